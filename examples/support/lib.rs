@@ -1,0 +1,20 @@
+//! What the examples share: pictures, a progress bar, and the run on a toy problem.
+
+pub mod plane;
+pub mod plot;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use std::process::ExitCode;
+
+/// A bar on standard error. It stays hidden where that is not a terminal.
+pub fn progress_bar(length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {msg}").expect("the template is valid");
+    ProgressBar::new(length).with_style(style)
+}
+
+/// Ends a program. An error is printed in plain words, without a backtrace.
+pub fn exit_code(result: anyhow::Result<()>) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}

@@ -1,0 +1,63 @@
+//! Single passes over a slice.
+
+use super::{Cpu, Vector, threads};
+use crate::{Float, dispatch};
+
+pub fn first_non_finite<F: Float>(values: &[F]) -> Option<usize> {
+    if all_finite(values, threads::helpers(values.len() / 4)) {
+        return None;
+    }
+    values.iter().position(|value| !value.is_finite())
+}
+
+fn all_finite<F: Float>(values: &[F], helpers: usize) -> bool {
+    if helpers < 2 {
+        return dispatch!(F, cpu => all_finite_on(cpu, values));
+    }
+    let (left, right) = values.split_at(values.len() / 2);
+    threads::join(|| all_finite(left, helpers / 2), || all_finite(right, helpers - helpers / 2))
+        == (true, true)
+}
+
+#[inline(always)]
+fn all_finite_on<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar]) -> bool {
+    // x × 0 is 0 for a finite x and NaN otherwise. Four streams keep more reads from memory in flight.
+    let lines = V::lines(values);
+    let quarter = lines.len() / 4;
+    let mut poison = [cpu.zero(); 4];
+    for index in 0..quarter {
+        for stream in 0..4 {
+            poison[stream] = cpu.read(&lines[stream * quarter + index]).mul_add(cpu.zero(), poison[stream]);
+        }
+    }
+    for rest in values[4 * quarter * V::LANES..].chunks(V::LANES) {
+        poison[0] = cpu.load_partial(rest).mul_add(cpu.zero(), poison[0]);
+    }
+    cpu.is_finite((poison[0] + poison[1]) + (poison[2] + poison[3]))
+}
+
+pub fn sum_of_squares<F: Float>(values: &[F]) -> f64 {
+    dispatch!(F, cpu => sum_of_squares_on(cpu, values))
+}
+
+#[inline(always)]
+fn sum_of_squares_on<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar]) -> f64 {
+    let mut total = 0.0;
+    // Short runs in the narrow type keep the rounding error independent of the length.
+    for run in values.chunks(16 * V::LANES) {
+        let mut sum = cpu.zero();
+        for part in run.chunks(V::LANES) {
+            let vector = cpu.load_partial(part);
+            sum = vector.mul_add(vector, sum);
+        }
+        total += sum.sum().widen();
+    }
+    total
+}
+
+/// `target += factor × values`.
+pub fn add_scaled<F: Float>(target: &mut [F], factor: F, values: &[F]) {
+    dispatch!(F, cpu => for (target, &value) in target.iter_mut().zip(values) {
+        *target += factor * value;
+    })
+}

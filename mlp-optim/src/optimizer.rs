@@ -1,0 +1,170 @@
+//! The interface of every optimizer.
+
+use crate::{Allowed, Error, Float, Result};
+use alloc::{boxed::Box, collections::BTreeMap, format, string::String, vec::Vec};
+use core::ops::Range;
+
+/// A rule that moves parameters against their gradient.
+///
+/// Your own needs three methods. One that remembers anything between steps also overrides
+/// [`reset`](Self::reset), [`state`](Self::state) and [`restore`](Self::restore).
+///
+/// ```
+/// use mlp_optim::{Optimizer, Result};
+///
+/// struct SignDescent(f64);
+///
+/// impl Optimizer<f64> for SignDescent {
+///     fn update(&mut self, parameters: &mut [f64], gradient: &[f64]) -> Result<()> {
+///         parameters.iter_mut().zip(gradient).for_each(|(w, g)| *w -= self.0 * g.signum());
+///         Ok(())
+///     }
+///     fn rate(&self) -> f64 { self.0 }
+///     fn set_rate(&mut self, rate: f64) { self.0 = rate }
+/// }
+///
+/// let mut boxed: Box<dyn Optimizer<f64>> = Box::new(SignDescent(0.25));
+/// let mut parameters = [1.0, 1.0];
+/// boxed.step(&mut parameters, &[7.0, -0.1])?;
+/// assert_eq!(parameters, [0.75, 1.25]);
+/// assert!(boxed.step(&mut parameters, &[f64::NAN, 0.0]).is_err());
+/// # Ok::<(), mlp_optim::Error>(())
+/// ```
+pub trait Optimizer<F: Float>: Send {
+    /// Checks the gradient and the rate, then takes one step.
+    ///
+    /// # Errors
+    /// Slices of different lengths, a non-finite gradient or a bad setting; then nothing has changed.
+    /// [`Error::Overflow`] if a result would not be finite.
+    fn step(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
+        same_length("the gradient", parameters.len(), gradient.len())?;
+        finite(gradient)?;
+        self.validate()?;
+        self.update(parameters, gradient)
+    }
+
+    /// The rule itself: [`step`](Self::step) without its look at the gradient.
+    ///
+    /// # Errors
+    /// Whatever the rule cannot do.
+    fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()>;
+
+    /// The learning rate.
+    fn rate(&self) -> f64;
+
+    /// Changes the learning rate. The next step checks it.
+    fn set_rate(&mut self, rate: f64);
+
+    /// Checks the settings.
+    ///
+    /// # Errors
+    /// [`Error::Setting`] names the first that is out of range.
+    fn validate(&self) -> Result<()> {
+        Allowed::NonNegative.check("the learning rate", self.rate())
+    }
+
+    /// Says which parameters are weights; the rest are biases. The ranges ascend and do not overlap.
+    fn set_weight_ranges(&mut self, ranges: &[Range<usize>]) {
+        let _ = ranges;
+    }
+
+    /// Forgets all past steps, and keeps the settings.
+    fn reset(&mut self) {}
+
+    /// All that [`restore`](Self::restore) needs to carry on from here.
+    fn state(&self) -> State<F> {
+        State::new("custom", self.rate())
+    }
+
+    /// Takes the settings and the memory of a saved optimizer of the same kind.
+    ///
+    /// # Errors
+    /// The state is another optimizer's, or is damaged. Then nothing has changed.
+    fn restore(&mut self, state: State<F>) -> Result<()> {
+        state.expect_name(&self.state().name)?;
+        self.set_rate(state.rate);
+        Ok(())
+    }
+
+    /// Whether a step is exactly `w ← w − rate × g`, with no state. A trainer may then apply it while it
+    /// computes the gradient, and not call [`update`](Self::update).
+    fn is_plain_descent(&self) -> bool {
+        false
+    }
+}
+
+/// An optimizer as plain data.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct State<F> {
+    /// The kind of optimizer, such as `"Adam"`.
+    pub name: String,
+    /// The learning rate.
+    pub rate: f64,
+    /// The other settings.
+    pub settings: BTreeMap<String, f64>,
+    /// The number of steps taken.
+    pub steps: u64,
+    /// What it remembers, such as Adam's two moments.
+    pub buffers: Vec<Vec<F>>,
+}
+
+impl<F> State<F> {
+    /// The state of an optimizer that has only a rate. Fill in the other fields as needed.
+    pub fn new(name: impl Into<String>, rate: f64) -> Self {
+        Self { name: name.into(), rate, settings: BTreeMap::new(), steps: 0, buffers: Vec::new() }
+    }
+
+    pub(crate) fn expect_name(&self, name: &str) -> Result<()> {
+        if self.name == name {
+            return Ok(());
+        }
+        Err(Error::State(format!("the state is that of {}, not of {name}", self.name)))
+    }
+}
+
+#[inline]
+pub(crate) fn same_length(what: &'static str, expected: usize, found: usize) -> Result<()> {
+    if expected == found { Ok(()) } else { Err(Error::Length { what, expected, found }) }
+}
+
+pub(crate) fn finite<F: Float>(gradient: &[F]) -> Result<()> {
+    match F::first_non_finite(gradient) {
+        None => Ok(()),
+        Some(index) => Err(Error::NonFiniteGradient { index, found: gradient[index].widen() }),
+    }
+}
+
+impl<F: Float, O: Optimizer<F> + ?Sized> Optimizer<F> for Box<O> {
+    fn step(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
+        (**self).step(parameters, gradient)
+    }
+    fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
+        (**self).update(parameters, gradient)
+    }
+    fn rate(&self) -> f64 {
+        (**self).rate()
+    }
+    fn set_rate(&mut self, rate: f64) {
+        (**self).set_rate(rate);
+    }
+    fn validate(&self) -> Result<()> {
+        (**self).validate()
+    }
+    fn set_weight_ranges(&mut self, ranges: &[Range<usize>]) {
+        (**self).set_weight_ranges(ranges);
+    }
+    fn reset(&mut self) {
+        (**self).reset();
+    }
+    fn state(&self) -> State<F> {
+        (**self).state()
+    }
+    fn restore(&mut self, state: State<F>) -> Result<()> {
+        (**self).restore(state)
+    }
+    fn is_plain_descent(&self) -> bool {
+        (**self).is_plain_descent()
+    }
+}

@@ -1,0 +1,235 @@
+//! Optimizers that give each parameter its own step size.
+
+use super::{Core, Rule, Setting, core_methods, setter};
+use crate::{Allowed, Error, Float, Optimizer, Result, State};
+use alloc::{borrow::ToOwned, vec::Vec};
+use core::ops::Range;
+
+const BETA1: Setting = ("beta1", 0.9, Allowed::Fraction);
+const BETA2: Setting = ("beta2", 0.999, Allowed::Fraction);
+const EPSILON: Setting = ("epsilon", 1e-8, Allowed::Positive);
+
+/// Adam (Kingma and Ba, 2015). In step `t`, counted from 1:
+///
+/// ```text
+/// m ← β₁ m + (1 − β₁) g        v ← β₂ v + (1 − β₂) g²
+/// w ← w − rate × (m / (1 − β₁ᵗ)) / (sqrt(v / (1 − β₂ᵗ)) + ε)
+/// ```
+///
+/// As in PyTorch, ε is outside the square root and is added after the bias correction.
+#[derive(Clone, Debug)]
+pub struct Adam<F: Float> {
+    core: Core<F, 3, 2>,
+}
+
+impl<F: Float> Adam<F> {
+    /// Adam at this learning rate, with β₁ = 0.9, β₂ = 0.999 and ε = 1e-8.
+    pub fn new(rate: f64) -> Self {
+        Self { core: Core::new(rate, [BETA1, BETA2, EPSILON]) }
+    }
+
+    setter! {
+        /// How slowly the two moments forget: each at least 0 and below 1.
+        betas(beta1, beta2)
+    }
+
+    setter! {
+        /// The guard against division by zero: above 0.
+        epsilon(epsilon)
+    }
+}
+
+impl<F: Float> Optimizer<F> for Adam<F> {
+    core_methods!("Adam");
+
+    fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
+        let rule = adam_rule(self.core.rate, self.core.values(), self.core.steps, 0.0);
+        self.core.update(&rule, parameters, gradient)
+    }
+}
+
+/// Moves both bias corrections into the rate and ε, which leaves one division for each parameter.
+#[inline]
+fn adam_rule(rate: f64, [beta1, beta2, epsilon]: [f64; 3], steps: u64, weight_decay: f64) -> Rule {
+    let [first, second] = one_minus_powers([beta1, beta2], steps.saturating_add(1));
+    let root = num_traits::Float::sqrt(second);
+    let keep = 1.0 - rate * weight_decay;
+    Rule::Adam { rate: rate * root / first, beta1, beta2, epsilon: epsilon * root, keep }
+}
+
+/// `1 − base^exponent` by squaring, which gives the same bits on every platform.
+#[inline]
+fn one_minus_powers(mut bases: [f64; 2], mut exponent: u64) -> [f64; 2] {
+    // Too small to change a difference from 1, and it keeps the products clear of subnormal numbers.
+    const FLOOR: f64 = 1e-20;
+    let mut powers = [1.0; 2];
+    while exponent > 0 {
+        for i in 0..2 {
+            powers[i] *= if exponent & 1 == 1 { bases[i] } else { 1.0 };
+            bases[i] *= bases[i];
+        }
+        exponent >>= 1;
+        if exponent > 0 && bases[0] < FLOOR && bases[1] < FLOOR {
+            return [1.0; 2];
+        }
+        bases = bases.map(|base| if base < FLOOR { 0.0 } else { base });
+    }
+    powers.map(|power| 1.0 - power)
+}
+
+/// Adam with decoupled weight decay (Loshchilov and Hutter, 2019): `w ← w (1 − rate × weight_decay)` on
+/// weights, never on biases, and then the step of [`Adam`].
+///
+/// A trainer tells it which parameters are weights. In a loop of your own, call
+/// [`set_weight_ranges`](Optimizer::set_weight_ranges) first.
+///
+/// ```
+/// use mlp_optim::{AdamW, Error, Optimizer};
+///
+/// let mut adamw = AdamW::new(0.1).weight_decay(0.1);
+/// let mut weight_and_bias = [1.0, 1.0];
+/// assert_eq!(adamw.step(&mut weight_and_bias, &[0.0, 0.0]), Err(Error::WeightRangesUnknown));
+/// adamw.set_weight_ranges(&[0..1]);
+/// adamw.step(&mut weight_and_bias, &[0.0, 0.0])?;
+/// assert_eq!(weight_and_bias, [0.99, 1.0]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct AdamW<F: Float> {
+    core: Core<F, 4, 2>,
+    weight_ranges: Option<Vec<Range<usize>>>,
+}
+
+impl<F: Float> AdamW<F> {
+    /// AdamW at this learning rate, with the defaults of [`Adam`] and a weight decay of 0.01.
+    pub fn new(rate: f64) -> Self {
+        let settings = [BETA1, BETA2, EPSILON, ("weight_decay", 0.01, Allowed::NonNegative)];
+        Self { core: Core::new(rate, settings), weight_ranges: None }
+    }
+
+    setter! {
+        /// How slowly the two moments forget: each at least 0 and below 1.
+        betas(beta1, beta2)
+    }
+
+    setter! {
+        /// The guard against division by zero: above 0.
+        epsilon(epsilon)
+    }
+
+    setter! {
+        /// The decay: at least 0.
+        weight_decay(weight_decay)
+    }
+}
+
+impl<F: Float> Optimizer<F> for AdamW<F> {
+    core_methods!("AdamW");
+
+    fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
+        let ranges = self.weight_ranges.as_ref().ok_or(Error::WeightRangesUnknown)?;
+        ranges.iter().try_fold(0, |previous, &Range { start, end }| {
+            let fits = previous <= start && start <= end && end <= parameters.len();
+            if fits { Ok(end) } else { Err(Error::WeightRange { start, end, parameters: parameters.len() }) }
+        })?;
+        self.core.begin(parameters, gradient)?;
+
+        let [beta1, beta2, epsilon, weight_decay] = self.core.values();
+        let for_weights = adam_rule(self.core.rate, [beta1, beta2, epsilon], self.core.steps, weight_decay);
+        let mut for_biases = for_weights;
+        if let Rule::Adam { keep, .. } = &mut for_biases {
+            *keep = 1.0;
+        }
+        let mut done = 0;
+        for weights in ranges {
+            self.core.sweep(&for_biases, done..weights.start, parameters, gradient)?;
+            self.core.sweep(&for_weights, weights.clone(), parameters, gradient)?;
+            done = weights.end;
+        }
+        self.core.sweep(&for_biases, done..parameters.len(), parameters, gradient)?;
+        self.core.steps = self.core.steps.saturating_add(1);
+        Ok(())
+    }
+
+    fn set_weight_ranges(&mut self, ranges: &[Range<usize>]) {
+        ranges.clone_into(self.weight_ranges.get_or_insert_default());
+    }
+}
+
+/// RMSprop: `v ← ρ v + (1 − ρ) g²`, then `w ← w − rate × g / (sqrt(v) + ε)`.
+#[derive(Clone, Debug)]
+pub struct RmsProp<F: Float> {
+    core: Core<F, 2, 1>,
+}
+
+impl<F: Float> RmsProp<F> {
+    /// RMSprop at this learning rate, with ρ = 0.99 and ε = 1e-8.
+    pub fn new(rate: f64) -> Self {
+        Self { core: Core::new(rate, [("rho", 0.99, Allowed::Fraction), EPSILON]) }
+    }
+
+    setter! {
+        /// How slowly the mean square forgets: at least 0 and below 1.
+        rho(rho)
+    }
+
+    setter! {
+        /// The guard against division by zero: above 0.
+        epsilon(epsilon)
+    }
+}
+
+impl<F: Float> Optimizer<F> for RmsProp<F> {
+    core_methods!("RmsProp");
+
+    fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
+        let (rate, [rho, epsilon]) = (self.core.rate, self.core.values());
+        self.core.update(&Rule::RmsProp { rate, rho, epsilon }, parameters, gradient)
+    }
+}
+
+/// Resilient backpropagation, in the variant iRprop⁻, for full batches.
+///
+/// A parameter moves against the sign of its gradient by a step of its own. That step grows by `eta_plus` while
+/// the sign holds. When the sign turns it shrinks by `eta_minus`, and the parameter rests once. The rate is only
+/// the first step, so a schedule has no effect.
+#[derive(Clone, Debug)]
+pub struct Rprop<F: Float> {
+    core: Core<F, 4, 2>,
+}
+
+impl<F: Float> Rprop<F> {
+    /// Rprop with this first step, factors of 0.5 and 1.2, and steps from 1e-6 to 50.
+    pub fn new(rate: f64) -> Self {
+        let settings = [
+            ("eta_minus", 0.5, Allowed::Shrinking),
+            ("eta_plus", 1.2, Allowed::Growing),
+            ("step_min", 1e-6, Allowed::Positive),
+            ("step_max", 50.0, Allowed::Positive),
+        ];
+        Self { core: Core::new(rate, settings) }
+    }
+
+    setter! {
+        /// The factors by which a step shrinks (above 0, at most 1) and grows (at least 1).
+        etas(eta_minus, eta_plus)
+    }
+
+    setter! {
+        /// The smallest and the largest step: above 0, and in that order.
+        step_limits(step_min, step_max)
+    }
+}
+
+impl<F: Float> Optimizer<F> for Rprop<F> {
+    core_methods!("Rprop");
+
+    fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
+        let [shrink, grow, smallest, largest] = self.core.values();
+        if largest < smallest {
+            return Err(Error::Setting { name: "step_max", need: "at least step_min", found: largest });
+        }
+        let first = self.core.rate;
+        self.core.update(&Rule::Rprop { first, shrink, grow, smallest, largest }, parameters, gradient)
+    }
+}

@@ -1,0 +1,87 @@
+//! Gradient descent, plain and with momentum.
+
+use super::{Core, Rule, Setting, core_methods, setter};
+use crate::{Allowed, Float, Optimizer, Result, State};
+
+const MOMENTUM: Setting = ("momentum", 0.9, Allowed::Fraction);
+
+/// Stochastic gradient descent: `w ← w − rate × g`.
+#[derive(Clone, Debug)]
+pub struct Sgd<F: Float> {
+    core: Core<F, 0, 0>,
+}
+
+impl<F: Float> Sgd<F> {
+    /// Descent at this learning rate.
+    pub fn new(rate: f64) -> Self {
+        Self { core: Core::new(rate, []) }
+    }
+}
+
+impl<F: Float> Optimizer<F> for Sgd<F> {
+    core_methods!("Sgd");
+
+    fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
+        self.core.update(&Rule::Sgd { rate: self.core.rate }, parameters, gradient)
+    }
+
+    fn is_plain_descent(&self) -> bool {
+        true
+    }
+}
+
+/// Descent with momentum: `v ← momentum × v − rate × g`, then `w ← w + v`.
+///
+/// PyTorch keeps the rate out of `v`. The two agree while the rate is constant.
+#[derive(Clone, Debug)]
+pub struct Momentum<F: Float> {
+    core: Core<F, 1, 1>,
+}
+
+impl<F: Float> Momentum<F> {
+    /// Descent at this learning rate, with a momentum of 0.9.
+    pub fn new(rate: f64) -> Self {
+        Self { core: Core::new(rate, [MOMENTUM]) }
+    }
+
+    setter! {
+        /// The share of the velocity that a step keeps: at least 0 and below 1.
+        momentum(momentum)
+    }
+}
+
+impl<F: Float> Optimizer<F> for Momentum<F> {
+    core_methods!("Momentum");
+
+    fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
+        let (rate, [momentum]) = (self.core.rate, self.core.values());
+        self.core.update(&Rule::Momentum { rate, momentum, look_ahead: false }, parameters, gradient)
+    }
+}
+
+/// Nesterov's momentum: `v` as in [`Momentum`], then `w ← w + momentum × v − rate × g`.
+#[derive(Clone, Debug)]
+pub struct Nesterov<F: Float> {
+    core: Core<F, 1, 1>,
+}
+
+impl<F: Float> Nesterov<F> {
+    /// Descent at this learning rate, with a momentum of 0.9.
+    pub fn new(rate: f64) -> Self {
+        Self { core: Core::new(rate, [MOMENTUM]) }
+    }
+
+    setter! {
+        /// The share of the velocity that a step keeps: at least 0 and below 1.
+        momentum(momentum)
+    }
+}
+
+impl<F: Float> Optimizer<F> for Nesterov<F> {
+    core_methods!("Nesterov");
+
+    fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
+        let (rate, [momentum]) = (self.core.rate, self.core.values());
+        self.core.update(&Rule::Momentum { rate, momentum, look_ahead: true }, parameters, gradient)
+    }
+}

@@ -1,0 +1,169 @@
+//! The built-in optimizers. Each is a list of settings and a [`Rule`]; this file holds what they share.
+
+mod adaptive;
+mod descent;
+pub(crate) mod sweep;
+
+pub use adaptive::{Adam, AdamW, RmsProp, Rprop};
+pub use descent::{Momentum, Nesterov, Sgd};
+
+use crate::cpu::Aligned;
+use crate::optimizer::same_length;
+use crate::{Allowed, Error, Float, Result, State};
+use alloc::{format, vec::Vec};
+use core::ops::Range;
+use sweep::{Rule, Slices};
+
+/// A setting's name, value and range.
+type Setting = (&'static str, f64, Allowed);
+
+/// The settings and memory of an optimizer with `SETTINGS` settings beside its rate, and `BUFFERS` numbers
+/// for each parameter.
+#[derive(Clone, Debug)]
+struct Core<F: Float, const SETTINGS: usize, const BUFFERS: usize> {
+    rate: f64,
+    settings: [Setting; SETTINGS],
+    /// Whether `settings` have passed their check, which then need not be repeated in each step.
+    checked: bool,
+    steps: u64,
+    /// Empty until the first step.
+    buffers: [Aligned<F>; BUFFERS],
+}
+
+impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BUFFERS> {
+    fn new(rate: f64, settings: [Setting; SETTINGS]) -> Self {
+        Self { rate, settings, checked: false, steps: 0, buffers: [(); BUFFERS].map(|()| Aligned::default()) }
+    }
+
+    fn set<const N: usize>(&mut self, values: [(&str, f64); N]) {
+        for (name, value) in values {
+            self.settings
+                .iter_mut()
+                .filter(|setting| setting.0 == name)
+                .for_each(|setting| setting.1 = value);
+        }
+        self.checked = false;
+    }
+
+    fn values(&self) -> [f64; SETTINGS] {
+        self.settings.map(|setting| setting.1)
+    }
+
+    fn validate(&self) -> Result<()> {
+        let check = |name, value, allowed: Allowed| {
+            // Rounded to f32, an epsilon of 1e-60 is 0 and a rate of 1e60 is infinite.
+            allowed.check(name, value).and_then(|()| allowed.check(name, F::of(value).widen()))
+        };
+        check("the learning rate", self.rate, Allowed::NonNegative)?;
+        if self.checked {
+            return Ok(());
+        }
+        self.settings.iter().try_for_each(|&(name, value, allowed)| check(name, value, allowed))
+    }
+
+    /// Checks all but the gradient's values, and makes the buffers.
+    fn begin(&mut self, parameters: &[F], gradient: &[F]) -> Result<()> {
+        same_length("the gradient", parameters.len(), gradient.len())?;
+        self.validate()?;
+        self.checked = true;
+        for buffer in &mut self.buffers {
+            if self.steps == 0 {
+                *buffer = Aligned::zeros(parameters.len());
+            }
+            let what = "the parameters of an optimizer that has stepped and was not reset";
+            same_length(what, buffer.len(), parameters.len())?;
+        }
+        Ok(())
+    }
+
+    fn sweep(
+        &mut self,
+        rule: &Rule,
+        range: Range<usize>,
+        parameters: &mut [F],
+        gradient: &[F],
+    ) -> Result<()> {
+        let mut buffers = self.buffers.iter_mut().map(|buffer| &mut buffer[range.clone()]);
+        let slices = Slices {
+            state: [buffers.next().unwrap_or_default(), buffers.next().unwrap_or_default()],
+            parameters: &mut parameters[range.clone()],
+            gradient: &gradient[range.clone()],
+        };
+        F::sweep(rule, slices).map_err(|index| Error::Overflow { index: range.start + index })
+    }
+
+    /// A whole step that treats weights and biases alike.
+    fn update(&mut self, rule: &Rule, parameters: &mut [F], gradient: &[F]) -> Result<()> {
+        self.begin(parameters, gradient)?;
+        self.sweep(rule, 0..parameters.len(), parameters, gradient)?;
+        self.steps = self.steps.saturating_add(1);
+        Ok(())
+    }
+
+    fn state(&self, name: &str) -> State<F> {
+        let live = self.buffers.iter().filter(|_| self.steps > 0);
+        State {
+            settings: self.settings.iter().map(|&(name, value, _)| (name.into(), value)).collect(),
+            steps: self.steps,
+            buffers: live.map(|buffer| buffer.to_vec()).collect::<Vec<_>>(),
+            ..State::new(name, self.rate)
+        }
+    }
+
+    fn restore(&mut self, name: &str, state: &State<F>) -> Result<()> {
+        state.expect_name(name)?;
+        let mut restored = Self { steps: state.steps, ..Self::new(state.rate, self.settings) };
+        for (name, value, _) in &mut restored.settings {
+            *value = *state.settings.get(*name).ok_or_else(|| Error::State(format!("{name} is missing")))?;
+        }
+        restored.validate()?;
+        same_length("the list of buffers", if state.steps > 0 { BUFFERS } else { 0 }, state.buffers.len())?;
+        for (buffer, values) in restored.buffers.iter_mut().zip(&state.buffers) {
+            same_length("each buffer", state.buffers[0].len(), values.len())?;
+            if let Some(index) = F::first_non_finite(values) {
+                return Err(Error::State(format!("entry {index} of a buffer is {}", values[index])));
+            }
+            *buffer = Aligned::copy_of(values);
+        }
+        *self = restored;
+        Ok(())
+    }
+}
+
+/// The methods of `Optimizer` that only need the field `core`.
+macro_rules! core_methods {
+    ($name:literal) => {
+        fn rate(&self) -> f64 {
+            self.core.rate
+        }
+        fn set_rate(&mut self, rate: f64) {
+            self.core.rate = rate;
+        }
+        fn validate(&self) -> Result<()> {
+            self.core.validate()
+        }
+        fn reset(&mut self) {
+            self.core.steps = 0;
+        }
+        fn state(&self) -> State<F> {
+            self.core.state($name)
+        }
+        fn restore(&mut self, state: State<F>) -> Result<()> {
+            self.core.restore($name, &state)
+        }
+    };
+}
+use core_methods;
+
+/// A chained method that sets the settings that its arguments name.
+macro_rules! setter {
+    ($(#[$doc:meta])* $method:ident($($name:ident),*)) => {
+        $(#[$doc])*
+        #[must_use]
+        pub fn $method(mut self, $($name: f64),*) -> Self {
+            self.core.set([$((stringify!($name), $name)),*]);
+            self
+        }
+    };
+}
+use setter;

@@ -1,0 +1,292 @@
+//! Whole batches: cut into tiles, so that memory does not grow with the rows, and shared among threads.
+//!
+//! `parameters` and `gradient` end in a spare vector, for reads and writes that spill.
+
+use super::kernels::gather::{gather, scatter};
+use super::plan::Plan;
+use super::source::{Matrix, Rows};
+use super::tile::Tile;
+use super::{Job, Lesson};
+use crate::Float;
+use alloc::vec::Vec;
+use core::ops::Range;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use mlp_optim::cpu::{Aligned, Cpu, Vector, threads};
+use mlp_optim::with_cpu;
+
+/// Working memory. It grows when needed, and fits any network.
+#[derive(Debug, Default)]
+pub struct Workspace<F> {
+    units: Aligned<F>,
+    /// Gradients for second halves of a batch.
+    spare_gradients: Vec<Aligned<F>>,
+    /// For the threads that take those halves, one for each level of halving.
+    neighbours: Vec<Self>,
+}
+
+impl<F: Float> Workspace<F> {
+    #[inline(always)]
+    fn tile<'a, V: Vector<Scalar = F>>(
+        &'a mut self,
+        cpu: Cpu<V>,
+        plan: &'a Plan,
+        stride: usize,
+        rows: Range<usize>,
+    ) -> Tile<'a, V> {
+        self.units.reserve(plan.units(rows.len()) * stride * V::LANES);
+        Tile::new(cpu, plan, V::lines_mut(&mut self.units), stride, rows.start, rows.len())
+    }
+
+    /// Runs both, on two threads if there are `helpers` for it. Each is told how many are left for it.
+    fn both<A: Send, B: Send>(
+        &mut self,
+        helpers: usize,
+        left: impl FnOnce(&mut Self, usize) -> A + Send,
+        right: impl FnOnce(&mut Self, usize) -> B + Send,
+    ) -> (A, B) {
+        if helpers < 2 {
+            return (left(self, 1), right(self, 1));
+        }
+        let (mut neighbour, helpers) = (self.neighbours.pop().unwrap_or_default(), helpers.div_ceil(2));
+        let results = threads::join(|| left(self, helpers), || right(&mut neighbour, helpers));
+        self.neighbours.push(neighbour);
+        results
+    }
+}
+
+/// Where a batch's results go. Those that are empty are not wanted.
+#[derive(Default)]
+pub struct Results<'a, F> {
+    pub gradient: &'a mut [F],
+    /// Whether to add to `gradient`, or to overwrite it.
+    pub add: bool,
+    pub sample_losses: &'a mut [F],
+    pub input_gradient: &'a mut [F],
+}
+
+/// Fills `outputs`, row after row. Returns whether all inputs and outputs are finite.
+pub fn predict<F: Float>(
+    job: &Job<'_>,
+    parameters: &[F],
+    inputs: &Matrix<'_, F>,
+    outputs: &mut [F],
+    workspace: &mut Workspace<F>,
+) -> bool {
+    let rows = inputs.view.nrows();
+    let pass = Prediction { job, plan: job.shape.plan(rows), parameters, inputs };
+    with_cpu!(F, cpu => pass.run(cpu, 0..rows, outputs, workspace, threads::helpers(job.shape.work(rows))))
+}
+
+struct Prediction<'a, F> {
+    job: &'a Job<'a>,
+    plan: &'a Plan,
+    parameters: &'a [F],
+    inputs: &'a Matrix<'a, F>,
+}
+
+impl<F: Float> Prediction<'_, F> {
+    fn run<V: Vector<Scalar = F>>(
+        &self,
+        cpu: Cpu<V>,
+        rows: Range<usize>,
+        outputs: &mut [F],
+        workspace: &mut Workspace<F>,
+        helpers: usize,
+    ) -> bool {
+        let (plan, slots) = (self.plan, self.plan.outputs());
+        if helpers > 1 && plan.units(rows.len()) > 1 {
+            let middle = rows.start + plan.units(rows.len()) / 2 * plan.rows_per_unit;
+            let (first, second) = outputs.split_at_mut((middle - rows.start) * slots.width);
+            return (true, true)
+                == workspace.both(
+                    helpers,
+                    |workspace, helpers| self.run(cpu, rows.start..middle, first, workspace, helpers),
+                    |workspace, helpers| self.run(cpu, middle..rows.end, second, workspace, helpers),
+                );
+        }
+        let (mut finite, mut first, mut rest) = (true, rows.start, outputs);
+        while first < rows.end {
+            let mut tile =
+                workspace.tile(cpu, plan, plan.short_stride, first..rows.end.min(first + 4 * V::LANES));
+            let outputs = rest.split_off_mut(..tile.rows * slots.width).unwrap_or_default();
+            finite &= self.job.forward(&mut tile, self.parameters, self.inputs, Rows::all(rows.end));
+            finite &= scatter(&tile, slots.value, slots.width, outputs);
+            first += tile.rows;
+        }
+        finite
+    }
+}
+
+/// Returns the weighted sum of the samples' losses, and fills `results`.
+pub fn learn<F: Float>(
+    job: &Job<'_>,
+    parameters: &[F],
+    lesson: &Lesson<'_, F>,
+    results: Results<'_, F>,
+    workspace: &mut Workspace<F>,
+) -> f64 {
+    let rows = lesson.rows.len();
+    let pass = Learning { job, plan: job.shape.plan(rows), parameters, lesson };
+    let work = job.shape.work(rows).saturating_mul(if job.learning { 3 } else { 1 });
+    threads::enter(
+        1,
+        work,
+        || with_cpu!(F, cpu => pass.run(cpu, 0..rows, results, workspace, threads::helpers(work))),
+    )
+}
+
+struct Learning<'a, F: Float> {
+    job: &'a Job<'a>,
+    plan: &'a Plan,
+    parameters: &'a [F],
+    lesson: &'a Lesson<'a, F>,
+}
+
+impl<F: Float> Learning<'_, F> {
+    #[inline]
+    fn run<V: Vector<Scalar = F>>(
+        &self,
+        cpu: Cpu<V>,
+        rows: Range<usize>,
+        mut results: Results<'_, F>,
+        workspace: &mut Workspace<F>,
+        helpers: usize,
+    ) -> f64 {
+        let (job, plan) = (self.job, self.plan);
+        if rows.len() > job.shape.shard_rows() {
+            return self.in_halves(cpu, rows, results, workspace, helpers);
+        }
+        let (mut loss, mut first) = (0.0, rows.start);
+        while first < rows.end {
+            let mut tile = workspace.tile(
+                cpu,
+                plan,
+                self.lesson.stride(plan),
+                first..rows.end.min(first + job.shape.tile_rows()),
+            );
+            loss += job.propagate(&mut tile, self.parameters, self.lesson, helpers > 1);
+            if job.learning {
+                job.gradient(&tile, results.gradient, results.add || first > rows.start, helpers > 1);
+            }
+            if let Some(losses) = results.sample_losses.split_off_mut(..tile.rows) {
+                scatter(&tile, plan.losses, 1, losses);
+            }
+            if let Some(gradient) = results.input_gradient.split_off_mut(..tile.rows * job.shape.inputs()) {
+                scatter(&tile, plan.slots[0].delta, job.shape.inputs(), gradient);
+            }
+            first += tile.rows;
+        }
+        loss
+    }
+
+    /// The halves are the same for any number of threads. Adding them in pairs also keeps the rounding error of
+    /// a million rows near that of a hundred.
+    #[inline(never)]
+    fn in_halves<V: Vector<Scalar = F>>(
+        &self,
+        cpu: Cpu<V>,
+        rows: Range<usize>,
+        results: Results<'_, F>,
+        workspace: &mut Workspace<F>,
+        helpers: usize,
+    ) -> f64 {
+        let Results { gradient, add, sample_losses, input_gradient } = results;
+        let half = (rows.len() / 2).next_multiple_of(if rows.len() > 256 { 4 * V::LANES } else { V::LANES });
+        let losses = sample_losses.split_at_mut(half.min(sample_losses.len()));
+        let inputs = input_gradient.split_at_mut((half * self.job.shape.inputs()).min(input_gradient.len()));
+        let mut spare = workspace.spare_gradients.pop().unwrap_or_default();
+        spare.reserve(gradient.len());
+        let first = Results { gradient, add, sample_losses: losses.0, input_gradient: inputs.0 };
+        let second =
+            Results { gradient: &mut spare, add: false, sample_losses: losses.1, input_gradient: inputs.1 };
+        let (first, second) = workspace.both(
+            helpers,
+            |workspace, helpers| self.run(cpu, rows.start..rows.start + half, first, workspace, helpers),
+            |workspace, helpers| self.run(cpu, rows.start + half..rows.end, second, workspace, helpers),
+        );
+        F::add_scaled(gradient, F::one(), &spare);
+        workspace.spare_gradients.push(spare);
+        first + second
+    }
+}
+
+/// Adds the gradient of at most one tile straight to the parameters. With the negative rate in the lesson's
+/// scale, that is a step of plain descent.
+pub fn descend<F: Float>(
+    job: &Job<'_>,
+    parameters: &mut [F],
+    lesson: &Lesson<'_, F>,
+    workspace: &mut Workspace<F>,
+) -> f64 {
+    let (rows, plan) = (lesson.rows.len(), job.shape.plan(lesson.rows.len()));
+    with_cpu!(F, cpu => {
+        let mut tile = workspace.tile(cpu, plan, lesson.stride(plan), 0..rows);
+        let loss = job.propagate(&mut tile, parameters, lesson, true);
+        job.gradient(&tile, parameters, true, true);
+        loss
+    })
+}
+
+/// A forward pass that leaves the whole batch in `workspace`. Returns whether the inputs are finite.
+pub fn forward<F: Float>(
+    job: &Job<'_>,
+    parameters: &[F],
+    inputs: &Matrix<'_, F>,
+    workspace: &mut Workspace<F>,
+) -> bool {
+    let (rows, finite) = (inputs.view.nrows(), AtomicBool::new(true));
+    let plan = job.shape.plan(rows);
+    with_cpu!(F, cpu => workspace.tile(cpu, plan, plan.stride, 0..rows).in_groups(job.shape.work(rows), |tile| {
+        if !job.forward(tile, parameters, inputs, Rows::all(rows)) {
+            finite.store(false, Relaxed);
+        }
+    }));
+    finite.into_inner()
+}
+
+/// Copies the values of a layer after [`forward`]. Returns whether they are finite.
+pub fn read_values<F: Float>(
+    job: &Job<'_>,
+    layer: usize,
+    values: &mut [F],
+    workspace: &mut Workspace<F>,
+) -> bool {
+    let width = job.shape.layers[layer].outputs;
+    let (rows, plan) = (values.len() / width, job.shape.plan(values.len() / width));
+    with_cpu!(F, cpu => scatter(&workspace.tile(cpu, plan, plan.stride, 0..rows), plan.slots[layer + 1].value, width, values))
+}
+
+/// The backward pass after [`forward`].
+pub fn backward<F: Float>(
+    job: &Job<'_>,
+    parameters: &[F],
+    output_gradient: &Matrix<'_, F>,
+    results: Results<'_, F>,
+    workspace: &mut Workspace<F>,
+) {
+    let rows = output_gradient.view.nrows();
+    let (plan, work) = (job.shape.plan(rows), job.shape.work(rows));
+    threads::enter(2, work, || {
+        with_cpu!(F, cpu => {
+            let mut tile = workspace.tile(cpu, plan, plan.stride, 0..rows);
+            tile.in_groups(work, |tile| {
+                gather(tile, output_gradient, Rows::all(rows), plan.outputs().delta, None);
+                clear_spare_lanes(tile, plan.outputs().delta, plan.outputs().lines);
+                job.backward(tile, parameters);
+            });
+            job.gradient(&tile, results.gradient, results.add, true);
+            if job.input_gradient {
+                scatter(&tile, plan.slots[0].delta, job.shape.inputs(), results.input_gradient);
+            }
+        })
+    });
+}
+
+/// Lanes past the last row repeat it, and must not count.
+fn clear_spare_lanes<V: Vector>(tile: &mut Tile<'_, V>, slot: usize, lines: usize) {
+    let (unit, lanes) = (tile.units - 1, tile.plan.rows_per_unit);
+    let spare = tile.rows_of(unit).1..lanes;
+    tile.get_mut(unit, slot, lines)
+        .iter_mut()
+        .for_each(|line| line.as_mut()[spare.clone()].fill(Default::default()));
+}

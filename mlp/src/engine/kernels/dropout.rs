@@ -1,0 +1,60 @@
+//! Inverted dropout. A mask is a hash of the step's key, the layer, the row and the unit, so it does not depend
+//! on the layout or on which thread computes it.
+
+use crate::engine::plan::{Layout, Slots};
+use crate::engine::tile::{MAX_LANES, Tile};
+use mlp_optim::cpu::Vector;
+use mlp_optim::{Float, vectorized};
+
+/// 2³² over the golden ratio: its multiples are evenly spread.
+const SPREAD: u32 = 0x9E37_79B9;
+
+/// The dropout of one step.
+#[derive(Clone, Copy, Debug)]
+pub struct Dropout {
+    /// The chance that a unit is dropped.
+    pub rate: f64,
+    pub key: u64,
+}
+
+/// A bijection in which each bit affects every other, with the multipliers of MurmurHash3's finaliser.
+#[inline(always)]
+fn mix(value: u32) -> u32 {
+    let value = (value ^ (value >> 16)).wrapping_mul(0x85EB_CA6B);
+    let value = (value ^ (value >> 13)).wrapping_mul(0xC2B2_AE35);
+    value ^ (value >> 16)
+}
+
+impl Dropout {
+    /// Drops or scales a layer's values, and its slopes too if `with_slopes`.
+    #[inline(always)]
+    pub fn apply<V: Vector>(self, tile: &mut Tile<'_, V>, slots: &Slots, layer: usize, with_slopes: bool) {
+        let (cpu, threshold) = (tile.cpu, (self.rate * 4_294_967_296.0) as u32);
+        let kept = V::Scalar::of(1.0 / (1.0 - self.rate));
+        let (row_key, unit_key) = (self.key as u32, mix((self.key >> 32) as u32 ^ mix(layer as u32)));
+        let (rows_per_lane, units_per_lane, units_per_line) =
+            if tile.plan.layout == Layout::Samples { (1, 0, 1) } else { (0, 1, V::LANES as u32) };
+        vectorized!(
+            cpu,
+            for unit in 0..tile.units {
+                let first = (tile.first + tile.rows_of(unit).0) as u32;
+                let mut counters = array_of!(MAX_LANES, |lane| {
+                    let row = mix(first.wrapping_add(lane as u32 * rows_per_lane) ^ row_key);
+                    (row ^ unit_key).wrapping_add((lane as u32 * units_per_lane).wrapping_mul(SPREAD))
+                });
+                let [values, slopes] = tile.several(unit, [slots.value, slots.slope], slots.lines);
+                for (value, slope) in values.iter_mut().zip(slopes) {
+                    let mut mask = cpu.zero().to_line();
+                    for (factor, counter) in mask.as_mut().iter_mut().zip(&mut counters) {
+                        *factor = if mix(*counter) < threshold { V::Scalar::default() } else { kept };
+                        *counter = counter.wrapping_add(units_per_line.wrapping_mul(SPREAD));
+                    }
+                    *value = (cpu.read(value) * cpu.read(&mask)).to_line();
+                    if with_slopes {
+                        *slope = (cpu.read(slope) * cpu.read(&mask)).to_line();
+                    }
+                }
+            }
+        );
+    }
+}

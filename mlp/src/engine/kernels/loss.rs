@@ -1,0 +1,133 @@
+//! The losses, each with its derivative beside it.
+
+use super::activation::Spread;
+use super::math::{Logistic, at_least, at_most, exp, ln_1p};
+use crate::engine::plan::Layout;
+use crate::engine::tile::Tile;
+use crate::engine::walk::Lesson;
+use crate::{Float, Loss};
+use mlp_optim::cpu::{Cpu, Vector};
+use mlp_optim::{Float as _, dispatch, vectorized};
+
+/// Fills the outputs' deltas and the slot of losses. A user's loss has filled both already, and they only
+/// need their weights.
+#[inline(always)]
+pub fn meet_targets<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, lesson: &Lesson<'_, V::Scalar>) {
+    let (cpu, plan) = (tile.cpu, tile.plan);
+    let (outputs, spread) = (plan.outputs(), Spread::of(tile, plan.outputs()));
+    vectorized!(
+        cpu,
+        for unit in 0..tile.units {
+            let (start, count) = tile.rows_of(unit);
+            let mut weights = V::select(cpu.first(count), cpu.constant(1.0), cpu.zero());
+            if lesson.weights.are_given() {
+                let mut line = weights.to_line();
+                for (row, weight) in line.as_mut().iter_mut().enumerate().take(count) {
+                    *weight = V::Scalar::of(
+                        lesson.weights.relative(&lesson.targets, lesson.rows.get(tile.first + start + row)),
+                    );
+                }
+                weights = cpu.read(&line);
+            }
+            let factor = match plan.layout {
+                Layout::Samples => weights,
+                Layout::Features => cpu.splat(weights.to_line().as_ref()[0]),
+            } * cpu.constant(lesson.scale);
+
+            let losses = if let Some(loss) = lesson.built_in {
+                let slots = [outputs.value, outputs.delta, plan.targets.value];
+                let [values, deltas, targets] = tile.several(unit, slots, outputs.lines);
+                built_in(spread, loss, values, targets, deltas, factor)
+            } else {
+                for delta in tile.get_mut(unit, outputs.delta, outputs.lines) {
+                    *delta = (cpu.read(delta) * factor).to_line();
+                }
+                cpu.read(&tile.get(unit, plan.losses, 1)[0])
+            };
+            let lines = tile.get_mut(unit, plan.losses, 2);
+            lines[0] = losses.to_line();
+            lines[1].as_mut()[0] = V::select(weights.eq(cpu.zero()), cpu.zero(), losses * weights).sum();
+        }
+    );
+}
+
+/// Returns each sample's loss, and overwrites `deltas` with `factor` times its derivative.
+#[inline(always)]
+fn built_in<V: Vector>(
+    spread: Spread<V>,
+    loss: Loss,
+    values: &mut [V::Line],
+    targets: &[V::Line],
+    deltas: &mut [V::Line],
+    factor: V,
+) -> V {
+    let cpu = spread.cpu;
+    let (zero, one) = (cpu.zero(), cpu.constant(1.0));
+    macro_rules! mean {
+        (|$value:ident, $target:ident| $loss_and_slope:expr) => {{
+            let (width, mut sum) = (cpu.constant(spread.width as f64), zero);
+            let factor = factor / width;
+            for ((value, target), delta) in values.iter().zip(targets).zip(deltas) {
+                let ($value, $target) = (cpu.read(value), cpu.read(target));
+                let (loss, slope): (V, V) = $loss_and_slope;
+                (sum, *delta) = (sum + loss, cpu.flush(slope * factor).to_line());
+            }
+            spread.sum(sum) / width
+        }};
+    }
+    match loss {
+        Loss::MeanSquaredError => mean!(|y, t| ((y - t) * (y - t), (y - t) + (y - t))),
+        Loss::MeanAbsoluteError => {
+            mean!(|y, t| ((y - t).abs(), V::select(y.eq(t), zero, one.copysign(y - t))))
+        }
+        Loss::Huber(delta) => mean!(|y, t| {
+            let size = (y - t).abs();
+            let held = at_most(size, cpu.constant(delta));
+            (held * held.mul_add(cpu.constant(-0.5), size), held.copysign(y - t))
+        }),
+        Loss::BinaryCrossEntropy => {
+            spread.pad(values, num_traits::Float::min_value());
+            mean!(|z, t| {
+                let logistic = Logistic::new(cpu, z);
+                let slope = V::select(z.lt(zero), logistic.lower - t, (one - t) - logistic.lower);
+                (t.mul_add(-z, at_least(z, zero)) + logistic.softplus_excess(cpu), slope)
+            })
+        }
+        Loss::CrossEntropy => {
+            let largest = spread.largest(values);
+            let (mut sum, mut mass, mut shortfall) = (zero, zero, zero);
+            for ((z, t), delta) in values.iter().zip(targets).zip(deltas.iter_mut()) {
+                let (z, t) = (cpu.read(z) - largest, cpu.read(t));
+                let exp = exp(cpu, z);
+                (*delta, sum, mass) = (exp.to_line(), sum + exp, mass + t);
+                shortfall = shortfall - V::select(t.eq(zero), zero, t * z);
+            }
+            let (sum, mass) = (spread.sum(sum), spread.sum(mass));
+            let share = mass / sum;
+            for (delta, t) in deltas.iter_mut().zip(targets) {
+                *delta = cpu.flush(cpu.read(delta).mul_add(share, -cpu.read(t)) * factor).to_line();
+            }
+            mass.mul_add(ln_1p(cpu, sum - one), spread.sum(shortfall))
+        }
+    }
+}
+
+/// A built-in loss on the slices of one sample.
+pub fn one_loss<F: Float>(loss: Loss, outputs: &[F], targets: &[F], gradient: &mut [F]) -> F {
+    let (width, padded) = (outputs.len(), outputs.len().next_multiple_of(F::LANES));
+    let mut room = alloc::vec![F::zero(); 3 * padded];
+    let (values, rest) = room.split_at_mut(padded);
+    let (padded_targets, deltas) = rest.split_at_mut(padded);
+    values[..width].copy_from_slice(outputs);
+    padded_targets[..width].copy_from_slice(targets);
+    let loss = dispatch!(F, cpu => on_slices(cpu, width, loss, [values, padded_targets, deltas]));
+    gradient.copy_from_slice(&deltas[..width]);
+    loss
+}
+
+#[inline(always)]
+fn on_slices<V: Vector>(cpu: Cpu<V>, width: usize, loss: Loss, slices: [&mut [V::Scalar]; 3]) -> V::Scalar {
+    let (spread, [values, targets, deltas]) =
+        (Spread { cpu, layout: Layout::Features, width }, slices.map(V::lines_mut));
+    built_in(spread, loss, values, targets, deltas, cpu.constant(1.0)).to_line().as_ref()[0]
+}

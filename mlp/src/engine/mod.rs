@@ -1,0 +1,33 @@
+//! The road that data takes. Rows are gathered into a tile, go forward through the layers, meet the loss, and
+//! come back as a flat gradient.
+//!
+//! - [`plan`] says where each number lies in a tile.
+//! - [`kernels`] do one job each on a tile, written once over the vector type.
+//! - [`walk`] takes one tile through the layers.
+//! - [`batch`] cuts a batch into tiles, and shares them among threads.
+//! - [`single`] is the short cut for one prediction with repacked weights.
+//!
+//! Callers have checked all shapes. Every sum has an order that the shapes alone decide.
+
+/// An array of `$count` values, like `array::from_fn` but certain to be inlined.
+macro_rules! array_of {
+    ($count:expr, |$index:ident| $value:expr) => {{
+        let $index = 0;
+        let mut values = [$value; $count];
+        for $index in 1..$count {
+            values[$index] = $value;
+        }
+        values
+    }};
+}
+
+pub mod batch;
+mod kernels;
+pub mod plan;
+pub mod single;
+pub mod source;
+mod tile;
+mod walk;
+
+pub use kernels::{dropout::Dropout, loss::one_loss};
+pub use walk::{Job, Lesson};

@@ -1,0 +1,223 @@
+//! A network's sizes, and where its numbers lie in a tile.
+//!
+//! A tile is a run of *units*. A unit holds all that some samples need in all layers, in *lines* of one vector
+//! each. So any run of units is one slice, which a thread can take.
+
+use crate::{Activation, Error, Result};
+use alloc::vec::Vec;
+use core::ops::Range;
+
+/// The most parameters that a network may have.
+pub const MAX_PARAMETERS: usize = 1 << 30;
+/// Up to this many parameters, a gradient stays in the cache beside the weights.
+const SMALL_NETWORK: usize = 1 << 16;
+
+/// One layer's sizes and its place among the parameters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Dense {
+    pub inputs: usize,
+    pub outputs: usize,
+    pub activation: Activation,
+    pub start: usize,
+}
+
+impl Dense {
+    #[inline(always)]
+    pub fn weights(&self) -> Range<usize> {
+        self.start..self.start + self.inputs * self.outputs
+    }
+
+    #[inline(always)]
+    pub fn biases(&self) -> Range<usize> {
+        self.weights().end..self.weights().end + self.outputs
+    }
+
+    /// Whether a row or column of weights is too short to fill a useful part of a vector.
+    #[inline(always)]
+    pub fn is_thin(&self) -> bool {
+        self.inputs <= 4 || self.outputs <= 2
+    }
+}
+
+/// What lies across the lanes of a line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Layout {
+    /// A unit is a vector's worth of samples, with a line for each feature. No width wastes a lane.
+    Samples,
+    /// A unit is one sample, padded with zeros to whole lines. For batches narrower than a vector.
+    Features,
+}
+
+/// The lines that a unit keeps for the inputs, for one layer's outputs, or for the targets.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Slots {
+    pub width: usize,
+    /// The length of `value`, `slope` and `delta`.
+    pub lines: usize,
+    pub value: usize,
+    /// The activation's derivative.
+    pub slope: usize,
+    /// The loss's derivative.
+    pub delta: usize,
+    /// In [`Layout::Samples`], a copy of `value` with features across the lanes, `[feature vector][sample]`, if the
+    /// next layer's weight gradient wants one.
+    pub transposed: Option<usize>,
+}
+
+/// The map of a unit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    pub layout: Layout,
+    pub rows_per_unit: usize,
+    /// For the inputs, then for each layer.
+    pub slots: Vec<Slots>,
+    pub targets: Slots,
+    /// A line with each sample's loss, and one that starts with their weighted sum.
+    pub losses: usize,
+    /// The lines of a unit that only predicts: the values come first.
+    pub short_stride: usize,
+    pub stride: usize,
+    /// A rough count of the instructions that one unit takes.
+    cost: usize,
+}
+
+impl Plan {
+    fn new(layout: Layout, lanes: usize, layers: &[Dense]) -> Self {
+        let rows_per_unit = if layout == Layout::Samples { lanes } else { 1 };
+        let lines = |width: usize| width.div_ceil(lanes / rows_per_unit);
+        let mut end = 0_usize;
+        let mut take = |lines: usize| {
+            let start = end;
+            end = end.saturating_add(lines);
+            start
+        };
+        let widths = layers.iter().map(|layer| layer.inputs).chain(layers.last().map(|layer| layer.outputs));
+        let mut slots: Vec<Slots> = widths
+            .map(|width| Slots { width, lines: lines(width), value: take(lines(width)), ..Slots::default() })
+            .collect();
+        let short_stride = take(0);
+        for (index, slots) in slots.iter_mut().enumerate() {
+            (slots.slope, slots.delta) = (take(slots.lines), take(slots.lines));
+            if layout == Layout::Samples && layers.get(index).is_some_and(|next| !next.is_thin()) {
+                slots.transposed = Some(take(slots.width.next_multiple_of(lanes)));
+            }
+        }
+        let outputs = slots[layers.len()];
+        let targets = Slots { value: take(outputs.lines), ..outputs };
+        let losses = take(2);
+        // Two products, and for features across the lanes a sum of the lanes of each output and a fixed cost.
+        let cost = layers.iter().map(|layer| match layout {
+            Layout::Samples => layer.outputs.saturating_mul(2 * layer.inputs + 12),
+            Layout::Features => layer.outputs.saturating_mul(2 * lines(layer.inputs) + 4).saturating_add(100),
+        });
+        let cost = cost.fold(0, usize::saturating_add);
+        // Odd strides keep the units' lines out of each other's cache sets.
+        Self {
+            layout,
+            rows_per_unit,
+            slots,
+            targets,
+            losses,
+            short_stride: short_stride | 1,
+            stride: end | 1,
+            cost,
+        }
+    }
+
+    /// The units that hold `rows`.
+    #[inline(always)]
+    pub fn units(&self, rows: usize) -> usize {
+        (rows + self.rows_per_unit - 1) >> self.rows_per_unit.trailing_zeros()
+    }
+
+    /// Where one feature of one row lies among a unit's scalars.
+    #[inline(always)]
+    pub fn cell(&self, lanes: usize, slot: usize, row: usize, feature: usize) -> usize {
+        slot * lanes + feature * self.rows_per_unit + row
+    }
+
+    #[inline(always)]
+    pub fn outputs(&self) -> &Slots {
+        &self.slots[self.slots.len() - 1]
+    }
+}
+
+/// All that a network is, but for the values of its parameters.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shape {
+    pub layers: Vec<Dense>,
+    pub parameters: usize,
+    by_samples: Plan,
+    by_features: Plan,
+}
+
+impl Shape {
+    /// Checks the sizes and activations. Allocates nothing that grows with the widths.
+    pub fn new(lanes: usize, mut inputs: usize, layers: &[(usize, Activation)]) -> Result<Self> {
+        if inputs == 0 || layers.is_empty() {
+            return Err(Error::Empty {
+                what: "a network",
+                needs: if inputs == 0 { "input" } else { "layer" },
+            });
+        }
+        let mut parameters = 0_usize;
+        let mut dense = Vec::with_capacity(layers.len());
+        for (layer, &(outputs, activation)) in layers.iter().enumerate() {
+            activation.validate()?;
+            if outputs == 0 {
+                return Err(Error::ZeroWidth { layer });
+            }
+            dense.push(Dense { inputs, outputs, activation, start: parameters });
+            parameters = inputs.saturating_add(1).saturating_mul(outputs).saturating_add(parameters);
+            if parameters > MAX_PARAMETERS {
+                return Err(Error::TooLarge { layer, inputs, outputs, limit: MAX_PARAMETERS });
+            }
+            inputs = outputs;
+        }
+        let [by_samples, by_features] =
+            [Layout::Samples, Layout::Features].map(|it| Plan::new(it, lanes, &dense));
+        Ok(Self { layers: dense, parameters, by_samples, by_features })
+    }
+
+    /// Each layer as [`new`](Self::new) takes it.
+    pub fn widths(&self) -> Vec<(usize, Activation)> {
+        self.layers.iter().map(|layer| (layer.outputs, layer.activation)).collect()
+    }
+
+    /// The cheaper layout for a batch of `rows`.
+    #[inline]
+    pub fn plan(&self, rows: usize) -> &Plan {
+        let cost = |plan: &Plan| plan.cost.saturating_mul(plan.units(rows));
+        let narrow =
+            rows < 2 * self.by_samples.rows_per_unit && cost(&self.by_features) < cost(&self.by_samples);
+        if narrow { &self.by_features } else { &self.by_samples }
+    }
+
+    /// The rows whose gradient is summed in registers. A large gradient is worth fewer trips to memory.
+    #[inline]
+    pub fn tile_rows(&self) -> usize {
+        if self.parameters <= SMALL_NETWORK { 64 } else { 256 }
+    }
+
+    /// A batch of more rows is halved, and each half gets a gradient of its own.
+    #[inline]
+    pub fn shard_rows(&self) -> usize {
+        if self.parameters <= SMALL_NETWORK { 128 } else { 2048 }
+    }
+
+    /// The vector multiply-adds in one product of all layers.
+    #[inline]
+    pub fn work(&self, rows: usize) -> usize {
+        self.by_samples.units(rows).saturating_mul(self.by_samples.cost / 2)
+    }
+
+    #[inline]
+    pub fn inputs(&self) -> usize {
+        self.layers[0].inputs
+    }
+
+    #[inline]
+    pub fn last(&self) -> &Dense {
+        &self.layers[self.layers.len() - 1]
+    }
+}

@@ -1,0 +1,92 @@
+//! What can go wrong. Rows, columns and layers count from 0, and epochs from 1.
+
+use crate::{Activation, Loss, Place};
+use alloc::{boxed::Box, string::String};
+
+/// The result of a call that can fail.
+pub type Result<T, E = Error> = core::result::Result<T, E>;
+
+/// Why a call was refused. Each message gives the place, the need and what was found.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages explain the fields")]
+pub enum Error {
+    /// A size does not fit.
+    #[error("{what} must be {expected}, got {found}")]
+    Shape { what: &'static str, expected: usize, found: usize },
+    /// An index is past the end.
+    #[error("{what} must be below {count}, got {found}")]
+    Index { what: &'static str, count: usize, found: usize },
+    /// There is nothing to work on.
+    #[error("{what} needs at least one {needs}, got none")]
+    Empty { what: &'static str, needs: &'static str },
+    /// A layer has no units.
+    #[error("the width of layer {layer} must be at least 1, got 0")]
+    ZeroWidth { layer: usize },
+    /// The network is past [`MAX_PARAMETERS`](crate::MAX_PARAMETERS).
+    #[error(
+        "layer {layer}, of {inputs} × {outputs} weights, takes the network past the limit of {limit} parameters"
+    )]
+    TooLarge { layer: usize, inputs: usize, outputs: usize, limit: usize },
+    /// A setting is out of range.
+    #[error("{name} must be {need}, got {found}")]
+    Setting { name: &'static str, need: &'static str, found: f64 },
+    /// An entry of the data is not finite, or is out of range.
+    #[error("{what} must be {need}, but row {row}, column {column} is {found}")]
+    Value { what: &'static str, need: &'static str, row: usize, column: usize, found: f64 },
+    /// A row of targets is not a probability distribution.
+    #[error("each row of targets must sum to 1 under CrossEntropy, but row {row} sums to {found}")]
+    TargetSum { row: usize, found: f64 },
+    /// A class index has no output.
+    #[error("class indices must be below {classes}, but row {row} has {found}")]
+    Class { row: usize, classes: usize, found: usize },
+    /// A cross-entropy does not match the last layer.
+    #[error("{loss:?} needs a last layer of {need}, got {found:?} with {outputs} output(s)")]
+    LossPairing { loss: Loss, need: &'static str, found: Activation, outputs: usize },
+    /// A weight or bias is NaN or infinite.
+    #[error("parameters must be finite, but the {place} is {found}")]
+    NonFiniteParameter { place: Place, found: f64 },
+    /// Finite inputs and parameters gave a result that is not.
+    #[error(
+        "{what} is not finite, although the data and the parameters are; scale the data down, or lower the learning rate"
+    )]
+    Overflow { what: &'static str },
+    /// Training blew up. The network was set back to earlier, finite weights, and the optimizer was reset.
+    #[error("training diverged in epoch {epoch}; try a learning rate below {rate}, or scale the data")]
+    Diverged { epoch: u64, rate: f64 },
+    /// The fault is in the validation set.
+    #[error("in the validation set, {0}")]
+    Validation(Box<Error>),
+    /// A call lacks something that it builds on.
+    #[error("{0}")]
+    Usage(&'static str),
+    /// The optimizer refused.
+    #[error(transparent)]
+    Optimizer(mlp_optim::Error),
+    /// The bytes are not the model that was asked for.
+    #[error("cannot read the model: {0}")]
+    Format(String),
+    /// A file could not be read or written.
+    #[cfg(feature = "std")]
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io { action: &'static str, path: std::path::PathBuf, cause: std::io::Error },
+}
+
+impl From<mlp_optim::Error> for Error {
+    fn from(error: mlp_optim::Error) -> Self {
+        match error {
+            mlp_optim::Error::Setting { name, need, found } => Self::Setting { name, need, found },
+            other => Self::Optimizer(other),
+        }
+    }
+}
+
+#[inline]
+pub(crate) fn same_size(what: &'static str, expected: usize, found: usize) -> Result<()> {
+    if expected == found { Ok(()) } else { Err(Error::Shape { what, expected, found }) }
+}
+
+#[inline]
+pub(crate) fn below(what: &'static str, count: usize, found: usize) -> Result<()> {
+    if found < count { Ok(()) } else { Err(Error::Index { what, count, found }) }
+}

@@ -1,0 +1,51 @@
+//! A network as a file.
+
+use super::tensors::Tensors;
+use crate::network::serial::Architecture;
+use crate::{Float, Network, Result};
+use alloc::{collections::BTreeMap, string::String, vec::Vec};
+use serde::{Deserialize, Serialize};
+
+/// All of a network that is not a tensor.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Description {
+    architecture: Architecture,
+    entries: BTreeMap<String, String>,
+}
+
+impl Description {
+    pub fn of<F: Float>(network: &Network<F>) -> Self {
+        Self { architecture: Architecture::of(&network.shape), entries: network.entries().clone() }
+    }
+
+    pub fn take_network<F: Float>(self, tensors: &mut Tensors<'_>) -> Result<Network<F>> {
+        let mut network = tensors.take_network("", self.architecture.shape::<F>()?)?;
+        *network.entries_mut() = self.entries;
+        Ok(network)
+    }
+}
+
+impl<F: Float> Network<F> {
+    /// The contents of a model file. Equal networks give equal bytes.
+    ///
+    /// # Errors
+    /// A parameter is not finite.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut tensors = Tensors::default();
+        tensors.put_network("", self)?;
+        super::write("network", Description::of(self), tensors)
+    }
+
+    /// Reads a model file, of either float type. With `include_bytes!`, the model is part of the program.
+    ///
+    /// # Errors
+    /// The bytes are damaged or hold something else, or a parameter does not fit `F`.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (description, mut tensors): (Description, _) = super::read("network", bytes)?;
+        let network = description.take_network(&mut tensors)?;
+        tensors.expect_none_left().map(|()| network)
+    }
+
+    super::save_and_load!();
+}

@@ -1,0 +1,192 @@
+//! Named tensors, in and out of safetensors.
+
+use super::bad_file;
+use crate::engine::plan::Shape;
+use crate::{Float, Network, Result};
+use alloc::{borrow::Cow, collections::BTreeMap, format, string::String, vec, vec::Vec};
+use safetensors::tensor::{Dtype, Metadata, View};
+
+/// The tensors of a file. Readers take out what they use, so that what is left over can be reported.
+#[derive(Default)]
+pub struct Tensors<'a>(pub BTreeMap<String, Tensor<'a>>);
+
+pub struct Tensor<'a> {
+    dtype: Dtype,
+    pub shape: Vec<usize>,
+    bytes: Cow<'a, [u8]>,
+}
+
+impl<'a> Tensors<'a> {
+    /// The metadata under `key`, and the tensors. Nothing is allocated on the word of a size in the file.
+    pub fn parse(bytes: &'a [u8], key: &str) -> Result<(Option<String>, Self)> {
+        // `SafeTensors::deserialize` adds the file's lengths without a check for overflow.
+        let (length, rest) =
+            bytes.split_first_chunk().ok_or_else(|| bad_file("it is shorter than 8 bytes"))?;
+        let parts = usize::try_from(u64::from_le_bytes(*length))
+            .ok()
+            .and_then(|length| rest.split_at_checked(length));
+        let (header, data) =
+            parts.ok_or_else(|| bad_file("it is cut short, or is not a safetensors file"))?;
+        let metadata: Metadata = serde_json::from_slice(header)
+            .map_err(|cause| bad_file(format!("its header is damaged: {cause}")))?;
+        if metadata.data_len() != data.len() {
+            return Err(bad_file(format!(
+                "its tensors need {} bytes, but it has {}",
+                metadata.data_len(),
+                data.len()
+            )));
+        }
+        let tensors = metadata.tensors().into_iter().map(|(name, info)| {
+            let bytes = data[info.data_offsets.0..info.data_offsets.1].into();
+            (name, Tensor { dtype: info.dtype, shape: info.shape.clone(), bytes })
+        });
+        Ok((metadata.metadata().as_ref().and_then(|all| all.get(key).cloned()), Self(tensors.collect())))
+    }
+
+    pub fn into_bytes(self, key: &str, metadata: impl FnOnce(&Self) -> String) -> Result<Vec<u8>> {
+        let metadata = [(key.into(), metadata(&self))].into_iter().collect();
+        safetensors::serialize(self.0, Some(metadata)).map_err(bad_file)
+    }
+
+    /// CRC-32 of `text`, and then of each tensor's name and bytes, in the order of the names.
+    pub fn checksum(&self, text: &str) -> u32 {
+        let mut hasher = crc32fast::Hasher::new();
+        hasher.update(text.as_bytes());
+        for (name, tensor) in &self.0 {
+            hasher.update(name.as_bytes());
+            hasher.update(&tensor.bytes);
+        }
+        hasher.finalize()
+    }
+
+    pub fn put<F: Float>(&mut self, name: String, shape: &[usize], values: &[F]) {
+        let mut bytes = vec![0; size_of_val(values)];
+        let dtype = if size_of::<F>() == 4 {
+            let cells = bytes.as_chunks_mut().0.iter_mut().zip(values);
+            cells.for_each(|(cell, value)| *cell = (value.widen() as f32).to_le_bytes());
+            Dtype::F32
+        } else {
+            bytes
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .zip(values)
+                .for_each(|(cell, value)| *cell = value.widen().to_le_bytes());
+            Dtype::F64
+        };
+        self.0.insert(name, Tensor { dtype, shape: shape.into(), bytes: bytes.into() });
+    }
+
+    pub fn take(&mut self, name: &str, shape: &[usize]) -> Result<Tensor<'a>> {
+        let tensor = self.0.remove(name).ok_or_else(|| bad_file(format!("the tensor {name} is missing")))?;
+        if tensor.shape != shape {
+            return Err(bad_file(format!(
+                "the tensor {name} must have shape {shape:?}, got {:?}",
+                tensor.shape
+            )));
+        }
+        if !matches!(tensor.dtype, Dtype::F16 | Dtype::BF16 | Dtype::F32 | Dtype::F64) {
+            return Err(bad_file(format!(
+                "the tensor {name} must be F16, BF16, F32 or F64, got {}",
+                tensor.dtype
+            )));
+        }
+        Ok(tensor)
+    }
+
+    /// Names a network's tensors as PyTorch names those of a `Sequential` of `Linear` and activation pairs.
+    pub fn put_network<F: Float>(&mut self, prefix: &str, network: &Network<F>) -> Result<()> {
+        network.check_parameters()?;
+        for (index, layer) in network.shape.layers.iter().enumerate() {
+            let (name, all) = (layer_name(prefix, index), network.parameters());
+            self.put(format!("{name}weight"), &[layer.outputs, layer.inputs], &all[layer.weights()]);
+            self.put(format!("{name}bias"), &[layer.outputs], &all[layer.biases()]);
+        }
+        Ok(())
+    }
+
+    pub fn take_network<F: Float>(&mut self, prefix: &str, shape: Shape) -> Result<Network<F>> {
+        self.take_layers(shape, |index| (layer_name(prefix, index), true))
+    }
+
+    /// `layer` gives the start of the names of each layer's tensors, and whether it has biases.
+    pub fn take_layers<F: Float>(
+        &mut self,
+        shape: Shape,
+        layer: impl Fn(usize) -> (String, bool),
+    ) -> Result<Network<F>> {
+        // All are found before the network is allocated, so its size is bounded by the file's.
+        let mut found = Vec::new();
+        for (index, dense) in shape.layers.iter().enumerate() {
+            let (name, has_biases) = layer(index);
+            found.push((
+                dense.weights(),
+                self.take(&format!("{name}weight"), &[dense.outputs, dense.inputs])?,
+            ));
+            if has_biases {
+                found.push((dense.biases(), self.take(&format!("{name}bias"), &[dense.outputs])?));
+            }
+        }
+        let mut network = Network::zeros(shape);
+        found.into_iter().for_each(|(range, tensor)| tensor.read_into(&mut network.padded[range]));
+        network.check_parameters().map(|()| network)
+    }
+
+    pub fn expect_none_left(&self) -> Result<()> {
+        let names: Vec<&str> = self.0.keys().take(12).map(String::as_str).collect();
+        let more = if self.0.len() > names.len() { ", …" } else { "" };
+        if names.is_empty() {
+            Ok(())
+        } else {
+            Err(bad_file(format!("it has tensors that cannot be used: {}{more}", names.join(", "))))
+        }
+    }
+}
+
+fn layer_name(prefix: &str, index: usize) -> String {
+    format!("{prefix}{}.", 2 * index)
+}
+
+impl Tensor<'_> {
+    /// Converts the values of a tensor that [`Tensors::take`] has checked.
+    pub fn read_into<F: Float>(&self, values: &mut [F]) {
+        fn convert<F: Float, const N: usize>(bytes: &[u8], values: &mut [F], read: impl Fn([u8; N]) -> f64) {
+            values.iter_mut().zip(bytes.as_chunks().0).for_each(|(value, &cell)| *value = F::of(read(cell)));
+        }
+        match self.dtype {
+            Dtype::F16 => convert(&self.bytes, values, |cell| half(u16::from_le_bytes(cell))),
+            Dtype::BF16 => {
+                convert(&self.bytes, values, |[low, high]| f32::from_le_bytes([0, 0, low, high]).into())
+            }
+            Dtype::F32 => convert(&self.bytes, values, |cell| f32::from_le_bytes(cell).into()),
+            _ => convert(&self.bytes, values, f64::from_le_bytes),
+        }
+    }
+}
+
+/// An IEEE half: a sign, 5 bits of exponent with bias 15, and 10 bits of fraction.
+fn half(bits: u16) -> f64 {
+    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
+    let size = match exponent {
+        0 => libm::scalbn(fraction, -24),
+        31 if fraction == 0.0 => f64::INFINITY,
+        31 => f64::NAN,
+        _ => libm::scalbn(1024.0 + fraction, exponent - 25),
+    };
+    if bits >> 15 == 1 { -size } else { size }
+}
+
+impl View for Tensor<'_> {
+    fn dtype(&self) -> Dtype {
+        self.dtype
+    }
+    fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+    fn data(&self) -> Cow<'_, [u8]> {
+        Cow::Borrowed(&self.bytes)
+    }
+    fn data_len(&self) -> usize {
+        self.bytes.len()
+    }
+}

@@ -1,0 +1,60 @@
+//! The two float types, and the door through which generic code reaches the compiled engine.
+
+use crate::engine::batch::{self, Results, Workspace};
+use crate::engine::plan::{Dense, Shape};
+use crate::engine::source::Matrix;
+use crate::engine::{self, Job, Lesson, single};
+use crate::{Loss, LossFunction, Result, Samples, samples};
+use mlp_optim::cpu::Aligned;
+
+/// `f32` or `f64`. The trait is sealed.
+pub trait Float: mlp_optim::Float + Engine {}
+
+impl Float for f32 {}
+impl Float for f64 {}
+
+/// Lists the engine's entry points. They are not generic, so the engine is compiled once, here, at this crate's
+/// level of optimisation, and not in each user's crate.
+macro_rules! engine {
+    ($($module:ident::$name:ident$(<$life:lifetime>)?($($argument:ident: $type:ty),*) -> $result:ty;)*) => {
+        pub trait Engine: mlp_optim::Float {$(
+            #[doc(hidden)]
+            fn $name$(<$life>)?($($argument: $type),*) -> $result where Self: Float;
+        )*}
+        engine!(@for f32 $($module $name [$($life)?] [$($argument: $type),*] $result;)*);
+        engine!(@for f64 $($module $name [$($life)?] [$($argument: $type),*] $result;)*);
+    };
+    (@for $float:ident $($module:ident $name:ident [$($life:lifetime)?] [$($argument:ident: $type:ty),*] $result:ty;)*) => {
+        impl Engine for $float {$(
+            #[inline(never)]
+            fn $name$(<$life>)?($($argument: $type),*) -> $result {
+                $module::$name($($argument),*)
+            }
+        )*}
+    };
+}
+
+engine! {
+    samples::prepare<'a>(
+        samples: &Samples<'a, Self>, shape: &Shape, loss: &'a dyn LossFunction<Self>, class_weights: &'a [f64]
+    ) -> Result<Lesson<'a, Self>>;
+    batch::predict(
+        job: &Job<'_>, parameters: &[Self], inputs: &Matrix<'_, Self>, outputs: &mut [Self], space: &mut Workspace<Self>
+    ) -> bool;
+    batch::learn(
+        job: &Job<'_>, parameters: &[Self], lesson: &Lesson<'_, Self>, results: Results<'_, Self>,
+        space: &mut Workspace<Self>
+    ) -> f64;
+    batch::descend(job: &Job<'_>, parameters: &mut [Self], lesson: &Lesson<'_, Self>, space: &mut Workspace<Self>) -> f64;
+    batch::forward(job: &Job<'_>, parameters: &[Self], inputs: &Matrix<'_, Self>, space: &mut Workspace<Self>) -> bool;
+    batch::read_values(job: &Job<'_>, layer: usize, values: &mut [Self], space: &mut Workspace<Self>) -> bool;
+    batch::backward(
+        job: &Job<'_>, parameters: &[Self], output_gradient: &Matrix<'_, Self>, results: Results<'_, Self>,
+        space: &mut Workspace<Self>
+    ) -> ();
+    engine::one_loss(loss: Loss, outputs: &[Self], targets: &[Self], gradient: &mut [Self]) -> Self;
+    single::pack(shape: &Shape, parameters: &[Self]) -> Aligned<Self>;
+    single::predict_one<'a>(
+        layers: &[Dense], packed: &[Self], input: &[Self], logits: bool, room: &'a mut [Self]
+    ) -> Option<&'a [Self]>;
+}

@@ -1,0 +1,250 @@
+//! Training data as the user gives it, and its checks.
+
+use crate::engine::Lesson;
+use crate::engine::plan::Shape;
+use crate::engine::source::{Matrix, Rows, View};
+use crate::error::{below, same_size};
+use crate::{Activation, Error, Float, Loss, LossFunction, Result};
+use alloc::vec::Vec;
+use mlp_optim::Allowed;
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, AsArray, Axis, Ix1, Ix2};
+
+/// How far a row of class probabilities may be from summing to 1: enough for three times 0.33.
+const SUM_TOLERANCE: f64 = 0.02;
+
+/// What a network should answer. It converts from:
+///
+/// - a matrix of floats, with one sample in each row;
+/// - a slice, `Vec` or one-dimensional array of floats, for a network with one output;
+/// - the same of `usize` class indices. They stand for one-hot rows or, with one output, for 0 and 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Targets<'a, F>(pub(crate) TargetData<'a, F>);
+
+#[derive(Clone, Copy, Debug)]
+pub enum TargetData<'a, F> {
+    Values(Matrix<'a, F>),
+    Classes(View<'a, usize, Ix1>),
+}
+
+impl<'a, F: Float> From<ArrayView2<'a, F>> for Targets<'a, F> {
+    fn from(values: ArrayView2<'a, F>) -> Self {
+        Self(TargetData::Values(Matrix::new(values)))
+    }
+}
+
+impl<'a, F: Float> From<ArrayView1<'a, F>> for Targets<'a, F> {
+    fn from(values: ArrayView1<'a, F>) -> Self {
+        values.insert_axis(Axis(1)).into()
+    }
+}
+
+impl<'a, F: Float> From<ArrayView1<'a, usize>> for Targets<'a, F> {
+    fn from(classes: ArrayView1<'a, usize>) -> Self {
+        Self(TargetData::Classes(classes))
+    }
+}
+
+macro_rules! targets_through {
+    ($view:ident<$element:ty>: $($source:ty $(where $length:ident)?),*) => {$(
+        impl<'a, F: Float $(, const $length: usize)?> From<&'a $source> for Targets<'a, F> {
+            fn from(source: &'a $source) -> Self {
+                $view::<$element>::from(source).into()
+            }
+        }
+    )*};
+}
+
+targets_through!(ArrayView2<F>: Array2<F>, ArrayView2<'_, F>);
+targets_through!(ArrayView1<F>: Array1<F>, ArrayView1<'_, F>, [F], Vec<F>, [F; N] where N);
+targets_through!(ArrayView1<usize>: Array1<usize>, ArrayView1<'_, usize>, [usize], Vec<usize>, [usize; N] where N);
+
+impl<F: Float> TargetData<'_, F> {
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Values(values) => values.view.nrows(),
+            Self::Classes(classes) => classes.len(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn width(&self, outputs: usize) -> usize {
+        if let Self::Values(values) = self { values.view.ncols() } else { outputs }
+    }
+
+    pub fn copy_row(&self, row: usize, target: &mut [F]) {
+        let single = target.len() == 1;
+        for (column, target) in target.iter_mut().enumerate() {
+            *target = match self {
+                Self::Values(values) => values.view[(row, column)],
+                Self::Classes(classes) => F::of(f64::from(classes[row] == column + usize::from(single))),
+            };
+        }
+    }
+
+    pub fn check(&self, outputs: usize, columns: usize, loss: Option<Loss>) -> Result<()> {
+        let values = match self {
+            Self::Values(values) => values,
+            Self::Classes(indices) => {
+                same_size("the loss's number of target columns, for class indices", outputs, columns)?;
+                return check_classes(indices, outputs.max(2));
+            }
+        };
+        same_size("the targets' number of columns", columns, values.view.ncols())?;
+        if !loss.is_some_and(Loss::is_cross_entropy) {
+            return check_finite("the targets", values);
+        }
+        check_probabilities("the targets of a cross-entropy", &values.view)?;
+        if loss == Some(Loss::CrossEntropy) {
+            let sums = values.view.rows().into_iter().map(|row| row.sum().widen());
+            if let Some((row, found)) = sums.enumerate().find(|(_, sum)| (sum - 1.0).abs() > SUM_TOLERANCE) {
+                return Err(Error::TargetSum { row, found });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Inputs with their targets, and optionally with weights or a choice of rows. It only borrows.
+#[derive(Clone, Copy, Debug)]
+pub struct Samples<'a, F> {
+    pub(crate) inputs: View<'a, F, Ix2>,
+    pub(crate) targets: TargetData<'a, F>,
+    pub(crate) weights: Option<View<'a, F, Ix1>>,
+    pub(crate) rows: Option<&'a [usize]>,
+}
+
+impl<'a, F: Float> Samples<'a, F> {
+    /// One sample in each row of `inputs`, which may have any strides.
+    pub fn new(inputs: impl AsArray<'a, F, Ix2>, targets: impl Into<Targets<'a, F>>) -> Self {
+        Self { inputs: inputs.into(), targets: targets.into().0, weights: None, rows: None }
+    }
+
+    /// A weight for each row: finite, at least 0, and not all 0. The loss becomes the weighted mean.
+    #[must_use]
+    pub fn weights(self, weights: impl AsArray<'a, F, Ix1>) -> Self {
+        Self { weights: Some(weights.into()), ..self }
+    }
+
+    /// Uses only these rows, without copying them. All rows are still checked.
+    #[must_use]
+    pub fn rows(self, rows: &'a [usize]) -> Self {
+        Self { rows: Some(rows), ..self }
+    }
+}
+
+/// The weight of each row: its own times its class's.
+#[derive(Clone, Copy)]
+pub struct Weights<'a, F> {
+    samples: Option<View<'a, F, Ix1>>,
+    classes: &'a [f64],
+    mean: f64,
+}
+
+impl<F: Float> Weights<'_, F> {
+    #[inline(always)]
+    pub fn are_given(&self) -> bool {
+        self.samples.is_some() || !self.classes.is_empty()
+    }
+
+    /// The weight over the mean weight of the whole set. So a weight acts also in a batch of one.
+    #[inline]
+    pub fn relative(&self, targets: &TargetData<'_, F>, row: usize) -> f64 {
+        let class = match (targets, self.classes) {
+            (_, []) => 1.0,
+            (TargetData::Classes(indices), weights) => weights[indices[row]],
+            (TargetData::Values(values), &[no, yes]) if values.view.ncols() == 1 => {
+                let target = values.view[(row, 0)].widen();
+                (1.0 - target) * no + target * yes
+            }
+            (TargetData::Values(values), weights) => {
+                values.view.row(row).iter().zip(weights).map(|(target, weight)| target.widen() * weight).sum()
+            }
+        };
+        self.samples.map_or(1.0, |weights| weights[row].widen()) * class / self.mean
+    }
+}
+
+/// Checks everything about the samples, and makes them a lesson whose gradient is that of the mean loss.
+pub fn prepare<'a, F: Float>(
+    samples: &Samples<'a, F>,
+    shape: &Shape,
+    loss: &'a dyn LossFunction<F>,
+    class_weights: &'a [f64],
+) -> Result<Lesson<'a, F>> {
+    let (inputs, targets, built_in) = (Matrix::new(samples.inputs), samples.targets, loss.built_in());
+    let (count, last) = (inputs.view.nrows(), shape.last());
+    let rows = samples.rows.map_or(Rows::all(count), Rows::Picked);
+    built_in.map_or(Ok(()), |loss| loss.validate(last))?;
+    if rows.len() == 0 {
+        return Err(Error::Empty { what: "the data", needs: "row" });
+    }
+    same_size("the inputs' number of columns", shape.inputs(), inputs.view.ncols())?;
+    same_size("the targets' number of rows, like the inputs',", count, targets.rows())?;
+    samples.rows.into_iter().flatten().try_for_each(|&row| below("a chosen row", count, row))?;
+    check_finite("the inputs", &inputs)?;
+    targets.check(last.outputs, loss.target_columns(last.outputs), built_in)?;
+
+    if let Some(weights) = &samples.weights {
+        check_sample_weights(weights, count)?;
+    }
+    if !class_weights.is_empty() {
+        if let TargetData::Values(values) = &targets {
+            if last.outputs > 1 && last.activation != Activation::Softmax {
+                return Err(Error::Usage(
+                    "class weights need class indices, one output, or a Softmax last layer",
+                ));
+            }
+            same_size(
+                "the targets' number of columns, for class weights",
+                last.outputs,
+                values.view.ncols(),
+            )?;
+            check_probabilities("the targets, for class weights,", &values.view)?;
+        }
+        same_size("the number of class weights", last.outputs.max(2), class_weights.len())?;
+        class_weights.iter().try_for_each(|&weight| Allowed::NonNegative.check("a class weight", weight))?;
+    }
+    let mut weights = Weights { samples: samples.weights, classes: class_weights, mean: 1.0 };
+    if weights.are_given() {
+        weights.mean =
+            rows.iter().map(|row| weights.relative(&targets, row)).sum::<f64>() / rows.len() as f64;
+        Allowed::Positive.check("the mean weight of the samples", weights.mean)?;
+    }
+    Ok(Lesson { inputs, targets, weights, rows, loss, built_in, scale: 1.0 / rows.len() as f64 })
+}
+
+pub fn check_finite<F: Float>(what: &'static str, matrix: &Matrix<'_, F>) -> Result<()> {
+    let Some((row, column)) = matrix.first_non_finite() else { return Ok(()) };
+    Err(Error::Value { what, need: "finite", row, column, found: matrix.view[(row, column)].widen() })
+}
+
+pub fn check_sample_weights<F: Float>(weights: &ArrayView1<'_, F>, rows: usize) -> Result<()> {
+    same_size("the number of sample weights", rows, weights.len())?;
+    check_each("the sample weights", "finite and at least 0", &weights.insert_axis(Axis(1)), F::max_value())
+}
+
+pub fn check_probabilities<F: Float>(what: &'static str, values: &ArrayView2<'_, F>) -> Result<()> {
+    check_each(what, "from 0 to 1", values, F::one())
+}
+
+pub fn check_classes(indices: &ArrayView1<'_, usize>, classes: usize) -> Result<()> {
+    let Some(row) = indices.iter().position(|&class| class >= classes) else { return Ok(()) };
+    Err(Error::Class { row, classes, found: indices[row] })
+}
+
+/// Holds each value between 0 and `largest`.
+fn check_each<F: Float>(
+    what: &'static str,
+    need: &'static str,
+    values: &ArrayView2<'_, F>,
+    largest: F,
+) -> Result<()> {
+    let allowed = |value: F| (value >= F::zero()) & (value <= largest);
+    // Without an early exit, the compiler vectorises the usual case.
+    if values.fold(true, |all, &value| all & allowed(value)) {
+        return Ok(());
+    }
+    let ((row, column), found) =
+        values.indexed_iter().find(|(_, value)| !allowed(**value)).expect("one failed");
+    Err(Error::Value { what, need, row, column, found: found.widen() })
+}

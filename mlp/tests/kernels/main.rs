@@ -1,0 +1,163 @@
+//! Tests that run on each instruction set that the CPU has. The choice holds for the whole process, so they have a
+//! program to themselves and take turns.
+
+mod specification;
+#[allow(dead_code)]
+#[path = "../suite/support.rs"]
+mod support;
+
+use mlp::ndarray::Array2;
+use mlp::optim::{AdamW, Clip, InstructionSet, Schedule, Sgd};
+use mlp::{Activation, Activation::*, Backprop, Float, Loss, Network, Samples, Trainer};
+use std::sync::{Mutex, PoisonError};
+use support::{assert_close, values, widened};
+
+const ACTIVATIONS: [Activation; 11] =
+    [Tanh, Relu, Sigmoid, Gelu, LeakyRelu(0.2), Softmax, Silu, Linear, Softplus, Elu(0.7), Sin];
+
+fn on_each_instruction_set(mut test: impl FnMut(InstructionSet)) {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    for set in InstructionSet::available() {
+        assert!(set.select() && InstructionSet::current() == set);
+        test(set);
+    }
+}
+
+/// `kind` chooses the activations and the loss.
+fn compare<F: Float>(sizes: [usize; 3], rows: usize, kind: usize) {
+    let (last, loss) = match kind % 5 {
+        0 if sizes[2] > 1 => (Softmax, Loss::CrossEntropy),
+        0 | 1 => (Sigmoid, Loss::BinaryCrossEntropy),
+        other => (
+            ACTIVATIONS[kind / 11 % 11],
+            [Loss::MeanSquaredError, Loss::MeanAbsoluteError, Loss::Huber(0.4)][other - 2],
+        ),
+    };
+    let mut network = Network::<F>::builder(sizes[0])
+        .layer(sizes[1], ACTIVATIONS[kind % 11])
+        .layer(sizes[2], last)
+        .build()
+        .unwrap();
+    for (layer, width) in sizes[1..].iter().enumerate() {
+        network.layer_mut(layer).unwrap().biases.assign(&values::<F>(1, *width).row(0));
+    }
+    let x = values::<F>(rows, sizes[0]);
+    let y = Array2::from_shape_fn((rows, sizes[2]), |(row, class)| F::of(f64::from(row % sizes[2] == class)));
+    let expected = specification::expected(&network.cast().unwrap(), loss, &widened(&x), &widened(&y));
+
+    on_each_instruction_set(|set| {
+        let what = |part: &str| format!("{part} of {sizes:?} × {rows}, kind {kind}, on {set:?}");
+        assert_close(&what("outputs"), &network.predict(&x).unwrap(), &expected.outputs);
+        let mut predictor = network.predictor();
+        assert_close(
+            &what("one output"),
+            predictor.predict(x.row(0).as_slice().unwrap()).unwrap(),
+            &expected.outputs[..sizes[2]],
+        );
+
+        // A first pass leaves NaN in the memory, to expose whatever is read before it is written.
+        let (mut backprop, mut broken) = (Backprop::new(&network).with_input_gradient(), network.clone());
+        broken.parameters_mut().fill(F::nan());
+        assert!(
+            backprop
+                .loss_and_gradient(&broken, loss, &values(rows + 40, sizes[0]), &vec![0; rows + 40])
+                .is_err()
+        );
+        backprop.gradient_mut().fill(F::nan());
+        backprop.loss_and_gradient(&network, loss, &x, &y).unwrap();
+        assert_close(&what("losses"), backprop.sample_losses(), &expected.sample_losses);
+        // Scaled up, so that a mean over many rows or outputs cannot hide under the tolerance.
+        let scale = (rows * sizes[2]).min(50) as f64;
+        let scaled = |values: Vec<f64>| values.into_iter().map(|value| value * scale).collect::<Vec<_>>();
+        let found = |values: Vec<f64>| scaled(values).into_iter().map(F::of).collect::<Vec<_>>();
+        assert_close(
+            &what("gradient"),
+            &found(widened(backprop.gradient())),
+            &scaled(expected.gradient.clone()),
+        );
+        let inputs = widened(backprop.input_gradient().unwrap());
+        assert_close(&what("input gradient"), &found(inputs), &scaled(expected.input_gradient.clone()));
+    });
+}
+
+#[test]
+fn kernels_equal_the_specification_around_each_edge() {
+    const WIDTHS: [usize; 23] =
+        [1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 13, 15, 16, 17, 24, 31, 32, 33, 48, 63, 64, 65, 81];
+    const ROWS: [usize; 21] = [1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 24, 31, 32, 33, 48, 63, 64, 65, 129, 257];
+    for kind in 0..WIDTHS.len() * ROWS.len() {
+        // Each width meets each number of rows in each position.
+        let width = |shift: usize| WIDTHS[(kind + kind / WIDTHS.len() * shift) % WIDTHS.len()];
+        let (sizes, rows) = ([width(3), width(0), width(7)], ROWS[kind / WIDTHS.len()]);
+        compare::<f32>(sizes, rows, kind);
+        compare::<f64>(sizes, rows, kind);
+    }
+}
+
+#[test]
+fn wide_layers_equal_the_specification() {
+    for (kind, rows) in [(0, 1), (2, 7), (3, 255), (6, 290)] {
+        compare::<f32>([401, 259, 70], rows, kind);
+        compare::<f64>([259, 401, 3], rows, kind);
+    }
+}
+
+/// FNV-1a of the weights after some training, and of the predictions.
+fn hash<F: Float>(sizes: &[usize], rows: usize, mut trainer: Trainer<F>) -> u64 {
+    let hidden = sizes[1..].iter().zip(ACTIVATIONS.iter().cycle());
+    let builder = hidden.fold(Network::<F>::builder(sizes[0]), |builder, (&width, &activation)| {
+        builder.layer(width, activation)
+    });
+    let mut network = builder.layer(5, Softmax).seed(1).build().unwrap();
+    let (x, classes) = (values::<F>(rows, sizes[0]), (0..rows).map(|row| row % 5).collect::<Vec<_>>());
+    let history = trainer.run(Samples::new(&x, &classes)).fit(&mut network).unwrap();
+    let one = network.predictor().predict(x.row(0).as_slice().unwrap()).unwrap().to_vec();
+    let all = [
+        widened(network.parameters()),
+        widened(&network.predict(&x).unwrap()),
+        widened(&one),
+        vec![history.final_loss().unwrap()],
+    ];
+    let bytes = all.concat().into_iter().flat_map(f64::to_le_bytes);
+    bytes.fold(0xCBF2_9CE4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3))
+}
+
+fn hashes<F: Float>() -> [u64; 5] {
+    let busy = |batch| {
+        let trainer =
+            Trainer::new(Loss::CrossEntropy, AdamW::new(0.01)).schedule(Schedule::cosine(99).warmup(2));
+        trainer
+            .batch_size(batch)
+            .epochs(2)
+            .dropout(0.1)
+            .l2(1e-4)
+            .clip(Clip::Norm(0.5))
+            .class_weights(&[1.0, 2.0, 3.0, 0.5, 1.0])
+    };
+    let plain = |batch| Trainer::new(Loss::Huber(0.1), Sgd::new(0.1)).batch_size(batch).epochs(1);
+    [
+        hash::<F>(&[7, 9, 20, 3, 17, 8, 6, 33, 5, 12, 16, 10], 50, busy(20)),
+        hash::<F>(&[25, 16], 30, plain(1)),
+        hash::<F>(&[30, 70, 50], 2100, busy(1000)),
+        hash::<F>(&[301, 403, 90], 410, busy(400)),
+        hash::<F>(&[301, 403], 107, plain(100)),
+    ]
+}
+
+/// A change to these hashes goes into the changelog, under "Changed values".
+#[test]
+fn a_seed_gives_the_same_bits_everywhere() {
+    const PINNED: [[u64; 5]; 2] = [
+        [0x92EDE80193FCBFDB, 0x06591F07937DB1F8, 0xCBAE29C3DEBD0999, 0xBF2FFB2809660604, 0xD657272B95C84F46],
+        [0x260A5C40C14EBD1A, 0x5C8EADEE34C875DF, 0xEA4C0F5871C02345, 0x27CBCC3B42DD1793, 0xDD410C68E8A6D8D6],
+    ];
+    on_each_instruction_set(|set| {
+        let [one, two, five] = [1, 2, 5].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| [hashes::<f32>(), hashes::<f64>()])
+        });
+        assert_eq!([two, five], [one; 2], "{set:?}");
+        assert!(!set.is_fused() || one == PINNED, "{set:?}: {one:#X?}");
+    });
+}

@@ -1,0 +1,108 @@
+//! The network in plain loops, in `f64`: what the vector kernels must compute.
+
+use mlp::{Activation, Loss, Network};
+
+/// Multiplies a gradient by a Jacobian.
+type Backward = Box<dyn Fn(&[f64]) -> Vec<f64>>;
+
+/// Replaces `z` by its activation.
+fn activate(activation: Activation, z: &mut [f64]) -> Backward {
+    if activation == Activation::Softmax {
+        let normaliser = log_sum_exp(z);
+        z.iter_mut().for_each(|z| *z = (*z - normaliser).exp());
+        let y = z.to_vec();
+        return Box::new(move |g| {
+            let mean = dot(g, &y);
+            y.iter().zip(g).map(|(y, g)| y * (g - mean)).collect()
+        });
+    }
+    let mut slopes = vec![];
+    for value in z {
+        let (z, sigmoid) = (*value, 1.0 / (1.0 + (-*value).exp()));
+        let normal = (1.0 + libm::erf(z / 2_f64.sqrt())) / 2.0;
+        let slope;
+        (*value, slope) = match activation {
+            Activation::Relu | Activation::LeakyRelu(_) | Activation::Elu(_) if z > 0.0 => (z, 1.0),
+            Activation::Relu => (0.0, 0.0),
+            Activation::LeakyRelu(leak) => (leak * z, leak),
+            Activation::Elu(alpha) => (alpha * z.exp_m1(), alpha * z.exp()),
+            Activation::Sigmoid => (sigmoid, sigmoid * (1.0 - sigmoid)),
+            Activation::Tanh => (z.tanh(), 1.0 - z.tanh().powi(2)),
+            Activation::Gelu => {
+                (z * normal, normal + z * (-z * z / 2.0).exp() / std::f64::consts::TAU.sqrt())
+            }
+            Activation::Silu => (z * sigmoid, sigmoid * (1.0 + z * (1.0 - sigmoid))),
+            Activation::Softplus => (z.exp().ln_1p(), sigmoid),
+            Activation::Sin => z.sin_cos(),
+            _ => (z, 1.0),
+        };
+        slopes.push(slope);
+    }
+    Box::new(move |g| slopes.iter().zip(g).map(|(slope, g)| slope * g).collect())
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+fn log_sum_exp(z: &[f64]) -> f64 {
+    z.iter().map(|z| z.exp()).sum::<f64>().ln()
+}
+
+/// One output's share of the loss, and its derivative: for the logit under a cross-entropy, else for the output.
+fn term(loss: Loss, y: f64, t: f64, outputs: f64) -> (f64, f64) {
+    let r = y - t;
+    let (value, slope) = match loss {
+        Loss::CrossEntropy => return (-t * y.ln(), r),
+        Loss::BinaryCrossEntropy => (-t * y.ln() - (1.0 - t) * (1.0 - y).ln(), r),
+        Loss::MeanSquaredError => (r * r, 2.0 * r),
+        Loss::Huber(delta) if r.abs() <= delta => (r * r / 2.0, r),
+        Loss::Huber(delta) => (delta * (r.abs() - delta / 2.0), delta * r.signum()),
+        _ => (r.abs(), if r == 0.0 { 0.0 } else { r.signum() }),
+    };
+    (value / outputs, slope / outputs)
+}
+
+#[derive(Default)]
+pub struct Expected {
+    pub outputs: Vec<f64>,
+    pub sample_losses: Vec<f64>,
+    pub gradient: Vec<f64>,
+    pub input_gradient: Vec<f64>,
+}
+
+/// The results for the mean loss of these rows.
+pub fn expected(network: &Network<f64>, loss: Loss, inputs: &[f64], targets: &[f64]) -> Expected {
+    let mut all = Expected { gradient: vec![0.0; network.parameters().len()], ..Expected::default() };
+    let rows = (inputs.len() / network.inputs()) as f64;
+    for (input, target) in inputs.chunks(network.inputs()).zip(targets.chunks(network.outputs())) {
+        let (mut values, mut tape) = (input.to_vec(), vec![]);
+        for (layer, range) in network.layers().zip(network.weight_ranges()) {
+            let weights = network.parameters()[range.clone()].chunks(values.len());
+            let mut z: Vec<f64> =
+                weights.zip(layer.biases).map(|(row, bias)| dot(row, &values) + bias).collect();
+            let through = activate(layer.activation, &mut z);
+            tape.push((range, std::mem::replace(&mut values, z), through));
+        }
+        let terms = values.iter().zip(target).map(|(&y, &t)| term(loss, y, t, values.len() as f64));
+        all.sample_losses.push(terms.clone().map(|term| term.0).sum());
+        let mut deltas: Vec<f64> = terms.map(|term| term.1 / rows).collect();
+        all.outputs.extend(&values);
+
+        let mut at_logits = matches!(loss, Loss::CrossEntropy | Loss::BinaryCrossEntropy);
+        for (range, input, through) in tape.into_iter().rev() {
+            let at_z = if std::mem::take(&mut at_logits) { deltas } else { through(&deltas) };
+            deltas = vec![0.0; input.len()];
+            for (row, delta) in at_z.into_iter().enumerate() {
+                all.gradient[range.end + row] += delta;
+                for column in 0..input.len() {
+                    let index = range.start + row * input.len() + column;
+                    all.gradient[index] += delta * input[column];
+                    deltas[column] += delta * network.parameters()[index];
+                }
+            }
+        }
+        all.input_gradient.extend(deltas);
+    }
+    all
+}

@@ -1,0 +1,46 @@
+//! What must not allocate, and memory that must not grow with the rows.
+
+use crate::support::{classifier, problem};
+use crate::training::busy_trainer;
+use allocation_counter::measure;
+use mlp::optim::{Adam, Clip, Optimizer};
+use mlp::{Backprop, Loss, Samples, Scratch};
+
+#[test]
+fn one_prediction_allocates_nothing() {
+    let (network, mut scratch) = (classifier::<f32>(), Scratch::new());
+    let mut predictor = network.predictor();
+    assert_eq!(measure(|| assert!(predictor.predict(&[0.5; 6]).is_ok())).count_total, 0);
+    let [_, again] =
+        [(); 2].map(|()| measure(|| assert!(network.predict_one(&[0.5; 6], &mut scratch).is_ok())));
+    assert_eq!(again.count_total, 0);
+}
+
+#[test]
+fn a_step_allocates_nothing() {
+    let ((x, classes), mut network) = (problem::<f32>(300), classifier::<f32>());
+    let (samples, mut trainer) = (Samples::new(&x, &classes), busy_trainer().l2(0.01).clip(Clip::Norm(1.0)));
+    let (mut backprop, mut adam) = (Backprop::new(&network), Adam::new(0.01));
+    let [_, again] = [(); 2].map(|()| {
+        measure(|| {
+            trainer.step(&mut network, samples).unwrap();
+            backprop.loss_and_gradient_of(&network, Loss::CrossEntropy, samples).unwrap();
+            adam.step(network.parameters_mut(), backprop.gradient()).unwrap();
+        })
+    });
+    assert_eq!(again.count_total, 0);
+    let [_, again] = [(); 2]
+        .map(|()| measure(|| drop(trainer.run(samples).validation(samples).fit(&mut network).unwrap())));
+    assert_eq!(again.count_total, 1, "only the history");
+}
+
+#[test]
+fn memory_grows_by_the_shuffled_order_alone() {
+    let peak = |rows: usize, batch: usize| {
+        let ((x, classes), mut network) = (problem::<f32>(rows), classifier::<f32>());
+        let mut trainer = busy_trainer().epochs(1).batch_size(batch);
+        measure(|| drop(trainer.fit(&mut network, &x, &classes).unwrap())).bytes_max
+    };
+    assert_eq!(peak(10_240, 32) - peak(1024, 32), (9216 * size_of::<usize>()) as u64);
+    assert!(peak(10_240, usize::MAX) < peak(1024, usize::MAX) + 8000, "a few more spare gradients at most");
+}

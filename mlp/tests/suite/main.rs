@@ -1,0 +1,22 @@
+//! `mlp` through its public API, in one program so that it is linked once.
+
+/// Runs each generic test for `f32` and for `f64`.
+macro_rules! in_both_types {
+    ($($test:ident),* $(,)?) => {
+        mod single { $(#[test] fn $test() { super::$test::<f32>() })* }
+        mod double { $(#[test] fn $test() { super::$test::<f64>() })* }
+    };
+}
+
+mod accuracy;
+mod allocation;
+mod backprop;
+mod bad_input;
+mod files;
+mod front_door;
+mod losses;
+mod metrics;
+mod network;
+mod reference;
+mod support;
+mod training;
