@@ -30,7 +30,7 @@ use ndarray::{Array2, ArrayView2, AsArray, Ix2};
 #[derive(Debug)]
 pub struct Backprop<F: Float> {
     shape: Shape,
-    /// The gradient, and a spare vector for the kernels.
+    /// The gradient, and spare room for the kernels.
     padded: Aligned<F>,
     accumulating: bool,
     input_gradient: Option<Vec<F>>,

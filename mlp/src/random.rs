@@ -43,22 +43,19 @@ impl Stream {
         [radius * cos, radius * sin]
     }
 
-    /// Fisher-Yates. A word's high product with the count is the index, and the low product serves a second
-    /// draw; the bias is under `count² / 2⁶⁴`.
+    /// Fisher-Yates, on words [`derive()`]d from one of the stream's: ChaCha's own would take a twentieth of a small
+    /// network's time. The bias is under `count / 2⁶⁴`.
     pub fn shuffle(&mut self, items: &mut [usize]) {
-        let mut word = 0;
+        let key = self.word();
         for last in (1..items.len()).rev() {
-            if (items.len() - last) % 2 == 1 || last >> 24 > 0 {
-                word = self.word();
-            }
-            let product = u128::from(word) * (last as u128 + 1);
-            word = product as u64;
+            let product = u128::from(derive(key, last as u64)) * (last as u128 + 1);
             items.swap(last, (product >> 64) as usize);
         }
     }
 }
 
-/// A key for one of many steps, from the key of them all: the output function of SplitMix64.
+/// One of many words from one key: SplitMix64.
+#[inline]
 pub fn derive(key: u64, step: u64) -> u64 {
     let value = key.wrapping_add(step.wrapping_mul(0x9E37_79B9_7F4A_7C15));
     let value = (value ^ (value >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);

@@ -5,6 +5,7 @@
 
 mod aligned;
 mod instruction_set;
+mod pair;
 pub(crate) mod scan;
 pub mod threads;
 mod vector;
@@ -12,7 +13,8 @@ mod vector;
 pub use aligned::Aligned;
 pub use fearless_simd;
 pub use instruction_set::{InstructionSet, level};
-pub use vector::{Cpu, Vector};
+pub use pair::Four;
+pub use vector::{Cpu, Lanewise, Vector};
 
 /// Evaluates `$body` with the instructions of `$cpu` enabled. Everything that `$body` calls on vectors must
 /// be `#[inline(always)]`: a missed inline turns each instruction into a call.

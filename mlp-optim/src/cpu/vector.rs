@@ -8,8 +8,8 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, f64x8, mask32x16, mask64x8, u32x16, u64x8};
 
-/// Sixteen `f32` or eight `f64`. There is no `max` or `min`: x86 and Arm disagree on NaN. Use `select`.
-pub trait Vector:
+/// Arithmetic on each lane alone. There is no plain `max`, because x86 and Arm disagree on NaN.
+pub trait Lanewise:
     Copy
     + Send
     + Sync
@@ -24,12 +24,9 @@ pub trait Vector:
     type Simd: Simd;
     type Mask: Copy;
     /// A vector's worth of scalars in memory.
-    type Line: Copy + Send + Sync + AsRef<[Self::Scalar]> + AsMut<[Self::Scalar]>;
+    type Line: Copy + Send + Sync;
 
     const LANES: usize;
-    const MANTISSA_BITS: u32;
-    /// How many of the CPU's registers a vector takes.
-    const REGISTERS: usize = 16 / <<Self::Simd as Simd>::f32s as SimdBase<Self::Simd>>::LEN;
 
     fn splat(simd: Self::Simd, value: Self::Scalar) -> Self;
     fn from_line(simd: Self::Simd, line: &Self::Line) -> Self;
@@ -45,14 +42,11 @@ pub trait Vector:
     fn sqrt(self) -> Self;
     fn abs(self) -> Self;
     fn copysign(self, sign: Self) -> Self;
-    fn sum(self) -> Self::Scalar;
-    /// The largest lane; unspecified if one is NaN.
-    fn largest(self) -> Self::Scalar;
-    fn interleave(self, other: Self) -> (Self, Self);
-    fn deinterleave(self, other: Self) -> (Self, Self);
+
+    /// `floor` where that is greater. NaN stays NaN.
+    fn at_least(self, floor: Self) -> Self;
 
     fn lt(self, other: Self) -> Self::Mask;
-    fn le(self, other: Self) -> Self::Mask;
     fn eq(self, other: Self) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
     fn all(mask: Self::Mask) -> bool;
@@ -62,6 +56,20 @@ pub trait Vector:
     fn shift_bits_right(self, by: u32) -> Self;
     fn add_bits(self, other: Self) -> Self;
     fn xor_bits(self, other: Self) -> Self;
+}
+
+/// Sixteen `f32` or eight `f64`, with the operations that cross lanes.
+pub trait Vector:
+    Lanewise<Line: AsRef<[<Self as Lanewise>::Scalar]> + AsMut<[<Self as Lanewise>::Scalar]>>
+{
+    /// How many of the CPU's registers a vector takes.
+    const REGISTERS: usize = 16 / <<Self::Simd as Simd>::f32s as SimdBase<Self::Simd>>::LEN;
+
+    fn sum(self) -> Self::Scalar;
+    /// The largest lane; unspecified if one is NaN.
+    fn largest(self) -> Self::Scalar;
+    fn interleave(self, other: Self) -> (Self, Self);
+    fn deinterleave(self, other: Self) -> (Self, Self);
 
     /// Writes the first `LANES` entries of `target`.
     #[inline(always)]
@@ -95,9 +103,9 @@ fn copy_few<T: Copy>(from: &[T], to: &mut [T]) {
 
 /// Proof that the CPU has the instructions of `V`, and the maker of its vectors. It takes no space.
 #[derive(Clone, Copy)]
-pub struct Cpu<V: Vector>(pub V::Simd);
+pub struct Cpu<V: Lanewise>(pub V::Simd);
 
-impl<V: Vector> Cpu<V> {
+impl<V: Lanewise> Cpu<V> {
     #[inline(always)]
     pub fn splat(self, value: V::Scalar) -> V {
         V::splat(self.0, value)
@@ -124,33 +132,6 @@ impl<V: Vector> Cpu<V> {
         self.read(&V::lines(&values[..V::LANES])[0])
     }
 
-    /// As `load`, with zeros where `values` ends early.
-    #[inline(always)]
-    pub fn load_partial(self, values: &[V::Scalar]) -> V {
-        if values.len() >= V::LANES {
-            return self.load(values);
-        }
-        let mut line = self.zero().to_line();
-        copy_few(values, line.as_mut());
-        self.read(&line)
-    }
-
-    /// 0, 1, 2, …
-    #[inline(always)]
-    pub fn lane_numbers(self) -> V {
-        let mut line = self.zero().to_line();
-        for lane in 0..V::LANES {
-            line.as_mut()[lane] = Float::of(lane as f64);
-        }
-        self.read(&line)
-    }
-
-    /// True in the first `count` lanes.
-    #[inline(always)]
-    pub fn first(self, count: usize) -> V::Mask {
-        self.lane_numbers().lt(self.constant(f64::from(count.min(V::LANES) as u8)))
-    }
-
     #[inline(always)]
     pub fn is_finite(self, vector: V) -> bool {
         V::all(vector.abs().lt(self.constant(f64::INFINITY)))
@@ -164,6 +145,29 @@ impl<V: Vector> Cpu<V> {
     }
 }
 
+impl<V: Vector> Cpu<V> {
+    /// As `load`, with zeros where `values` ends early.
+    #[inline(always)]
+    pub fn load_partial(self, values: &[V::Scalar]) -> V {
+        if values.len() >= V::LANES {
+            return self.load(values);
+        }
+        let mut line = self.zero().to_line();
+        copy_few(values, line.as_mut());
+        self.read(&line)
+    }
+
+    /// The first `count` lanes of `vector`, and the others of `rest`.
+    #[inline(always)]
+    pub fn first(self, count: usize, vector: V, rest: V) -> V {
+        let mut numbers = self.zero().to_line();
+        for lane in 0..V::LANES {
+            numbers.as_mut()[lane] = Float::of(lane as f64);
+        }
+        V::select(self.read(&numbers).lt(self.constant(f64::from(count.min(V::LANES) as u8))), vector, rest)
+    }
+}
+
 macro_rules! forward {
     ($($name:ident($($argument:ident),*) -> $result:ty = $target:path;)*) => {$(
         #[inline(always)]
@@ -173,16 +177,21 @@ macro_rules! forward {
     )*};
 }
 
+/// Marks each function as always inlined.
+macro_rules! inlined {
+    ($($function:item)*) => { $(#[inline(always)] $function)* };
+}
+pub(super) use inlined;
+
 macro_rules! vector {
     ($vector:ident, $scalar:ty, $lanes:literal, $mask:ident, $bits:ident) => {
-        impl<S: Simd> Vector for $vector<S> {
+        impl<S: Simd> Lanewise for $vector<S> {
             type Scalar = $scalar;
             type Simd = S;
             type Mask = $mask<S>;
             type Line = [$scalar; $lanes];
 
             const LANES: usize = $lanes;
-            const MANTISSA_BITS: u32 = <$scalar>::MANTISSA_DIGITS - 1;
 
             forward! {
                 to_line() -> Self::Line = SimdBase::to_array;
@@ -190,62 +199,40 @@ macro_rules! vector {
                 sqrt() -> Self = SimdFloat::sqrt;
                 abs() -> Self = SimdBase::abs;
                 copysign(sign) -> Self = SimdFloat::copysign;
+                lt(other) -> $mask<S> = SimdBase::simd_lt;
+                eq(other) -> $mask<S> = SimdBase::simd_eq;
+            }
+
+            inlined! {
+                fn splat(simd: S, value: $scalar) -> Self { SimdBase::splat(simd, value) }
+                fn from_line(simd: S, line: &Self::Line) -> Self { Self::load_array_ref(simd, line) }
+                fn lines(values: &[$scalar]) -> &[Self::Line] { values.as_chunks().0 }
+                fn lines_mut(values: &mut [$scalar]) -> &mut [Self::Line] { values.as_chunks_mut().0 }
+                fn scalars(lines: &[Self::Line]) -> &[$scalar] { lines.as_flattened() }
+                fn scalars_mut(lines: &mut [Self::Line]) -> &mut [$scalar] { lines.as_flattened_mut() }
+                fn select(mask: $mask<S>, yes: Self, no: Self) -> Self { mask.select(yes, no) }
+                fn at_least(self, floor: Self) -> Self {
+                    // x86's instruction is exactly this selection.
+                    if cfg!(target_arch = "x86_64") { floor.max(self) } else { self.simd_lt(floor).select(floor, self) }
+                }
+                fn all(mask: $mask<S>) -> bool { mask.all_true() }
+                fn shift_bits_left(self, by: u32) -> Self { (self.bitcast::<$bits<S>>() << by).bitcast() }
+                fn shift_bits_right(self, by: u32) -> Self { (self.bitcast::<$bits<S>>() >> by).bitcast() }
+                fn add_bits(self, other: Self) -> Self {
+                    (self.bitcast::<$bits<S>>() + other.bitcast::<$bits<S>>()).bitcast()
+                }
+                fn xor_bits(self, other: Self) -> Self {
+                    (self.bitcast::<$bits<S>>() ^ other.bitcast::<$bits<S>>()).bitcast()
+                }
+            }
+        }
+
+        impl<S: Simd> Vector for $vector<S> {
+            forward! {
                 sum() -> $scalar = SimdBase::reduce_sum;
                 largest() -> $scalar = SimdBase::reduce_max;
                 interleave(other) -> (Self, Self) = SimdBase::interleave;
                 deinterleave(other) -> (Self, Self) = SimdBase::deinterleave;
-                lt(other) -> $mask<S> = SimdBase::simd_lt;
-                le(other) -> $mask<S> = SimdBase::simd_le;
-                eq(other) -> $mask<S> = SimdBase::simd_eq;
-            }
-
-            #[inline(always)]
-            fn splat(simd: S, value: $scalar) -> Self {
-                SimdBase::splat(simd, value)
-            }
-            #[inline(always)]
-            fn from_line(simd: S, line: &Self::Line) -> Self {
-                Self::load_array_ref(simd, line)
-            }
-            #[inline(always)]
-            fn lines(values: &[$scalar]) -> &[Self::Line] {
-                values.as_chunks().0
-            }
-            #[inline(always)]
-            fn lines_mut(values: &mut [$scalar]) -> &mut [Self::Line] {
-                values.as_chunks_mut().0
-            }
-            #[inline(always)]
-            fn scalars(lines: &[Self::Line]) -> &[$scalar] {
-                lines.as_flattened()
-            }
-            #[inline(always)]
-            fn scalars_mut(lines: &mut [Self::Line]) -> &mut [$scalar] {
-                lines.as_flattened_mut()
-            }
-            #[inline(always)]
-            fn select(mask: $mask<S>, yes: Self, no: Self) -> Self {
-                mask.select(yes, no)
-            }
-            #[inline(always)]
-            fn all(mask: $mask<S>) -> bool {
-                mask.all_true()
-            }
-            #[inline(always)]
-            fn shift_bits_left(self, by: u32) -> Self {
-                (self.bitcast::<$bits<S>>() << by).bitcast()
-            }
-            #[inline(always)]
-            fn shift_bits_right(self, by: u32) -> Self {
-                (self.bitcast::<$bits<S>>() >> by).bitcast()
-            }
-            #[inline(always)]
-            fn add_bits(self, other: Self) -> Self {
-                (self.bitcast::<$bits<S>>() + other.bitcast::<$bits<S>>()).bitcast()
-            }
-            #[inline(always)]
-            fn xor_bits(self, other: Self) -> Self {
-                (self.bitcast::<$bits<S>>() ^ other.bitcast::<$bits<S>>()).bitcast()
             }
         }
     };

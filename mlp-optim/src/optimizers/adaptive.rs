@@ -43,38 +43,49 @@ impl<F: Float> Optimizer<F> for Adam<F> {
     core_methods!("Adam");
 
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
-        let rule = adam_rule(self.core.rate, self.core.values(), self.core.steps, 0.0);
+        let rule = adam_rule(&mut self.core, 0.0);
         self.core.update(&rule, parameters, gradient)
     }
 }
 
 /// Moves both bias corrections into the rate and ε, which leaves one division for each parameter.
 #[inline]
-fn adam_rule(rate: f64, [beta1, beta2, epsilon]: [f64; 3], steps: u64, weight_decay: f64) -> Rule {
-    let [first, second] = one_minus_powers([beta1, beta2], steps.saturating_add(1));
+fn adam_rule<F: Float, const N: usize>(core: &mut Core<F, N, 2>, weight_decay: f64) -> Rule {
+    let (rate, [beta1, beta2, epsilon]) = (core.rate, core::array::from_fn(|index| core.settings[index].1));
+    let [first, second] =
+        core.powers.of([beta1, beta2], core.steps.saturating_add(1)).map(|power| 1.0 - power);
     let root = num_traits::Float::sqrt(second);
     let keep = 1.0 - rate * weight_decay;
     Rule::Adam { rate: rate * root / first, beta1, beta2, epsilon: epsilon * root, keep }
 }
 
-/// `1 − base^exponent` by squaring, which gives the same bits on every platform.
-#[inline]
-fn one_minus_powers(mut bases: [f64; 2], mut exponent: u64) -> [f64; 2] {
-    // Too small to change a difference from 1, and it keeps the products clear of subnormal numbers.
-    const FLOOR: f64 = 1e-20;
-    let mut powers = [1.0; 2];
-    while exponent > 0 {
-        for i in 0..2 {
-            powers[i] *= if exponent & 1 == 1 { bases[i] } else { 1.0 };
-            bases[i] *= bases[i];
+/// Powers of two numbers below 1. They depend on the exponent alone, so a restored optimizer gets the same bits,
+/// yet the next exponent mostly costs one product.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Powers {
+    bases: [f64; 2],
+    exponent: u64,
+    values: [f64; 2],
+}
+
+impl Powers {
+    /// The steps from one call of `pow` to the next.
+    const RUN: u64 = 256;
+
+    #[inline]
+    fn of(&mut self, bases: [f64; 2], exponent: u64) -> [f64; 2] {
+        let start = exponent - exponent % Self::RUN;
+        if bases != self.bases || !(start.max(1)..=exponent).contains(&self.exponent) {
+            *self = Self { bases, exponent: start, values: bases.map(|base| libm::pow(base, start as f64)) };
         }
-        exponent >>= 1;
-        if exponent > 0 && bases[0] < FLOOR && bases[1] < FLOOR {
-            return [1.0; 2];
+        for _ in self.exponent..exponent {
+            // What is too small to change a difference from 1 is kept from going subnormal.
+            self.values =
+                [0, 1].map(|i| if self.values[i] < 1e-20 { 0.0 } else { self.values[i] * bases[i] });
         }
-        bases = bases.map(|base| if base < FLOOR { 0.0 } else { base });
+        self.exponent = exponent;
+        self.values
     }
-    powers.map(|power| 1.0 - power)
 }
 
 /// Adam with decoupled weight decay (Loshchilov and Hutter, 2019): `w ← w (1 − rate × weight_decay)` on
@@ -134,8 +145,8 @@ impl<F: Float> Optimizer<F> for AdamW<F> {
         })?;
         self.core.begin(parameters, gradient)?;
 
-        let [beta1, beta2, epsilon, weight_decay] = self.core.values();
-        let for_weights = adam_rule(self.core.rate, [beta1, beta2, epsilon], self.core.steps, weight_decay);
+        let [.., weight_decay] = self.core.values();
+        let for_weights = adam_rule(&mut self.core, weight_decay);
         let mut for_biases = for_weights;
         if let Rule::Adam { keep, .. } = &mut for_biases {
             *keep = 1.0;

@@ -26,13 +26,15 @@ struct Core<F: Float, const SETTINGS: usize, const BUFFERS: usize> {
     /// Whether `settings` have passed their check, which then need not be repeated in each step.
     checked: bool,
     steps: u64,
+    powers: adaptive::Powers,
     /// Empty until the first step.
     buffers: [Aligned<F>; BUFFERS],
 }
 
 impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BUFFERS> {
     fn new(rate: f64, settings: [Setting; SETTINGS]) -> Self {
-        Self { rate, settings, checked: false, steps: 0, buffers: [(); BUFFERS].map(|()| Aligned::default()) }
+        let buffers = [(); BUFFERS].map(|()| Aligned::default());
+        Self { rate, settings, checked: false, steps: 0, powers: Default::default(), buffers }
     }
 
     fn set<const N: usize>(&mut self, values: [(&str, f64); N]) {
@@ -49,6 +51,7 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
         self.settings.map(|setting| setting.1)
     }
 
+    #[inline(always)]
     fn validate(&self) -> Result<()> {
         let check = |name, value, allowed: Allowed| {
             // Rounded to f32, an epsilon of 1e-60 is 0 and a rate of 1e60 is infinite.
@@ -62,6 +65,7 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
     }
 
     /// Checks all but the gradient's values, and makes the buffers.
+    #[inline(always)]
     fn begin(&mut self, parameters: &[F], gradient: &[F]) -> Result<()> {
         same_length("the gradient", parameters.len(), gradient.len())?;
         self.validate()?;
@@ -76,6 +80,7 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
         Ok(())
     }
 
+    #[inline(always)]
     fn sweep(
         &mut self,
         rule: &Rule,
@@ -93,6 +98,7 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
     }
 
     /// A whole step that treats weights and biases alike.
+    #[inline(always)]
     fn update(&mut self, rule: &Rule, parameters: &mut [F], gradient: &[F]) -> Result<()> {
         self.begin(parameters, gradient)?;
         self.sweep(rule, 0..parameters.len(), parameters, gradient)?;

@@ -1,8 +1,9 @@
 //! Every optimizer's arithmetic, as one pass over the parameters.
 
-use crate::cpu::{Cpu, Vector, threads};
+use crate::cpu::{Cpu, Four, Lanewise, Vector, threads};
 use crate::float::Kernels;
 use crate::{Float, dispatch};
+use core::ops::Range;
 
 /// One step of an optimizer, with the numbers that it needs.
 #[derive(Clone, Copy)]
@@ -49,43 +50,54 @@ fn share<F: Float>(rule: &Rule, slices: Slices<'_, F>, helpers: usize) -> Result
 
 #[inline(always)]
 fn apply<V: Vector>(cpu: Cpu<V>, rule: &Rule, slices: Slices<'_, V::Scalar>) -> Result<(), usize> {
-    let (zero, one) = (cpu.zero(), cpu.constant(1.0));
+    // Each formula is compiled for one vector, and for four at a time.
     macro_rules! each {
-        (|$w:ident, $g:ident, $state:pat_param| $body:expr) => {
-            pass(
-                cpu,
-                slices,
-                #[inline(always)]
-                |$w: V, $g: V, $state| $body,
-            )
+        (|$cpu:ident, $w:ident, $g:ident, $state:pat_param| $body:expr) => {
+            pass(cpu, slices, each!(@ cpu, V, $cpu, $w, $g, $state, $body), each!(@ cpu.fourfold(), Four<V>, $cpu, $w, $g, $state, $body))
+        };
+        (@ $maker:expr, $type:ty, $cpu:ident, $w:ident, $g:ident, $state:pat_param, $body:expr) => {
+            #[inline(always)]
+            |$w: $type, $g: $type, $state: [$type; _]| {
+                let $cpu = $maker;
+                $body
+            }
         };
     }
     match *rule {
-        Rule::Sgd { rate } => each!(|w, g, []| (g.mul_add(cpu.constant(-rate), w), [])),
-        Rule::Momentum { rate, momentum, look_ahead } => each!(|w, g, [v]| {
+        Rule::Sgd { rate } => each!(|cpu, w, g, []| (g.mul_add(cpu.constant(-rate), w), [])),
+        Rule::Momentum { rate, momentum, look_ahead } => each!(|cpu, w, g, [v]| {
             let (momentum, push) = (cpu.constant(momentum), g * cpu.constant(-rate));
             let v = momentum.mul_add(v, push);
             (w + if look_ahead { momentum.mul_add(v, push) } else { v }, [v])
         }),
-        Rule::Adam { rate, beta1, beta2, epsilon, keep } => each!(|w, g, [m, v]| {
-            let m = cpu.constant(beta1).mul_add(m, cpu.constant(1.0 - beta1) * g);
-            let v = cpu.constant(beta2).mul_add(v, cpu.constant(1.0 - beta2) * g * g);
+        Rule::Adam { rate, beta1, beta2, epsilon, keep } => each!(|cpu, w, g, [m, v]| {
+            let m = cpu.constant(1.0 - beta1).mul_add(g, cpu.constant(beta1) * m);
+            let v = (cpu.constant(1.0 - beta2) * g).mul_add(g, cpu.constant(beta2) * v);
             let direction = m / (v.sqrt() + cpu.constant(epsilon));
             (direction.mul_add(cpu.constant(-rate), w * cpu.constant(keep)), [m, v])
         }),
-        Rule::RmsProp { rate, rho, epsilon } => each!(|w, g, [v]| {
-            let v = cpu.constant(rho).mul_add(v, cpu.constant(1.0 - rho) * g * g);
+        Rule::RmsProp { rate, rho, epsilon } => each!(|cpu, w, g, [v]| {
+            let v = (cpu.constant(1.0 - rho) * g).mul_add(g, cpu.constant(rho) * v);
             ((g / (v.sqrt() + cpu.constant(epsilon))).mul_add(cpu.constant(-rate), w), [v])
         }),
-        Rule::Rprop { first, shrink, grow, smallest, largest } => each!(|w, g, [step, previous]| {
+        Rule::Rprop { first, shrink, grow, smallest, largest } => each!(|cpu, w, g, [step, previous]| {
+            let (zero, one) = (cpu.zero(), cpu.constant(1.0));
             let (smallest, largest) = (cpu.constant(smallest), cpu.constant(largest));
             // Signs, not gradients, are multiplied: the product of two small gradients would underflow.
-            let sign = V::select(g.eq(zero), zero, one.copysign(g));
+            let sign = Lanewise::select(g.eq(zero), zero, one.copysign(g));
             let (held, turned) = (zero.lt(sign * previous), (sign * previous).lt(zero));
-            let step = V::select(step.eq(zero), cpu.constant(first), step)
-                * V::select(held, cpu.constant(grow), V::select(turned, cpu.constant(shrink), one));
-            let step = V::select(step.lt(smallest), smallest, V::select(largest.lt(step), largest, step));
-            let sign = V::select(turned, zero, sign);
+            let step = Lanewise::select(step.eq(zero), cpu.constant(first), step)
+                * Lanewise::select(
+                    held,
+                    cpu.constant(grow),
+                    Lanewise::select(turned, cpu.constant(shrink), one),
+                );
+            let step = Lanewise::select(
+                step.lt(smallest),
+                smallest,
+                Lanewise::select(largest.lt(step), largest, step),
+            );
+            let sign = Lanewise::select(turned, zero, sign);
             // g × 0 lets a non-finite gradient show.
             (g.mul_add(zero, w - sign * step), [step, sign])
         }),
@@ -96,50 +108,85 @@ fn apply<V: Vector>(cpu: Cpu<V>, rule: &Rule, slices: Slices<'_, V::Scalar>) -> 
 #[inline(always)]
 fn pass<V: Vector, const N: usize>(
     cpu: Cpu<V>,
-    Slices { parameters, gradient, mut state }: Slices<'_, V::Scalar>,
-    rule: impl Fn(V, V, [V; N]) -> (V, [V; N]),
+    mut slices: Slices<'_, V::Scalar>,
+    rule: impl Fn(V, V, [V; N]) -> (V, [V; N]) + Copy,
+    fourfold_rule: impl Fn(Four<V>, Four<V>, [Four<V>; N]) -> (Four<V>, [Four<V>; N]),
 ) -> Result<(), usize> {
-    let len = parameters.len();
-    let (gradient, mut old) = (&gradient[..len], [cpu.zero(); N]);
+    let len = slices.parameters.len();
     if len == 0 {
         return Ok(());
     }
-
     // The last vector overlaps the one before it. It is read before anything is written, so both write the same.
-    let last = len.saturating_sub(V::LANES);
+    let (last, mut old) = (len.saturating_sub(V::LANES), [cpu.zero(); N]);
     for i in 0..N {
-        state[i] = &mut core::mem::take(&mut state[i])[..len];
-        old[i] = cpu.load_partial(&state[i][last..]);
+        old[i] = cpu.load_partial(&slices.state[i][last..len]);
     }
-    let ending = rule(cpu.load_partial(&parameters[last..]), cpu.load_partial(&gradient[last..]), old);
+    let (w, new) = rule(
+        cpu.load_partial(&slices.parameters[last..]),
+        cpu.load_partial(&slices.gradient[last..len]),
+        old,
+    );
 
-    for at in (0..last).step_by(V::LANES) {
-        for i in 0..N {
-            old[i] = cpu.load(&state[i][at..]);
-        }
-        let (w, new) = rule(cpu.load(&parameters[at..]), cpu.load(&gradient[at..]), old);
-        check(cpu, at, w, new)?;
-        cpu.flush(w).store(&mut parameters[at..]);
-        for i in 0..N {
-            cpu.flush(new[i]).store(&mut state[i][at..]);
-        }
+    let (mut start, end) = (0, last.next_multiple_of(V::LANES));
+    if const { V::REGISTERS == 1 } && end >= 4 * V::LANES {
+        start = end - end % (4 * V::LANES);
+        whole_lines(cpu.fourfold(), &mut slices, 0..start, fourfold_rule)?;
     }
+    whole_lines(cpu, &mut slices, start..end, rule)?;
 
-    let (w, new) = ending;
     check(cpu, last, w, new)?;
-    cpu.flush(w).store_partial(&mut parameters[last..]);
+    cpu.flush(w).store_partial(&mut slices.parameters[last..]);
     for i in 0..N {
-        cpu.flush(new[i]).store_partial(&mut state[i][last..]);
+        cpu.flush(new[i]).store_partial(&mut slices.state[i][last..len]);
     }
     Ok(())
 }
 
 #[inline(always)]
-fn check<V: Vector, const N: usize>(cpu: Cpu<V>, at: usize, w: V, state: [V; N]) -> Result<(), usize> {
+fn whole_lines<V: Lanewise, const N: usize>(
+    cpu: Cpu<V>,
+    Slices { parameters, gradient, state: [first, second] }: &mut Slices<'_, V::Scalar>,
+    range: Range<usize>,
+    rule: impl Fn(V, V, [V; N]) -> (V, [V; N]),
+) -> Result<(), usize> {
+    let (parameters, gradient) =
+        (V::lines_mut(&mut parameters[range.clone()]), V::lines(&gradient[range.clone()]));
+    let used = |index: usize| if index < N { range.clone() } else { 0..0 };
+    let state = [V::lines_mut(&mut first[used(0)]), V::lines_mut(&mut second[used(1)])];
+    macro_rules! compute {
+        ($line:expr) => {{
+            let mut old = [cpu.zero(); N];
+            for i in 0..N {
+                old[i] = cpu.read(&state[i][$line]);
+            }
+            rule(cpu.read(&parameters[$line]), cpu.read(&gradient[$line]), old)
+        }};
+    }
+    if parameters.is_empty() {
+        return Ok(());
+    }
+    // The next line is started before this one is stored, so that the divider never waits.
+    let mut next = compute!(0);
+    for line in 0..parameters.len() {
+        let (w, new) = next;
+        if line + 1 < parameters.len() {
+            next = compute!(line + 1);
+        }
+        check(cpu, range.start + line * V::LANES, w, new)?;
+        parameters[line] = cpu.flush(w).to_line();
+        for i in 0..N {
+            state[i][line] = cpu.flush(new[i]).to_line();
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn check<V: Lanewise, const N: usize>(cpu: Cpu<V>, at: usize, w: V, state: [V; N]) -> Result<(), usize> {
     // An infinite mean square would stall its parameter for good, though the parameter itself stays finite.
     let probe = if let Some(&last) = state.last() { last.mul_add(cpu.zero(), w) } else { w };
     if cpu.is_finite(probe) {
         return Ok(());
     }
-    Err(at + V::Scalar::first_non_finite(probe.to_line().as_ref()).unwrap_or(0))
+    Err(at + V::Scalar::first_non_finite(V::scalars(&[probe.to_line()])).unwrap_or(0))
 }

@@ -2,7 +2,7 @@
 //!
 //! `parameters` and `gradient` end in a spare vector, for reads and writes that spill.
 
-use super::kernels::gather::{gather, scatter};
+use super::kernels::gather::{gather_many, scatter};
 use super::plan::Plan;
 use super::source::{Matrix, Rows};
 use super::tile::Tile;
@@ -109,8 +109,8 @@ impl<F: Float> Prediction<'_, F> {
             let mut tile =
                 workspace.tile(cpu, plan, plan.short_stride, first..rows.end.min(first + 4 * V::LANES));
             let outputs = rest.split_off_mut(..tile.rows * slots.width).unwrap_or_default();
-            finite &= self.job.forward(&mut tile, self.parameters, self.inputs, Rows::all(rows.end));
-            finite &= scatter(&tile, slots.value, slots.width, outputs);
+            finite &= self.job.forward(&mut tile, self.parameters, self.inputs, &Rows::all(rows.end));
+            finite &= scatter(&mut tile, slots.value, slots.width, outputs);
             first += tile.rows;
         }
         finite
@@ -169,10 +169,10 @@ impl<F: Float> Learning<'_, F> {
                 job.gradient(&tile, results.gradient, results.add || first > rows.start, helpers > 1);
             }
             if let Some(losses) = results.sample_losses.split_off_mut(..tile.rows) {
-                scatter(&tile, plan.losses, 1, losses);
+                scatter(&mut tile, plan.losses, 1, losses);
             }
             if let Some(gradient) = results.input_gradient.split_off_mut(..tile.rows * job.shape.inputs()) {
-                scatter(&tile, plan.slots[0].delta, job.shape.inputs(), gradient);
+                scatter(&mut tile, plan.slots[0].delta, job.shape.inputs(), gradient);
             }
             first += tile.rows;
         }
@@ -237,7 +237,7 @@ pub fn forward<F: Float>(
     let (rows, finite) = (inputs.view.nrows(), AtomicBool::new(true));
     let plan = job.shape.plan(rows);
     with_cpu!(F, cpu => workspace.tile(cpu, plan, plan.stride, 0..rows).in_groups(job.shape.work(rows), |tile| {
-        if !job.forward(tile, parameters, inputs, Rows::all(rows)) {
+        if !job.forward(tile, parameters, inputs, &Rows::all(rows)) {
             finite.store(false, Relaxed);
         }
     }));
@@ -253,7 +253,7 @@ pub fn read_values<F: Float>(
 ) -> bool {
     let width = job.shape.layers[layer].outputs;
     let (rows, plan) = (values.len() / width, job.shape.plan(values.len() / width));
-    with_cpu!(F, cpu => scatter(&workspace.tile(cpu, plan, plan.stride, 0..rows), plan.slots[layer + 1].value, width, values))
+    with_cpu!(F, cpu => scatter(&mut workspace.tile(cpu, plan, plan.stride, 0..rows), plan.slots[layer + 1].value, width, values))
 }
 
 /// The backward pass after [`forward`].
@@ -270,23 +270,16 @@ pub fn backward<F: Float>(
         with_cpu!(F, cpu => {
             let mut tile = workspace.tile(cpu, plan, plan.stride, 0..rows);
             tile.in_groups(work, |tile| {
-                gather(tile, output_gradient, Rows::all(rows), plan.outputs().delta, None);
-                clear_spare_lanes(tile, plan.outputs().delta, plan.outputs().lines);
-                job.backward(tile, parameters);
+                gather_many(tile.local(), output_gradient, &Rows::all(rows), plan.outputs().delta, None);
+                job.backward(tile, parameters, None);
             });
-            job.gradient(&tile, results.gradient, results.add, true);
+            for first in (0..rows).step_by(job.shape.tile_rows()) {
+                let (lines, count) = (&mut tile.lines[plan.units(first) * plan.stride..], job.shape.tile_rows().min(rows - first));
+                job.gradient(&Tile::new(cpu, plan, lines, plan.stride, first, count), results.gradient, results.add || first > 0, true);
+            }
             if job.input_gradient {
-                scatter(&tile, plan.slots[0].delta, job.shape.inputs(), results.input_gradient);
+                scatter(&mut tile, plan.slots[0].delta, job.shape.inputs(), results.input_gradient);
             }
         })
     });
-}
-
-/// Lanes past the last row repeat it, and must not count.
-fn clear_spare_lanes<V: Vector>(tile: &mut Tile<'_, V>, slot: usize, lines: usize) {
-    let (unit, lanes) = (tile.units - 1, tile.plan.rows_per_unit);
-    let spare = tile.rows_of(unit).1..lanes;
-    tile.get_mut(unit, slot, lines)
-        .iter_mut()
-        .for_each(|line| line.as_mut()[spare.clone()].fill(Default::default()));
 }

@@ -104,7 +104,8 @@ impl Plan {
         }
         let outputs = slots[layers.len()];
         let targets = Slots { value: take(outputs.lines), ..outputs };
-        let losses = take(2);
+        // Sums over lines read them in fours, up to three past the end of a slot.
+        let losses = take(3);
         // Two products, and for features across the lanes a sum of the lanes of each output and a fixed cost.
         let cost = layers.iter().map(|layer| match layout {
             Layout::Samples => layer.outputs.saturating_mul(2 * layer.inputs + 12),
@@ -128,12 +129,6 @@ impl Plan {
     #[inline(always)]
     pub fn units(&self, rows: usize) -> usize {
         (rows + self.rows_per_unit - 1) >> self.rows_per_unit.trailing_zeros()
-    }
-
-    /// Where one feature of one row lies among a unit's scalars.
-    #[inline(always)]
-    pub fn cell(&self, lanes: usize, slot: usize, row: usize, feature: usize) -> usize {
-        slot * lanes + feature * self.rows_per_unit + row
     }
 
     #[inline(always)]
@@ -177,6 +172,13 @@ impl Shape {
         let [by_samples, by_features] =
             [Layout::Samples, Layout::Features].map(|it| Plan::new(it, lanes, &dense));
         Ok(Self { layers: dense, parameters, by_samples, by_features })
+    }
+
+    /// The length of the parameters or their gradient with room for the kernels, which read up to three rows
+    /// and a vector past a layer's weights.
+    pub fn padded_len(&self) -> usize {
+        let spill = self.layers.iter().map(|layer| layer.weights().end + 3 * layer.inputs);
+        spill.fold(self.parameters, usize::max) + self.by_samples.rows_per_unit
     }
 
     /// Each layer as [`new`](Self::new) takes it.

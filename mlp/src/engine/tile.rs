@@ -1,6 +1,7 @@
 //! A run of units: the memory on which the kernels work.
 
 use super::plan::{Layout, Plan};
+use core::ops::Range;
 use mlp_optim::cpu::{Cpu, Vector, threads};
 
 /// The most lanes that a vector has.
@@ -14,7 +15,7 @@ pub struct Tile<'a, V: Vector> {
     pub units: usize,
     /// The position of its first row in the batch.
     pub first: usize,
-    /// Lanes past the last row repeat that row, with a weight of zero.
+    /// Lanes past the last row hold a row of zeros, with a weight of zero.
     pub rows: usize,
 }
 
@@ -32,38 +33,20 @@ impl<'a, V: Vector> Tile<'a, V> {
         Self { cpu, plan, lines: &mut lines[..units * stride], stride, units, first, rows }
     }
 
-    /// The position in the tile of a unit's first row, and the number of its rows.
+    /// The same tile by value, so that the compiler keeps its fields in registers.
     #[inline(always)]
-    pub fn rows_of(&self, unit: usize) -> (usize, usize) {
-        let start = unit * self.plan.rows_per_unit;
-        (start, (self.rows - start).min(self.plan.rows_per_unit))
+    pub fn local(&mut self) -> Tile<'_, V> {
+        Tile { lines: self.lines, ..*self }
     }
 
+    /// Each unit's lines, and the positions of its rows in the batch.
     #[inline(always)]
-    pub fn get(&self, unit: usize, slot: usize, lines: usize) -> &[V::Line] {
-        &self.lines[unit * self.stride + slot..][..lines]
-    }
-
-    #[inline(always)]
-    pub fn get_mut(&mut self, unit: usize, slot: usize, lines: usize) -> &mut [V::Line] {
-        &mut self.lines[unit * self.stride + slot..][..lines]
-    }
-
-    /// Several slots of one length, in ascending order.
-    #[inline(always)]
-    pub fn several<const N: usize>(
-        &mut self,
-        unit: usize,
-        slots: [usize; N],
-        lines: usize,
-    ) -> [&mut [V::Line]; N] {
-        let mut rest = &mut self.lines[unit * self.stride..];
-        let mut parts: [&mut [V::Line]; N] = [(); N].map(|()| Default::default());
-        for index in (0..N).rev() {
-            let (before, part) = rest.split_at_mut(slots[index]);
-            (rest, parts[index]) = (before, &mut part[..lines]);
-        }
-        parts
+    pub fn each_unit(&mut self) -> impl Iterator<Item = (&mut [V::Line], Range<usize>)> {
+        let (mut next, end, step) = (self.first, self.first + self.rows, self.plan.rows_per_unit);
+        self.lines.chunks_mut(self.stride).map(move |unit| {
+            next += step;
+            (unit, next - step..next.min(end))
+        })
     }
 
     /// Calls `run` on parts that are small enough to stay in the cache through all layers, on as many threads
@@ -84,4 +67,15 @@ impl<'a, V: Vector> Tile<'a, V> {
             }
         });
     }
+}
+
+/// Several slots of a unit, of one length, in ascending order.
+#[inline(always)]
+pub fn several<T, const N: usize>(mut unit: &mut [T], slots: [usize; N], lines: usize) -> [&mut [T]; N] {
+    let mut parts: [&mut [T]; N] = [(); N].map(|()| Default::default());
+    for index in (0..N).rev() {
+        let (before, part) = unit.split_at_mut(slots[index]);
+        (unit, parts[index]) = (before, &mut part[..lines]);
+    }
+    parts
 }

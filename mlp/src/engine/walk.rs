@@ -2,14 +2,16 @@
 
 use super::kernels::gather::{gather, gather_classes, transpose_values};
 use super::kernels::gradient::Gradient;
-use super::kernels::layer::Layer;
+use super::kernels::layer::{self, Gate};
 use super::kernels::{activation, loss};
 use super::plan::{Plan, Shape};
 use super::source::{Matrix, Rows};
 use super::{Dropout, tile::Tile};
 use crate::samples::{TargetData, Weights};
 use crate::{Activation, Float, Loss, LossFunction};
+use core::ops::Range;
 use mlp_optim::cpu::{Vector, threads};
+use mlp_optim::vectorized;
 
 /// What every pass needs.
 #[derive(Clone, Copy)]
@@ -53,59 +55,97 @@ impl<'a> Job<'a> {
         Self { shape, logits, learning: false, input_gradient: false, dropout: None }
     }
 
-    /// A layer's activation and dropout, and whether these need a pass of their own. ReLU alone does not: the
-    /// product applies it, and its slope shows in its value.
+    /// A layer's activation and dropout, and how the next layer's backward product goes through them. Unless that
+    /// is `Slopes`, or there is a softmax, the forward product does all that is needed.
     #[inline(always)]
-    fn after_product(&self, index: usize) -> (Activation, Option<Dropout>, bool) {
+    fn after_product(&self, index: usize) -> (Activation, Option<&Dropout>, Gate) {
         let is_last = index + 1 == self.shape.layers.len();
         let activation =
             if is_last && self.logits { Activation::Linear } else { self.shape.layers[index].activation };
-        let dropout = if is_last { None } else { self.dropout };
-        (
-            activation,
-            dropout,
-            dropout.is_some() || !matches!(activation, Activation::Linear | Activation::Relu),
-        )
+        let dropout = self.dropout.as_ref().filter(|_| !is_last);
+        let gate = match (activation, dropout) {
+            (Activation::Softmax, _) | (Activation::Linear, None) => Gate::Open,
+            (Activation::Relu, None) if !(is_last && self.learning) => Gate::Positive,
+            _ => Gate::Slopes,
+        };
+        (activation, dropout, gate)
     }
 
     /// Gathers the inputs and computes each layer's values. Returns whether the inputs are finite.
+    #[inline(never)]
     pub fn forward<V: Vector<Scalar: Float>>(
         &self,
         tile: &mut Tile<'_, V>,
         parameters: &[V::Scalar],
         inputs: &Matrix<'_, V::Scalar>,
-        rows: Rows<'_>,
+        rows: &Rows<'_>,
     ) -> bool {
-        let slots = &tile.plan.slots;
-        let finite =
-            gather(tile, inputs, rows, slots[0].value, slots[0].transposed.filter(|_| self.learning));
-        for (index, dense) in self.shape.layers.iter().enumerate() {
-            let ((activation, dropout, own_pass), outputs) = (self.after_product(index), &slots[index + 1]);
-            Layer::new(tile, parameters, dense, index).forward(matches!(activation, Activation::Relu));
-            if own_pass {
-                activation::forward(tile, outputs, activation, self.learning);
+        vectorized!(tile.cpu, {
+            let (slots, tile) = (&tile.plan.slots[..], &mut tile.local());
+            let finite =
+                gather(tile, inputs, rows, slots[0].value, slots[0].transposed.filter(|_| self.learning));
+            for (index, (dense, slots)) in self.shape.layers.iter().zip(slots.windows(2)).enumerate() {
+                let (activation, dropout, gate) = self.after_product(index);
+                let is_softmax = matches!(activation, Activation::Softmax);
+                layer::forward(
+                    tile,
+                    &parameters[dense.start..],
+                    &slots[0],
+                    &slots[1],
+                    gate == Gate::Positive,
+                );
+                if gate == Gate::Slopes || is_softmax {
+                    activation::forward(tile, &slots[1], activation, self.learning);
+                }
+                if let Some(dropout) = dropout {
+                    dropout.apply(tile, &slots[1], index, !is_softmax);
+                }
+                if self.learning {
+                    transpose_values(tile, &slots[1]);
+                }
             }
-            if let Some(dropout) = dropout {
-                dropout.apply(tile, outputs, index, activation != Activation::Softmax);
-            }
-            if self.learning {
-                transpose_values(tile, outputs);
-            }
-        }
-        finite
+            finite
+        })
     }
 
-    /// Takes the outputs' deltas back through the layers.
-    pub fn backward<V: Vector>(&self, tile: &mut Tile<'_, V>, parameters: &[V::Scalar]) {
-        for (index, dense) in self.shape.layers.iter().enumerate().rev() {
-            let (activation, _, own_pass) = self.after_product(index);
-            if own_pass || matches!(activation, Activation::Relu) {
-                activation::backward(tile, &tile.plan.slots[index + 1], activation, own_pass);
-            }
-            if index > 0 || self.input_gradient {
-                Layer::new(tile, parameters, dense, index).backward();
-            }
+    /// Compares the outputs with the lesson's targets, if there is one, and takes their deltas back through the
+    /// layers.
+    #[inline(never)]
+    pub fn backward<V: Vector<Scalar: Float>>(
+        &self,
+        tile: &mut Tile<'_, V>,
+        parameters: &[V::Scalar],
+        lesson: Option<&Lesson<'_, V::Scalar>>,
+    ) {
+        if let Some(lesson) = lesson.filter(|lesson| lesson.built_in.is_none()) {
+            call_own_loss(tile, lesson);
         }
+        vectorized!(tile.cpu, {
+            let (plan, tile) = (tile.plan, &mut tile.local());
+            if let Some(lesson) = lesson {
+                match &lesson.targets {
+                    _ if lesson.built_in.is_none() => {}
+                    TargetData::Classes(classes) => gather_classes(tile, classes, &lesson.rows),
+                    TargetData::Values(values) => {
+                        _ = gather(tile, values, &lesson.rows, plan.targets.value, None)
+                    }
+                }
+                loss::meet_targets(tile, lesson);
+            }
+            let layers = if self.learning { &self.shape.layers[..] } else { &[] };
+            for (index, (dense, slots)) in layers.iter().zip(plan.slots.windows(2)).enumerate().rev() {
+                let (activation, _, gate) = self.after_product(index);
+                if matches!(activation, Activation::Softmax)
+                    || gate == Gate::Slopes && index + 1 == layers.len()
+                {
+                    activation::backward(tile, &slots[1], activation);
+                }
+                if index > 0 || self.input_gradient {
+                    let gate = index.checked_sub(1).map_or(Gate::Open, |before| self.after_product(before).2);
+                    layer::backward(tile, &parameters[dense.start..], &slots[0], &slots[1], gate);
+                }
+            }
+        });
     }
 
     /// All of the way but the gradient, on as many threads as it deserves. Returns the weighted sum of losses.
@@ -117,25 +157,20 @@ impl<'a> Job<'a> {
         lesson: &Lesson<'_, V::Scalar>,
         threaded: bool,
     ) -> f64 {
-        tile.in_groups(if threaded { self.shape.work(tile.rows) } else { 0 }, |tile| {
-            self.forward(tile, parameters, &lesson.inputs, lesson.rows);
-            match (lesson.built_in, &lesson.targets) {
-                (None, _) => call_own_loss(tile, lesson),
-                (_, TargetData::Classes(classes)) => gather_classes(tile, classes, lesson.rows),
-                (_, TargetData::Values(values)) => {
-                    _ = gather(tile, values, lesson.rows, tile.plan.targets.value, None)
-                }
-            }
-            loss::meet_targets(tile, lesson);
-            if self.learning {
-                self.backward(tile, parameters);
-            }
-        });
-        let sum = |unit| mlp_optim::Float::widen(tile.get(unit, tile.plan.losses + 1, 1)[0].as_ref()[0]);
-        (0..tile.units).map(sum).sum()
+        tile.in_groups(
+            if threaded { self.shape.work(tile.rows) } else { 0 },
+            #[inline(always)]
+            |tile| {
+                self.forward(tile, parameters, &lesson.inputs, &lesson.rows);
+                self.backward(tile, parameters, Some(lesson));
+            },
+        );
+        let slot = tile.plan.losses + 1;
+        tile.each_unit().map(|(unit, _)| mlp_optim::Float::widen(unit[slot].as_ref()[0])).sum()
     }
 
     /// Adds the tile's gradient to `gradient`, or overwrites that. Threads take whole rows of weights.
+    #[inline(always)]
     pub fn gradient<V: Vector>(
         &self,
         tile: &Tile<'_, V>,
@@ -143,55 +178,90 @@ impl<'a> Job<'a> {
         add: bool,
         threaded: bool,
     ) {
-        let at_once = tile.plan.units(self.shape.tile_rows());
-        for (dense, slots) in self.shape.layers.iter().zip(tile.plan.slots.windows(2)) {
-            let each_run = |target: &mut [V::Scalar], outputs: Option<(usize, usize)>| {
-                let mut first = 0;
-                while first < tile.units {
-                    let (units, add) = (first..tile.units.min(first + at_once), add || first > 0);
-                    let part = Gradient { tile, units, input: &slots[0], output: &slots[1], target, add };
-                    match outputs {
-                        Some((start, count)) => part.weights(start..start + count),
-                        None => part.biases(),
-                    }
-                    first += at_once;
-                }
-            };
-            let work = dense.weights().len().saturating_mul(tile.rows + 8) / V::LANES;
-            match if threaded { threads::helpers(work) } else { 1 } {
-                1 => each_run(&mut gradient[dense.start..], Some((0, dense.outputs))),
-                helpers => {
-                    threads::split(helpers, &mut gradient[dense.weights()], dense.inputs, &|first, part| {
-                        each_run(part, Some((first, part.len() / dense.inputs)));
-                    })
-                }
-            }
-            each_run(&mut gradient[dense.biases().start..], None);
+        let layers = &self.shape.layers;
+        if !threaded || threads::helpers(self.shape.work(tile.rows)) < 2 {
+            return self.gradient_part(tile, Part::Whole, gradient, add);
+        }
+        for (index, dense) in layers.iter().enumerate() {
+            let helpers = threads::helpers(dense.weights().len().saturating_mul(tile.rows + 8) / V::LANES);
+            threads::split(helpers, &mut gradient[dense.weights()], dense.inputs, &|first, rows| {
+                self.gradient_part(
+                    tile,
+                    Part::Weights(index, first..first + rows.len() / dense.inputs),
+                    rows,
+                    add,
+                );
+            });
+            let biases = &mut gradient[dense.biases().start..];
+            self.gradient_part(tile, Part::Biases(index), biases, add);
         }
     }
+
+    /// `target` starts where the part does.
+    #[inline(never)]
+    fn gradient_part<V: Vector>(&self, tile: &Tile<'_, V>, part: Part, target: &mut [V::Scalar], add: bool) {
+        vectorized!(tile.cpu, {
+            let (Tile { cpu, plan, stride, rows, .. }, lines, target) = (tile, &*tile.lines, &mut *target);
+            let layers = match part {
+                Part::Whole => 0..self.shape.layers.len(),
+                Part::Weights(index, _) | Part::Biases(index) => index..index + 1,
+            };
+            for index in layers {
+                let (dense, input, output) =
+                    (&self.shape.layers[index], &plan.slots[index], &plan.slots[index + 1]);
+                let gradient = Gradient {
+                    cpu: *cpu,
+                    layout: plan.layout,
+                    lines,
+                    stride: *stride,
+                    rows: *rows,
+                    input,
+                    output,
+                    add,
+                };
+                let (weights, biases) = match &part {
+                    Part::Whole => (Some((dense.start, 0..dense.outputs)), Some(dense.biases().start)),
+                    Part::Weights(_, outputs) => (Some((0, outputs.clone())), None),
+                    Part::Biases(_) => (None, Some(0)),
+                };
+                if let Some((start, outputs)) = weights {
+                    gradient.weights(outputs, &mut target[start..]);
+                }
+                if let Some(start) = biases {
+                    gradient.biases(&mut target[start..]);
+                }
+            }
+        });
+    }
+}
+
+/// All of a gradient, or a piece of one layer's.
+enum Part {
+    Whole,
+    Weights(usize, Range<usize>),
+    Biases(usize),
 }
 
 /// Asks a user's loss about each row in turn.
 fn call_own_loss<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, lesson: &Lesson<'_, V::Scalar>) {
     let (plan, outputs, zero) = (tile.plan, tile.plan.outputs(), V::Scalar::default());
-    for unit in 0..tile.units {
-        let ((start, count), batch_row) = (tile.rows_of(unit), tile.first);
-        V::scalars_mut(tile.get_mut(unit, outputs.delta, outputs.lines)).fill(zero);
-        let (cells, spare) =
-            V::scalars_mut(tile.get_mut(unit, 0, tile.stride)).split_at_mut(plan.stride * V::LANES);
+    let cell =
+        |slot: usize, lane: usize, feature: usize| slot * V::LANES + feature * plan.rows_per_unit + lane;
+    for (unit, positions) in tile.each_unit() {
+        V::scalars_mut(&mut unit[outputs.delta..][..outputs.lines]).fill(zero);
+        let (cells, spare) = V::scalars_mut(unit).split_at_mut(plan.stride * V::LANES);
         let (values, spare) = spare.split_at_mut(outputs.width);
         let (slopes, spare) = spare.split_at_mut(outputs.width);
         let targets = &mut spare[..lesson.targets.width(outputs.width)];
-        for row in 0..count {
+        for (lane, position) in positions.enumerate() {
             for (feature, value) in values.iter_mut().enumerate() {
-                *value = cells[plan.cell(V::LANES, outputs.value, row, feature)];
+                *value = cells[cell(outputs.value, lane, feature)];
             }
-            lesson.targets.copy_row(lesson.rows.get(batch_row + start + row), targets);
+            lesson.targets.copy_row(lesson.rows.get(position), targets);
             slopes.fill(zero);
-            cells[plan.cell(V::LANES, plan.losses, row, 0)] =
-                lesson.loss.loss_and_gradient(values, targets, slopes);
+            cells[cell(plan.losses, lane, 0)] = lesson.loss.loss_and_gradient(values, targets, slopes);
             for (feature, &slope) in slopes.iter().enumerate() {
-                cells[plan.cell(V::LANES, outputs.delta, row, feature)] = slope;
+                cells[cell(outputs.delta, lane, feature)] = slope;
             }
         }
     }

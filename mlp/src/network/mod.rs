@@ -30,7 +30,7 @@ use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2};
 #[derive(Clone)]
 pub struct Network<F: Float> {
     pub(crate) shape: Shape,
-    /// The parameters, and a spare vector for the kernels.
+    /// The parameters, and spare room for the kernels.
     pub(crate) padded: Aligned<F>,
     entries: BTreeMap<String, String>,
 }
@@ -84,7 +84,7 @@ impl<F: Float> Network<F> {
     }
 
     pub(crate) fn zeros(shape: Shape) -> Self {
-        Self { padded: Aligned::zeros(shape.parameters + F::LANES), shape, entries: BTreeMap::new() }
+        Self { padded: Aligned::zeros(shape.padded_len()), shape, entries: BTreeMap::new() }
     }
 
     /// Compares the lengths first, so that a shape from a file cannot cause a large allocation.

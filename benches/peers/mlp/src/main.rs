@@ -1,6 +1,7 @@
 //! `mlp` as a user runs it: the public API with all checks, from the main thread, with the system's allocator.
 
 #[path = "../../../support/case.rs"]
+#[allow(dead_code)]
 mod case;
 
 use case::Case;

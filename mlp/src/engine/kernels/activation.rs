@@ -1,11 +1,10 @@
 //! Activations, each with its derivative beside it.
 
-use super::math::{Logistic, at_least, at_most, exp, exp_m1, normal, sin_cos, tanh};
+use super::math::{Logistic, at_most, exp, exp_m1, normal, sin_cos, tanh};
 use crate::Activation;
 use crate::engine::plan::{Layout, Slots};
-use crate::engine::tile::Tile;
-use mlp_optim::cpu::{Cpu, Vector};
-use mlp_optim::vectorized;
+use crate::engine::tile::{Tile, several};
+use mlp_optim::cpu::{Cpu, Four, Lanewise, Vector};
 
 /// How one sample's features lie in a unit's lines. With it, softmax and the losses serve both layouts.
 #[derive(Clone, Copy)]
@@ -33,7 +32,7 @@ impl<V: Vector> Spread<V> {
         if let (Layout::Features, Some(last), count @ 1..) =
             (self.layout, lines.last_mut(), self.width % V::LANES)
         {
-            *last = V::select(self.cpu.first(count), self.cpu.read(last), self.cpu.splat(value)).to_line();
+            *last = self.cpu.first(count, self.cpu.read(last), self.cpu.splat(value)).to_line();
         }
     }
 
@@ -43,7 +42,7 @@ impl<V: Vector> Spread<V> {
         self.pad(logits, num_traits::Float::min_value());
         let mut largest = self.cpu.read(&logits[0]);
         for line in &logits[1..] {
-            largest = at_least(largest, self.cpu.read(line));
+            largest = largest.at_least(self.cpu.read(line));
         }
         if self.layout == Layout::Samples { largest } else { self.cpu.splat(largest.largest()) }
     }
@@ -59,6 +58,38 @@ pub fn activate<V: Vector>(
     slopes: &mut [V::Line],
 ) {
     let cpu = spread.cpu;
+    if matches!(activation, Activation::Softmax) {
+        let (largest, mut sum) = (spread.largest(z), cpu.zero());
+        for line in z.iter_mut() {
+            let value = exp(cpu, cpu.read(line) - largest);
+            (*line, sum) = (value.to_line(), sum + value);
+        }
+        let inverse = cpu.constant(1.0) / spread.sum(sum);
+        for (index, line) in z.iter_mut().enumerate() {
+            *line = (cpu.read(line) * inverse).to_line();
+            slopes.get_mut(index).into_iter().for_each(|copy| *copy = *line);
+        }
+        return;
+    }
+    let whole = if const { V::REGISTERS == 1 } { z.len() / 4 * 4 } else { 0 };
+    let (z, slopes) = (z.split_at_mut(whole), slopes.split_at_mut(whole.min(slopes.len())));
+    if const { V::REGISTERS == 1 } && whole > 0 {
+        let [z, slopes] =
+            [Four::<V>::lines_mut(V::scalars_mut(z.0)), Four::<V>::lines_mut(V::scalars_mut(slopes.0))];
+        activate_each(cpu.fourfold(), activation, z, slopes);
+    }
+    if !z.1.is_empty() {
+        activate_each(cpu, activation, z.1, slopes.1);
+    }
+}
+
+#[inline(always)]
+fn activate_each<V: Lanewise>(
+    cpu: Cpu<V>,
+    activation: Activation,
+    z: &mut [V::Line],
+    slopes: &mut [V::Line],
+) {
     let (zero, one) = (cpu.zero(), cpu.constant(1.0));
     macro_rules! each {
         (|$z:ident| $value_and_slope:expr) => {
@@ -73,8 +104,8 @@ pub fn activate<V: Vector>(
         };
     }
     match activation {
-        Activation::Linear => each!(|z| (z, one)),
-        Activation::Relu => each!(|z| (at_least(z, zero), V::select(zero.lt(z), one, zero))),
+        Activation::Linear | Activation::Softmax => each!(|z| (z, one)),
+        Activation::Relu => each!(|z| (z.at_least(zero), V::select(zero.lt(z), one, zero))),
         Activation::LeakyRelu(leak) => each!(|z| {
             let slope = V::select(zero.lt(z), one, cpu.constant(leak));
             (z * slope, slope)
@@ -93,7 +124,7 @@ pub fn activate<V: Vector>(
         }),
         Activation::Softplus => each!(|z| {
             let logistic = Logistic::new(cpu, z);
-            (at_least(z, zero) + logistic.softplus_excess(cpu), logistic.value(cpu))
+            (z.at_least(zero) + logistic.softplus_excess(cpu), logistic.value(cpu))
         }),
         Activation::Elu(alpha) => each!(|z| {
             let (alpha, (less_one, exp)) = (cpu.constant(alpha), exp_m1(cpu, at_most(z, zero)));
@@ -104,64 +135,41 @@ pub fn activate<V: Vector>(
             (z * probability, z.mul_add(density, probability))
         }),
         Activation::Sin => each!(|z| sin_cos(cpu, z)),
-        Activation::Softmax => {
-            let (largest, mut sum) = (spread.largest(z), zero);
-            for line in z.iter_mut() {
-                let value = exp(cpu, cpu.read(line) - largest);
-                (*line, sum) = (value.to_line(), sum + value);
-            }
-            let inverse = one / spread.sum(sum);
-            each!(|z| (z * inverse, z * inverse));
-        }
     }
 }
 
 /// Applies the activation to a layer's values, and keeps its slopes if asked.
 #[inline(always)]
 pub fn forward<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots, activation: Activation, keep_slopes: bool) {
-    let spread = Spread::of(tile, slots);
-    vectorized!(
-        spread.cpu,
-        for unit in 0..tile.units {
-            let [values, slopes] = match keep_slopes {
-                true => tile.several(unit, [slots.value, slots.slope], slots.lines),
-                false => [tile.get_mut(unit, slots.value, slots.lines), &mut []],
-            };
-            activate(spread, activation, values, slopes);
-            spread.pad(values, V::Scalar::default());
-        }
-    );
+    let (spread, slots) = (Spread::of(tile, slots), *slots);
+    for (unit, _) in tile.each_unit() {
+        let [values, slopes] = match keep_slopes {
+            true => several(unit, [slots.value, slots.slope], slots.lines),
+            false => [&mut unit[slots.value..][..slots.lines], &mut []],
+        };
+        activate(spread, activation, values, slopes);
+        spread.pad(values, V::Scalar::default());
+    }
 }
 
-/// Takes a layer's deltas from after its activation to before it. Without kept slopes, the activation is ReLU.
+/// Takes a layer's deltas from after its activation to before it, by the slopes that were kept.
 #[inline(always)]
-pub fn backward<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots, activation: Activation, kept_slopes: bool) {
-    let (cpu, spread) = (tile.cpu, Spread::of(tile, slots));
-    vectorized!(
-        cpu,
-        for unit in 0..tile.units {
-            let [values, slopes, deltas] =
-                tile.several(unit, [slots.value, slots.slope, slots.delta], slots.lines);
-            if !kept_slopes {
-                for (delta, value) in deltas.iter_mut().zip(values) {
-                    *delta = V::select(cpu.zero().lt(cpu.read(value)), cpu.read(delta), cpu.zero()).to_line();
-                }
-            } else if activation == Activation::Softmax {
-                // The values have been through dropout and the copy in `slopes` has not.
-                let mut sum = cpu.zero();
-                for (delta, value) in deltas.iter_mut().zip(values) {
-                    let product = cpu.read(delta) * cpu.read(value);
-                    (*delta, sum) = (product.to_line(), sum + product);
-                }
-                let sum = -spread.sum(sum);
-                for (delta, probability) in deltas.iter_mut().zip(slopes) {
-                    *delta = cpu.read(probability).mul_add(sum, cpu.read(delta)).to_line();
-                }
-            } else {
-                for (delta, slope) in deltas.iter_mut().zip(slopes) {
-                    *delta = (cpu.read(delta) * cpu.read(slope)).to_line();
-                }
+pub fn backward<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots, activation: Activation) {
+    let (cpu, spread, slots) = (tile.cpu, Spread::of(tile, slots), *slots);
+    for (unit, _) in tile.each_unit() {
+        let [values, slopes, deltas] = several(unit, [slots.value, slots.slope, slots.delta], slots.lines);
+        let is_softmax = matches!(activation, Activation::Softmax);
+        let mut sum = cpu.zero();
+        // Softmax's values have been through dropout, and their copy in `slopes` has not.
+        for (delta, factor) in deltas.iter_mut().zip(if is_softmax { &*values } else { &*slopes }) {
+            let product = cpu.read(delta) * cpu.read(factor);
+            (*delta, sum) = (product.to_line(), sum + product);
+        }
+        if is_softmax {
+            let sum = -spread.sum(sum);
+            for (delta, probability) in deltas.iter_mut().zip(slopes) {
+                *delta = cpu.read(probability).mul_add(sum, cpu.read(delta)).to_line();
             }
         }
-    );
+    }
 }

@@ -2,9 +2,9 @@
 //! on the layout or on which thread computes it.
 
 use crate::engine::plan::{Layout, Slots};
-use crate::engine::tile::{MAX_LANES, Tile};
+use crate::engine::tile::{MAX_LANES, Tile, several};
+use mlp_optim::Float;
 use mlp_optim::cpu::Vector;
-use mlp_optim::{Float, vectorized};
 
 /// 2³² over the golden ratio: its multiples are evenly spread.
 const SPREAD: u32 = 0x9E37_79B9;
@@ -34,27 +34,23 @@ impl Dropout {
         let (row_key, unit_key) = (self.key as u32, mix((self.key >> 32) as u32 ^ mix(layer as u32)));
         let (rows_per_lane, units_per_lane, units_per_line) =
             if tile.plan.layout == Layout::Samples { (1, 0, 1) } else { (0, 1, V::LANES as u32) };
-        vectorized!(
-            cpu,
-            for unit in 0..tile.units {
-                let first = (tile.first + tile.rows_of(unit).0) as u32;
-                let mut counters = array_of!(MAX_LANES, |lane| {
-                    let row = mix(first.wrapping_add(lane as u32 * rows_per_lane) ^ row_key);
-                    (row ^ unit_key).wrapping_add((lane as u32 * units_per_lane).wrapping_mul(SPREAD))
-                });
-                let [values, slopes] = tile.several(unit, [slots.value, slots.slope], slots.lines);
-                for (value, slope) in values.iter_mut().zip(slopes) {
-                    let mut mask = cpu.zero().to_line();
-                    for (factor, counter) in mask.as_mut().iter_mut().zip(&mut counters) {
-                        *factor = if mix(*counter) < threshold { V::Scalar::default() } else { kept };
-                        *counter = counter.wrapping_add(units_per_line.wrapping_mul(SPREAD));
-                    }
-                    *value = (cpu.read(value) * cpu.read(&mask)).to_line();
-                    if with_slopes {
-                        *slope = (cpu.read(slope) * cpu.read(&mask)).to_line();
-                    }
+        for (unit, positions) in tile.each_unit() {
+            let mut counters = array_of!(MAX_LANES, |lane| {
+                let row = mix((positions.start as u32).wrapping_add(lane as u32 * rows_per_lane) ^ row_key);
+                (row ^ unit_key).wrapping_add((lane as u32 * units_per_lane).wrapping_mul(SPREAD))
+            });
+            let [values, slopes] = several(unit, [slots.value, slots.slope], slots.lines);
+            for (value, slope) in values.iter_mut().zip(slopes) {
+                let mut mask = cpu.zero().to_line();
+                for (factor, counter) in mask.as_mut().iter_mut().zip(&mut counters) {
+                    *factor = if mix(*counter) < threshold { V::Scalar::default() } else { kept };
+                    *counter = counter.wrapping_add(units_per_line.wrapping_mul(SPREAD));
+                }
+                *value = (cpu.read(value) * cpu.read(&mask)).to_line();
+                if with_slopes {
+                    *slope = (cpu.read(slope) * cpu.read(&mask)).to_line();
                 }
             }
-        );
+        }
     }
 }

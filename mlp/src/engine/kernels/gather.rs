@@ -9,61 +9,106 @@ use mlp_optim::cpu::{Cpu, Vector};
 use mlp_optim::{Float as _, vectorized};
 use ndarray::ArrayView1;
 
-/// Up to this many features are quicker to move one by one than to transpose.
-const FEW: usize = 4;
-
 /// Copies the tile's rows of `matrix` to `slot`, and to `transposed` if that is given. Returns whether all are
 /// finite.
 #[inline(always)]
 pub fn gather<V: Vector<Scalar: Float>>(
     tile: &mut Tile<'_, V>,
     matrix: &Matrix<'_, V::Scalar>,
-    rows: Rows<'_>,
+    rows: &Rows<'_>,
     slot: usize,
     transposed: Option<usize>,
 ) -> bool {
-    let (cpu, width) = (tile.cpu, matrix.view.ncols());
-    let rows = rows.part(tile.first, tile.rows);
-    match tile.plan.layout {
-        Layout::Features if matrix.has_contiguous_rows() => {
-            vectorized!(cpu, copy_rows(tile, matrix, rows, slot))
+    let by_samples = tile.plan.layout == Layout::Samples;
+    match (matrix.flat, matrix.view.ncols()) {
+        (Some(flat), 1) if by_samples => copy_few::<V, 1>(tile, flat, rows, slot),
+        (Some(flat), 2) if by_samples => copy_few::<V, 2>(tile, flat, rows, slot),
+        (Some(flat), 3) if by_samples => copy_few::<V, 3>(tile, flat, rows, slot),
+        (Some(flat), 4) if by_samples => copy_few::<V, 4>(tile, flat, rows, slot),
+        (Some(_), _) if !by_samples => copy_rows(tile, matrix, rows, slot),
+        _ => gather_many(tile.local(), matrix, rows, slot, transposed),
+    }
+}
+
+/// The same without the short cuts for a few features, compiled once for all callers.
+#[inline(never)]
+pub fn gather_many<V: Vector<Scalar: Float>>(
+    mut tile: Tile<'_, V>,
+    matrix: &Matrix<'_, V::Scalar>,
+    rows: &Rows<'_>,
+    slot: usize,
+    transposed: Option<usize>,
+) -> bool {
+    vectorized!(
+        tile.cpu,
+        match (tile.plan.layout, matrix.has_contiguous_rows()) {
+            (Layout::Features, true) => copy_rows(&mut tile.local(), matrix, rows, slot),
+            (Layout::Samples, true) => transpose_rows(&mut tile.local(), matrix, rows, slot, transposed),
+            (_, false) => copy_cells(&mut tile.local(), matrix, rows, slot, transposed),
         }
-        Layout::Samples if matrix.has_contiguous_rows() && width > FEW => {
-            vectorized!(cpu, transpose_rows(tile, matrix, rows, slot, transposed))
+    )
+}
+
+/// Rows too short to be worth a transposition.
+#[inline(always)]
+fn copy_few<V: Vector, const WIDTH: usize>(
+    tile: &mut Tile<'_, V>,
+    flat: &[V::Scalar],
+    rows: &Rows<'_>,
+    slot: usize,
+) -> bool {
+    let (cpu, all) = (tile.cpu, flat.as_chunks::<WIDTH>().0);
+    // x × 0 is 0 for a finite x, and NaN otherwise.
+    let mut poison = cpu.zero();
+    for (unit, positions) in tile.each_unit() {
+        let lines = &mut unit[slot..][..WIDTH];
+        macro_rules! copy {
+            ($rows:expr) => {
+                for (lane, row) in $rows.enumerate().take(V::LANES) {
+                    for feature in 0..WIDTH {
+                        lines[feature].as_mut()[lane] = row[feature];
+                    }
+                }
+            };
         }
-        _ => {
-            let finite = vectorized!(cpu, copy_cells(tile, matrix, rows, slot));
-            if transposed.is_some() {
-                transpose_values(tile, &Slots { width, value: slot, transposed, ..Slots::default() });
+        match rows.part(positions.start, positions.len()) {
+            // With a fixed count the compiler turns this into shuffles.
+            Rows::Run { first, count } if count == V::LANES => copy!(all[first..][..V::LANES].iter()),
+            rows => {
+                for feature in 0..WIDTH {
+                    lines[feature] = cpu.zero().to_line();
+                }
+                match rows {
+                    Rows::Run { first, count } => copy!(all[first..][..count].iter()),
+                    Rows::Picked(rows) => copy!(rows.iter().map(|&row| all[row])),
+                }
             }
-            finite
+        }
+        for line in lines {
+            poison = cpu.read(line).mul_add(cpu.zero(), poison);
         }
     }
+    cpu.is_finite(poison)
 }
 
 /// The next `count` features of a row, and zeros after them.
 #[inline(always)]
 fn load_features<V: Vector>(cpu: Cpu<V>, row: &[V::Scalar], count: usize) -> V {
-    if count >= V::LANES {
-        cpu.load(row)
-    } else {
-        V::select(cpu.first(count), cpu.load_partial(row), cpu.zero())
-    }
+    if count >= V::LANES { cpu.load(row) } else { cpu.first(count, cpu.load_partial(row), cpu.zero()) }
 }
 
 #[inline(always)]
 fn copy_rows<V: Vector<Scalar: Float>>(
     tile: &mut Tile<'_, V>,
     matrix: &Matrix<'_, V::Scalar>,
-    rows: Rows<'_>,
+    rows: &Rows<'_>,
     slot: usize,
 ) -> bool {
     let (cpu, width) = (tile.cpu, matrix.view.ncols());
-    // x × 0 is 0 for a finite x, and NaN otherwise.
     let mut poison = cpu.zero();
-    for unit in 0..tile.units {
-        let row = matrix.row_onwards(rows.get(unit));
-        for (index, line) in tile.get_mut(unit, slot, width.div_ceil(V::LANES)).iter_mut().enumerate() {
+    for (unit, positions) in tile.each_unit() {
+        let row = matrix.row_onwards(rows.get(positions.start));
+        for (index, line) in unit[slot..][..width.div_ceil(V::LANES)].iter_mut().enumerate() {
             let features = load_features(cpu, &row[index * V::LANES..], width - index * V::LANES);
             poison = poison + features * cpu.zero();
             *line = features.to_line();
@@ -76,166 +121,206 @@ fn copy_rows<V: Vector<Scalar: Float>>(
 fn transpose_rows<V: Vector<Scalar: Float>>(
     tile: &mut Tile<'_, V>,
     matrix: &Matrix<'_, V::Scalar>,
-    rows: Rows<'_>,
+    rows: &Rows<'_>,
     slot: usize,
     transposed: Option<usize>,
 ) -> bool {
     let (cpu, width) = (tile.cpu, matrix.view.ncols());
-    let mut poison = [cpu.zero(); 2];
-    for unit in 0..tile.units {
-        let (start, count) = tile.rows_of(unit);
-        let mut sources = [&[][..]; MAX_LANES];
-        for lane in 0..V::LANES {
-            sources[lane] = matrix.row_onwards(rows.get(start + lane.min(count - 1)));
+    // The check comes first: its short loop keeps far more reads from memory in flight than a transposition can.
+    let mut poison = cpu.zero();
+    match (matrix.flat, rows.part(tile.first, tile.rows)) {
+        (Some(flat), Rows::Run { first, count }) => {
+            poison = poison_of(cpu, &flat[first * width..], count * width)
         }
-        for first in (0..width).step_by(V::LANES) {
-            let mut vectors = [cpu.zero(); MAX_LANES];
-            if width - first >= V::LANES {
+        (_, rows) => {
+            for position in 0..tile.rows {
+                poison = poison + poison_of(cpu, matrix.row_onwards(rows.get(position)), width);
+            }
+        }
+    }
+    for (unit, positions) in tile.each_unit() {
+        let (rows, count) = (rows.part(positions.start, positions.len()), positions.len());
+        let mut sources = [&[][..]; MAX_LANES];
+        for lane in 0..count.min(V::LANES) {
+            sources[lane] = matrix.row_onwards(rows.get(lane));
+        }
+        // How far whole vectors can be read from all rows, even where they run into the next.
+        let room = sources[..V::LANES].iter().fold(usize::MAX, |room, row| room.min(row.len()));
+        for first in (0..width.div_ceil(V::LANES)).map(|line| line * V::LANES) {
+            let (mut vectors, left) = ([cpu.zero(); MAX_LANES], width - first);
+            if first + V::LANES <= room {
                 for lane in 0..V::LANES {
-                    vectors[lane] = cpu.load(&sources[lane][first..]);
+                    vectors[lane] = cpu.load(&sources[lane][first..first + V::LANES]);
                 }
             } else {
                 let mut lines = [cpu.zero().to_line(); MAX_LANES];
-                for lane in 0..V::LANES {
-                    lines[lane] = load_features(cpu, &sources[lane][first..], width - first).to_line();
+                for (line, row) in lines.iter_mut().zip(&sources[..count]) {
+                    *line = cpu.load_partial(&row[first..]).to_line();
                 }
                 vectors = array_of!(MAX_LANES, |lane| cpu.read(&lines[lane]));
             }
-            for lane in 0..V::LANES {
-                poison[lane % 2] = vectors[lane].mul_add(cpu.zero(), poison[lane % 2]);
-            }
             if let Some(transposed) = transposed {
-                put_lines(&vectors, tile.get_mut(unit, transposed + first, V::LANES));
+                let lines = &mut unit[transposed + first..][..V::LANES];
+                for lane in 0..V::LANES {
+                    lines[lane] = cpu.first(left, vectors[lane], cpu.zero()).to_line();
+                }
             }
             transpose(&mut vectors);
-            put_lines(&vectors, tile.get_mut(unit, slot + first, (width - first).min(V::LANES)));
+            put_lines(&vectors, &mut unit[slot + first..slot + width]);
         }
     }
-    cpu.is_finite(poison[0] + poison[1])
+    cpu.is_finite(poison)
 }
 
+/// Zeros if the first `count` values are finite, and otherwise some NaN.
+#[inline(always)]
+fn poison_of<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar], count: usize) -> V {
+    let (mut poison, whole) = (cpu.zero(), count - count % V::LANES);
+    for line in V::lines(&values[..whole]) {
+        poison = poison + cpu.read(line) * cpu.zero();
+    }
+    if count > whole {
+        poison + load_features(cpu, &values[whole..], count - whole) * cpu.zero()
+    } else {
+        poison
+    }
+}
+
+/// Any strides.
 #[inline(always)]
 fn copy_cells<V: Vector<Scalar: Float>>(
     tile: &mut Tile<'_, V>,
     matrix: &Matrix<'_, V::Scalar>,
-    rows: Rows<'_>,
+    rows: &Rows<'_>,
     slot: usize,
+    transposed: Option<usize>,
 ) -> bool {
-    let (cpu, width, view) = (tile.cpu, matrix.view.ncols(), matrix.view);
+    let (cpu, width, step) = (tile.cpu, matrix.view.ncols(), tile.plan.rows_per_unit);
     let mut poison = cpu.zero();
-    for unit in 0..tile.units {
-        let (start, count) = tile.rows_of(unit);
-        let by_samples = tile.plan.layout == Layout::Samples;
-        let sources = array_of!(MAX_LANES, |lane| rows.get(start + lane.min(V::LANES - 1).min(count - 1)));
-        let lines = if by_samples { width } else { width.div_ceil(V::LANES) };
-        for (index, line) in tile.get_mut(unit, slot, lines).iter_mut().enumerate() {
-            let mut cells = cpu.zero().to_line();
-            for (lane, cell) in cells.as_mut().iter_mut().enumerate() {
-                *cell = match matrix.flat {
-                    Some(flat) => flat[sources[lane] * width + index],
-                    None if by_samples => view[(sources[lane], index)],
-                    None => view.get((sources[0], index * V::LANES + lane)).copied().unwrap_or_default(),
-                };
+    for (unit, positions) in tile.each_unit() {
+        let lines = &mut unit[slot..][..(width * step).div_ceil(V::LANES)];
+        lines.fill(cpu.zero().to_line());
+        for (lane, position) in positions.enumerate() {
+            let (row, cells) = (matrix.view.row(rows.get(position)), &mut V::scalars_mut(lines)[lane..]);
+            for feature in 0..row.len() {
+                cells[feature * step] = row[feature];
             }
-            poison = poison + cpu.read(&cells) * cpu.zero();
-            *line = cells;
+        }
+        for line in lines {
+            poison = poison + cpu.read(line) * cpu.zero();
         }
     }
+    transpose_values(tile, &Slots { width, value: slot, transposed, ..Slots::default() });
     cpu.is_finite(poison)
 }
 
 /// Writes class indices to the targets' slot: one-hot, or as they are if there is one output.
 #[inline(always)]
-pub fn gather_classes<V: Vector>(tile: &mut Tile<'_, V>, classes: &ArrayView1<'_, usize>, rows: Rows<'_>) {
-    let (cpu, targets, rows) = (tile.cpu, tile.plan.targets, rows.part(tile.first, tile.rows));
-    vectorized!(
-        cpu,
-        for unit in 0..tile.units {
-            let (start, count) = tile.rows_of(unit);
-            tile.get_mut(unit, targets.value, targets.lines).fill(cpu.zero().to_line());
-            for row in 0..count {
-                let class = classes[rows.get(start + row)];
-                let (feature, value) =
-                    if targets.width == 1 { (0, f64::from(class as u8)) } else { (class, 1.0) };
-                let cell = tile.plan.cell(V::LANES, unit * tile.stride + targets.value, row, feature);
-                V::scalars_mut(tile.lines)[cell] = V::Scalar::of(value);
-            }
+pub fn gather_classes<V: Vector>(tile: &mut Tile<'_, V>, classes: &ArrayView1<'_, usize>, rows: &Rows<'_>) {
+    let (cpu, targets, step) = (tile.cpu, tile.plan.targets, tile.plan.rows_per_unit);
+    for (unit, positions) in tile.each_unit() {
+        let lines = &mut unit[targets.value..][..targets.lines];
+        lines.fill(cpu.zero().to_line());
+        for (lane, position) in positions.enumerate() {
+            let class = classes[rows.get(position)];
+            let (feature, value) = if targets.width == 1 { (0, class as u8) } else { (class, 1) };
+            V::scalars_mut(lines)[feature * step + lane] = V::Scalar::of(value.into());
         }
-    );
+    }
 }
 
 /// Fills `slots.transposed` from `slots.value`.
 #[inline(always)]
 pub fn transpose_values<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots) {
-    let (cpu, Some(transposed)) = (tile.cpu, slots.transposed) else { return };
-    vectorized!(
-        cpu,
-        for unit in 0..tile.units {
-            for first in (0..slots.width).step_by(V::LANES) {
-                let vectors = transposed_lines(cpu, &tile.get(unit, slots.value, slots.width)[first..]);
-                put_lines(&vectors, tile.get_mut(unit, transposed + first, V::LANES));
-            }
+    let (cpu, Slots { width, value, transposed: Some(transposed), .. }) = (tile.cpu, *slots) else { return };
+    for (unit, _) in tile.each_unit() {
+        for first in (0..width).step_by(V::LANES) {
+            let vectors = transposed_lines(cpu, &unit[value + first..value + width]);
+            put_lines(&vectors, &mut unit[transposed + first..][..V::LANES]);
         }
-    );
+    }
 }
 
 /// Copies `slot` to `rows`, which has `width` entries for each of the tile's rows. Returns whether all are finite.
-#[inline(always)]
-pub fn scatter<V: Vector>(tile: &Tile<'_, V>, slot: usize, width: usize, rows: &mut [V::Scalar]) -> bool {
-    vectorized!(tile.cpu, scatter_rows(tile, slot, width, rows))
+#[inline(never)]
+pub fn scatter<V: Vector>(tile: &mut Tile<'_, V>, slot: usize, width: usize, rows: &mut [V::Scalar]) -> bool {
+    vectorized!(tile.cpu, scatter_rows(&mut tile.local(), slot, width, rows))
 }
 
 #[inline(always)]
-fn scatter_rows<V: Vector>(tile: &Tile<'_, V>, slot: usize, width: usize, rows: &mut [V::Scalar]) -> bool {
-    let (cpu, by_samples) = (tile.cpu, tile.plan.layout == Layout::Samples);
+fn scatter_rows<V: Vector>(
+    tile: &mut Tile<'_, V>,
+    slot: usize,
+    width: usize,
+    rows: &mut [V::Scalar],
+) -> bool {
+    let (cpu, offset, by_samples) = (tile.cpu, tile.first, tile.plan.layout == Layout::Samples);
     let mut poison = cpu.zero();
-    for unit in 0..tile.units {
-        let (start, count) = tile.rows_of(unit);
-        let rows = &mut rows[start * width..];
-        let lines = tile.get(unit, slot, if by_samples { width } else { width.div_ceil(V::LANES) });
+    for (unit, positions) in tile.each_unit() {
+        let (rows, count) = (&mut rows[(positions.start - offset) * width..], positions.len());
+        let lines = &unit[slot..][..if by_samples { width } else { width.div_ceil(V::LANES) }];
         for line in lines {
             poison = poison + cpu.read(line) * cpu.zero();
         }
-        if !by_samples {
-            rows[..width].copy_from_slice(&V::scalars(lines)[..width]);
-        } else if width == 1 {
-            cpu.read(&lines[0]).store_partial(rows);
-        } else if width <= FEW {
-            for (feature, line) in lines.iter().enumerate() {
-                for (row, &value) in line.as_ref().iter().enumerate().take(count) {
-                    rows[row * width + feature] = value;
-                }
-            }
-        } else {
+        match (by_samples, width, count == V::LANES) {
+            (false, ..) => rows[..width].copy_from_slice(&V::scalars(lines)[..width]),
+            (_, 1, _) => cpu.read(&lines[0]).store_partial(rows),
+            (_, 2, true) => scatter_few::<V, 2>(lines, rows),
+            (_, 3, true) => scatter_few::<V, 3>(lines, rows),
+            (_, 4, true) => scatter_few::<V, 4>(lines, rows),
             // Backwards, because the last vector of a row spills into the start of the next.
-            for first in (0..width).step_by(V::LANES).rev() {
-                for (row, vector) in transposed_lines(cpu, &lines[first..]).iter().enumerate().take(count) {
-                    vector.store_partial(&mut rows[row * width + first..]);
+            _ => {
+                for first in (0..width.div_ceil(V::LANES)).rev().map(|line| line * V::LANES) {
+                    let vectors = transposed_lines(cpu, &lines[first..]);
+                    if count == V::LANES && rows.len() >= (V::LANES - 1) * width + first + V::LANES {
+                        for row in 0..V::LANES {
+                            vectors[row].store(&mut rows[row * width + first..]);
+                        }
+                    } else {
+                        let lines = array_of!(MAX_LANES, |row| vectors[row].to_line());
+                        for (row, line) in lines[..count].iter().enumerate() {
+                            cpu.read(line).store_partial(&mut rows[row * width + first..]);
+                        }
+                    }
                 }
             }
         }
     }
     cpu.is_finite(poison)
+}
+
+#[inline(always)]
+fn scatter_few<V: Vector, const WIDTH: usize>(lines: &[V::Line], rows: &mut [V::Scalar]) {
+    let lines = array_of!(WIDTH, |feature| lines[feature]);
+    for (lane, row) in rows.as_chunks_mut::<WIDTH>().0[..V::LANES].iter_mut().enumerate() {
+        *row = array_of!(WIDTH, |feature| lines[feature].as_ref()[lane]);
+    }
 }
 
 /// The transpose of the first `LANES` lines, with zeros for those that are missing.
 #[inline(always)]
 fn transposed_lines<V: Vector>(cpu: Cpu<V>, lines: &[V::Line]) -> [V; MAX_LANES] {
     let mut vectors = [cpu.zero(); MAX_LANES];
-    for index in 0..V::LANES {
-        if let Some(line) = lines.get(index) {
-            vectors[index] = cpu.read(line);
+    if let Some(lines) = lines.get(..V::LANES) {
+        for index in 0..V::LANES {
+            vectors[index] = cpu.read(&lines[index]);
+        }
+    } else {
+        for index in 0..V::LANES {
+            vectors[index] = if index < lines.len() { cpu.read(&lines[index]) } else { cpu.zero() };
         }
     }
     transpose(&mut vectors);
     vectors
 }
 
+/// Writes as many of the first `LANES` vectors as fit.
 #[inline(always)]
 fn put_lines<V: Vector>(vectors: &[V; MAX_LANES], lines: &mut [V::Line]) {
+    // With an early exit, the compiler would keep the loop, and the vectors in memory.
     for index in 0..V::LANES {
-        if let Some(line) = lines.get_mut(index) {
-            *line = vectors[index].to_line();
+        if index < lines.len() {
+            lines[index] = vectors[index].to_line();
         }
     }
 }

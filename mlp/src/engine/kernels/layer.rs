@@ -1,180 +1,209 @@
 //! A layer's weights times its inputs, and its deltas times its weights, in both layouts.
+//!
+//! `parameters` starts with the layer's weights `[outputs][inputs]` and biases, and ends with spare room.
 
-use super::math::at_least;
-use super::registers::{Product, add_outer, cover, finish_sums, fold_four};
-use crate::engine::plan::{Dense, Layout, Slots};
-use crate::engine::tile::Tile;
+use super::registers::{add_outer, finish_sums, fold_four, strips, tiles};
+use crate::engine::plan::{Layout, Slots};
+use crate::engine::tile::{Tile, several};
+use core::cell::Cell;
 use mlp_optim::cpu::{Cpu, Vector};
-use mlp_optim::vectorized;
 
-/// One layer on one tile.
-pub struct Layer<'a, 'b, V: Vector> {
-    tile: &'a mut Tile<'b, V>,
-    /// The weights `[outputs][inputs]`, the biases, and at least a vector's worth of whatever follows.
-    parameters: &'a [V::Scalar],
-    input: Slots,
-    output: Slots,
-}
-
-impl<'a, 'b, V: Vector> Layer<'a, 'b, V> {
-    #[inline(always)]
-    pub fn new(tile: &'a mut Tile<'b, V>, parameters: &'a [V::Scalar], dense: &Dense, index: usize) -> Self {
-        let (input, output) = (tile.plan.slots[index], tile.plan.slots[index + 1]);
-        Self { tile, parameters: &parameters[dense.start..], input, output }
+/// Overwrites the output's values with `W x + b`, through ReLU if `rectify`.
+#[inline(always)]
+pub fn forward<V: Vector>(
+    tile: &mut Tile<'_, V>,
+    parameters: &[V::Scalar],
+    input: &Slots,
+    output: &Slots,
+    rectify: bool,
+) {
+    let (cpu, stride) = (tile.cpu, tile.stride);
+    let floor = cpu.constant(if rectify { 0.0 } else { f64::NEG_INFINITY });
+    if tile.plan.layout == Layout::Features {
+        return narrow_forward(tile, parameters, input, output, floor);
     }
-
-    /// Overwrites the output's values with `W x + b`, through ReLU if `rectify`.
-    #[inline(always)]
-    pub fn forward(self, rectify: bool) {
-        let (cpu, units, outputs) = (self.tile.cpu, self.tile.units, self.output.width);
-        let floor = mlp_optim::Float::of(if rectify { 0.0 } else { f64::NEG_INFINITY });
-        match self.tile.plan.layout {
-            Layout::Samples => vectorized!(cpu, cover(cpu, &mut Forward(self, floor), outputs, 0..units)),
-            Layout::Features => vectorized!(cpu, Forward(self, floor).by_dot_products(cpu)),
-        }
-    }
-
-    /// Overwrites the input's deltas with `Wᵀ δ`.
-    #[inline(always)]
-    pub fn backward(self) {
-        let (cpu, units, lines) = (self.tile.cpu, self.tile.units, self.input.lines);
-        match self.tile.plan.layout {
-            Layout::Samples => vectorized!(cpu, cover(cpu, &mut Backward(self), lines, 0..units)),
-            Layout::Features => vectorized!(cpu, cover(cpu, &mut NarrowBackward(self), units, 0..lines)),
-        }
-    }
-}
-
-/// Rows are outputs and columns are units. The second field is the least result.
-struct Forward<'a, 'b, V: Vector>(Layer<'a, 'b, V>, V::Scalar);
-
-impl<V: Vector> Product<V> for Forward<'_, '_, V> {
-    #[inline(always)]
-    fn tile<const M: usize, const N: usize>(&mut self, cpu: Cpu<V>, row: usize, column: usize) {
-        let Layer { tile, parameters, input, output } = &mut self.0;
-        let depth = input.width;
-        let weights = array_of!(M, |m| &parameters[(row + m) * depth..][..depth]);
-        let inputs = array_of!(N, |n| tile.get(column + n, input.value, depth));
-        let biases = &parameters[depth * output.width + row..][..M];
-        let mut sums = array_of!(M, |m| [cpu.splat(biases[m]); N]);
-        for k in 0..depth {
-            add_outer(
-                cpu,
-                &mut sums,
-                array_of!(M, |m| weights[m][k]),
-                array_of!(N, |n| cpu.read(&inputs[n][k])),
-            );
-        }
-        for n in 0..N {
-            let lines = tile.get_mut(column + n, output.value + row, M);
-            for m in 0..M {
-                lines[m] = at_least(sums[m][n], cpu.splat(self.1)).to_line();
-            }
-        }
-    }
-}
-
-impl<V: Vector> Forward<'_, '_, V> {
-    #[inline(always)]
-    fn by_dot_products(&mut self, cpu: Cpu<V>) {
-        for line in 0..self.0.output.lines {
-            let mut unit = 0;
-            while const { V::REGISTERS == 1 } && self.0.tile.units - unit >= 3 {
-                self.dot_products::<3>(cpu, line, unit);
-                unit += 3;
-            }
-            for unit in unit..self.0.tile.units {
-                self.dot_products::<1>(cpu, line, unit);
-            }
-        }
-    }
-
-    /// One line of outputs for `N` samples. Reads run past each row of weights, and meet the input's zeros there.
-    #[inline(always)]
-    fn dot_products<const N: usize>(&mut self, cpu: Cpu<V>, line: usize, unit: usize) {
-        let Layer { tile, parameters, input, output } = &mut self.0;
-        let (first, depth) = (line * V::LANES, input.lines);
-        let inputs = array_of!(N, |n| tile.get(unit + n, input.value, depth));
-        let mut folded = [[cpu.zero(); 4]; N];
-        for four in 0..V::LANES / 4 {
-            if first + 4 * four >= output.width {
-                break;
-            }
-            let rows = array_of!(4, |m| (first + 4 * four + m).min(output.width - 1));
-            let weights = array_of!(4, |m| &V::lines(&parameters[rows[m] * input.width..])[..depth]);
-            let mut sums = [[cpu.zero(); 4]; N];
+    let (lines, depth, width) = (Cell::from_mut(tile.lines).as_slice_of_cells(), input.width, output.width);
+    let biases = &parameters[depth * width..][..width];
+    strips!(V, tile.units, |N, unit| {
+        let inputs = array_of!(N, |n| &lines[(unit + n) * stride + input.value..][..depth]);
+        let outputs = array_of!(N, |n| &lines[(unit + n) * stride + output.value..][..width]);
+        let mut rest = parameters;
+        tiles!(V, N, width, |M, row| {
+            let weights = array_of!(M, |_m| next(&mut rest, depth));
+            let biases = &biases[row..][..M];
+            let mut sums = array_of!(M, |m| [cpu.splat(biases[m]); N]);
             for k in 0..depth {
-                for m in 0..4 {
-                    for n in 0..N {
-                        sums[n][m] = cpu.read(&weights[m][k]).mul_add(cpu.read(&inputs[n][k]), sums[n][m]);
-                    }
+                add_outer(
+                    cpu,
+                    &mut sums,
+                    array_of!(M, |m| weights[m][k]),
+                    array_of!(N, |n| cpu.read(&inputs[n][k].get())),
+                );
+            }
+            for n in 0..N {
+                for m in 0..M {
+                    outputs[n][row..][..M][m].set(sums[m][n].at_least(floor).to_line());
                 }
             }
+        });
+    });
+}
+
+#[inline(always)]
+fn next<'a, T>(rest: &mut &'a [T], count: usize) -> &'a [T] {
+    let first;
+    (first, *rest) = rest.split_at(count);
+    first
+}
+
+/// Each output as a dot product. A line's weights serve all samples while they are in the cache.
+#[inline(always)]
+fn narrow_forward<V: Vector>(
+    tile: &mut Tile<'_, V>,
+    parameters: &[V::Scalar],
+    input: &Slots,
+    output: &Slots,
+    floor: V,
+) {
+    let (cpu, stride, width) = (tile.cpu, tile.stride, input.width);
+    if tile.units == 1 {
+        let [inputs, outputs] = [(input.value, input.lines), (output.value, output.lines)];
+        let (before, after) = tile.lines.split_at_mut(outputs.0);
+        let (inputs, outputs) = (&before[inputs.0..][..inputs.1], &mut after[..outputs.1]);
+        for (line, target) in outputs.iter_mut().enumerate() {
+            let (first, count) = (line * V::LANES, output.width - line * V::LANES);
+            let [sums] = dot_products(cpu, &parameters[first * width..], width, count, [inputs]);
+            let biases = cpu.load(&parameters[width * output.width + first..]);
+            *target = cpu.first(count, (sums + biases).at_least(floor), cpu.zero()).to_line();
+        }
+        return;
+    }
+    for line in 0..output.lines {
+        let (first, count) = (line * V::LANES, output.width - line * V::LANES);
+        let (weights, biases) =
+            (&parameters[first * width..], cpu.load(&parameters[width * output.width + first..]));
+        strips!(V, tile.units, |N, unit| {
+            let inputs = array_of!(N, |n| &tile.lines[(unit + n) * stride + input.value..][..input.lines]);
+            let sums = dot_products(cpu, weights, width, count, inputs);
             for n in 0..N {
-                folded[n][four] = fold_four(sums[n]);
+                let result = cpu.first(count, (sums[n] + biases).at_least(floor), cpu.zero());
+                tile.lines[(unit + n) * stride + output.value + line] = result.to_line();
             }
-        }
-        let biases = cpu.load(&parameters[input.width * output.width + first..]);
-        for n in 0..N {
-            let result = at_least(finish_sums(folded[n]) + biases, cpu.splat(self.1));
-            let result = V::select(cpu.first(output.width - first), result, cpu.zero());
-            tile.get_mut(unit + n, output.value + line, 1)[0] = result.to_line();
-        }
+        });
     }
 }
 
-/// Rows are inputs and columns are units.
-struct Backward<'a, 'b, V: Vector>(Layer<'a, 'b, V>);
-
-impl<V: Vector> Product<V> for Backward<'_, '_, V> {
-    #[inline(always)]
-    fn tile<const M: usize, const N: usize>(&mut self, cpu: Cpu<V>, row: usize, column: usize) {
-        let Layer { tile, parameters, input, output } = &mut self.0;
-        let depth = output.width;
-        let deltas = array_of!(N, |n| tile.get(column + n, output.delta, depth));
-        let mut sums = [[cpu.zero(); N]; M];
+/// For each input, a line of its products with the first `count` rows of `weights`. Reads run past each row, and
+/// meet the input's zeros there.
+#[inline(always)]
+fn dot_products<V: Vector, const N: usize>(
+    cpu: Cpu<V>,
+    mut weights: &[V::Scalar],
+    width: usize,
+    count: usize,
+    inputs: [&[V::Line]; N],
+) -> [V; N] {
+    let depth = inputs[0].len();
+    let mut folded = [[cpu.zero(); 4]; N];
+    for four in 0..count.min(V::LANES).div_ceil(4) {
+        let rows = array_of!(4, |m| &V::lines(&weights[m * width..])[..depth]);
+        let mut sums = [[cpu.zero(); 4]; N];
         for k in 0..depth {
-            let weights = &parameters[k * input.width + row..][..M];
-            add_outer(
-                cpu,
-                &mut sums,
-                array_of!(M, |m| weights[m]),
-                array_of!(N, |n| cpu.read(&deltas[n][k])),
-            );
+            for m in 0..4 {
+                for n in 0..N {
+                    sums[n][m] = cpu.read(&rows[m][k]).mul_add(cpu.read(&inputs[n][k]), sums[n][m]);
+                }
+            }
         }
         for n in 0..N {
-            let lines = tile.get_mut(column + n, input.delta + row, M);
-            for m in 0..M {
-                lines[m] = sums[m][n].to_line();
-            }
+            folded[n][four] = fold_four(sums[n]);
         }
+        weights = &weights[4 * width..];
     }
+    array_of!(N, |n| finish_sums(folded[n]))
 }
 
-/// Rows are samples and columns are lines of inputs. The padding of the result is not zero.
-struct NarrowBackward<'a, 'b, V: Vector>(Layer<'a, 'b, V>);
+/// The derivative of the activation before a layer, as far as the backward product can apply it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gate {
+    Open,
+    /// ReLU's, which shows in its values.
+    Positive,
+    Slopes,
+}
 
-impl<V: Vector> Product<V> for NarrowBackward<'_, '_, V> {
-    #[inline(always)]
-    fn tile<const M: usize, const N: usize>(&mut self, cpu: Cpu<V>, row: usize, column: usize) {
-        let Layer { tile, parameters, input, output } = &mut self.0;
-        let depth = output.width;
-        let deltas = array_of!(M, |m| &V::scalars(tile.get(row + m, output.delta, output.lines))[..depth]);
-        let mut sums = [[cpu.zero(); N]; M];
-        for k in 0..depth {
-            let weights = V::lines(&parameters[k * input.width + column * V::LANES..][..N * V::LANES]);
-            add_outer(
-                cpu,
-                &mut sums,
-                array_of!(M, |m| deltas[m][k]),
-                array_of!(N, |n| cpu.read(&weights[n])),
-            );
-        }
-        for m in 0..M {
-            let lines = tile.get_mut(row + m, input.delta + column, N);
-            for n in 0..N {
-                lines[n] = sums[m][n].to_line();
+/// Overwrites the input's deltas with `Wᵀ δ`, through the gate.
+#[inline(always)]
+pub fn backward<V: Vector>(
+    tile: &mut Tile<'_, V>,
+    parameters: &[V::Scalar],
+    input: &Slots,
+    output: &Slots,
+    gate: Gate,
+) {
+    let (cpu, stride, depth, width) = (tile.cpu, tile.stride, output.width, input.width);
+    let floor = cpu.constant(if gate == Gate::Positive { 0.0 } else { f64::NEG_INFINITY });
+    let gate_slot = if gate == Gate::Slopes { input.slope } else { input.value };
+    macro_rules! through_gate {
+        ($sum:expr, $line:expr) => {
+            match gate {
+                Gate::Slopes => $sum * cpu.read($line),
+                _ => V::select(floor.lt(cpu.read($line)), $sum, cpu.zero()),
             }
-        }
+            .to_line()
+        };
     }
+
+    if tile.plan.layout == Layout::Features {
+        // Rows are samples, and columns are lines of inputs. The padding of the result is not zero.
+        strips!(V, input.lines, |N, column| {
+            tiles!(V, N, tile.units, |M, unit| {
+                let deltas =
+                    array_of!(M, |m| &V::scalars(&tile.lines[(unit + m) * stride + output.delta..])[..depth]);
+                let (mut sums, mut weights) = ([[cpu.zero(); N]; M], &parameters[column * V::LANES..]);
+                for k in 0..depth {
+                    let lines = V::lines(&weights[..N * V::LANES]);
+                    add_outer(
+                        cpu,
+                        &mut sums,
+                        array_of!(M, |m| deltas[m][k]),
+                        array_of!(N, |n| cpu.read(&lines[n])),
+                    );
+                    weights = &weights[width..];
+                }
+                for m in 0..M {
+                    let [gates, targets] =
+                        several(&mut tile.lines[(unit + m) * stride + column..], [gate_slot, input.delta], N);
+                    for n in 0..N {
+                        targets[n] = through_gate!(sums[m][n], &gates[n]);
+                    }
+                }
+            });
+        });
+        return;
+    }
+
+    let lines = Cell::from_mut(tile.lines).as_slice_of_cells();
+    strips!(V, tile.units, |N, unit| {
+        let deltas = array_of!(N, |n| &lines[(unit + n) * stride + output.delta..][..depth]);
+        let gates = array_of!(N, |n| &lines[(unit + n) * stride + gate_slot..][..width]);
+        let targets = array_of!(N, |n| &lines[(unit + n) * stride + input.delta..][..width]);
+        tiles!(V, N, width, |M, row| {
+            let (mut sums, mut rest) = ([[cpu.zero(); N]; M], &parameters[row..]);
+            for k in 0..depth {
+                let weights = &next(&mut rest, width)[..M];
+                add_outer(
+                    cpu,
+                    &mut sums,
+                    array_of!(M, |m| weights[m]),
+                    array_of!(N, |n| cpu.read(&deltas[n][k].get())),
+                );
+            }
+            for n in 0..N {
+                for m in 0..M {
+                    targets[n][row..][..M][m].set(through_gate!(sums[m][n], &gates[n][row..][..M][m].get()));
+                }
+            }
+        });
+    });
 }

@@ -1,13 +1,13 @@
 //! The losses, each with its derivative beside it.
 
 use super::activation::Spread;
-use super::math::{Logistic, at_least, at_most, exp, ln_1p};
+use super::math::{Logistic, at_most, exp, ln_1p};
 use crate::engine::plan::Layout;
-use crate::engine::tile::Tile;
+use crate::engine::tile::{Tile, several};
 use crate::engine::walk::Lesson;
 use crate::{Float, Loss};
 use mlp_optim::cpu::{Cpu, Vector};
-use mlp_optim::{Float as _, dispatch, vectorized};
+use mlp_optim::{Float as _, dispatch};
 
 /// Fills the outputs' deltas and the slot of losses. A user's loss has filled both already, and they only
 /// need their weights.
@@ -15,40 +15,34 @@ use mlp_optim::{Float as _, dispatch, vectorized};
 pub fn meet_targets<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, lesson: &Lesson<'_, V::Scalar>) {
     let (cpu, plan) = (tile.cpu, tile.plan);
     let (outputs, spread) = (plan.outputs(), Spread::of(tile, plan.outputs()));
-    vectorized!(
-        cpu,
-        for unit in 0..tile.units {
-            let (start, count) = tile.rows_of(unit);
-            let mut weights = V::select(cpu.first(count), cpu.constant(1.0), cpu.zero());
-            if lesson.weights.are_given() {
-                let mut line = weights.to_line();
-                for (row, weight) in line.as_mut().iter_mut().enumerate().take(count) {
-                    *weight = V::Scalar::of(
-                        lesson.weights.relative(&lesson.targets, lesson.rows.get(tile.first + start + row)),
-                    );
-                }
-                weights = cpu.read(&line);
+    for (unit, positions) in tile.each_unit() {
+        let mut weights = cpu.first(positions.len(), cpu.constant(1.0), cpu.zero());
+        if lesson.weights.are_given() {
+            let mut line = weights.to_line();
+            for (weight, position) in line.as_mut().iter_mut().zip(positions) {
+                *weight = V::Scalar::of(lesson.weights.relative(&lesson.targets, lesson.rows.get(position)));
             }
-            let factor = match plan.layout {
-                Layout::Samples => weights,
-                Layout::Features => cpu.splat(weights.to_line().as_ref()[0]),
-            } * cpu.constant(lesson.scale);
-
-            let losses = if let Some(loss) = lesson.built_in {
-                let slots = [outputs.value, outputs.delta, plan.targets.value];
-                let [values, deltas, targets] = tile.several(unit, slots, outputs.lines);
-                built_in(spread, loss, values, targets, deltas, factor)
-            } else {
-                for delta in tile.get_mut(unit, outputs.delta, outputs.lines) {
-                    *delta = (cpu.read(delta) * factor).to_line();
-                }
-                cpu.read(&tile.get(unit, plan.losses, 1)[0])
-            };
-            let lines = tile.get_mut(unit, plan.losses, 2);
-            lines[0] = losses.to_line();
-            lines[1].as_mut()[0] = V::select(weights.eq(cpu.zero()), cpu.zero(), losses * weights).sum();
+            weights = cpu.read(&line);
         }
-    );
+        let factor = match plan.layout {
+            Layout::Samples => weights,
+            Layout::Features => cpu.splat(weights.to_line().as_ref()[0]),
+        } * cpu.constant(lesson.scale);
+
+        let [values, deltas, targets] =
+            several(unit, [outputs.value, outputs.delta, plan.targets.value], outputs.lines);
+        let losses = if let Some(loss) = lesson.built_in {
+            built_in(spread, loss, values, targets, deltas, factor)
+        } else {
+            for delta in deltas {
+                *delta = (cpu.read(delta) * factor).to_line();
+            }
+            cpu.read(&unit[plan.losses])
+        };
+        unit[plan.losses] = losses.to_line();
+        unit[plan.losses + 1].as_mut()[0] =
+            V::select(weights.eq(cpu.zero()), cpu.zero(), losses * weights).sum();
+    }
 }
 
 /// Returns each sample's loss, and overwrites `deltas` with `factor` times its derivative.
@@ -90,7 +84,7 @@ fn built_in<V: Vector>(
             mean!(|z, t| {
                 let logistic = Logistic::new(cpu, z);
                 let slope = V::select(z.lt(zero), logistic.lower - t, (one - t) - logistic.lower);
-                (t.mul_add(-z, at_least(z, zero)) + logistic.softplus_excess(cpu), slope)
+                (t.mul_add(-z, z.at_least(zero)) + logistic.softplus_excess(cpu), slope)
             })
         }
         Loss::CrossEntropy => {

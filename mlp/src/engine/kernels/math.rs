@@ -5,9 +5,10 @@
 
 use core::f64::consts::{FRAC_2_PI, LOG2_E, SQRT_2};
 use mlp_optim::Float;
-use mlp_optim::cpu::{Cpu, Vector};
+use mlp_optim::cpu::{Cpu, Lanewise};
 
 struct Constants {
+    fraction_bits: u32,
     exponent_bias: f64,
     /// Its exponential has the exponent of zero.
     exp_floor: f64,
@@ -28,6 +29,7 @@ struct Constants {
 
 #[rustfmt::skip]
 const SINGLE: Constants = Constants {
+    fraction_bits: 23,
     exponent_bias: 127.0,
     exp_floor: -88.0,
     ln_2: [0.693145751953125, 1.4286068203094173e-6],
@@ -45,6 +47,7 @@ const SINGLE: Constants = Constants {
 
 #[rustfmt::skip]
 const DOUBLE: Constants = Constants {
+    fraction_bits: 52,
     exponent_bias: 1023.0,
     exp_floor: -709.0,
     ln_2: [0.6931471805601177, -1.7239444525614835e-13],
@@ -78,19 +81,19 @@ const DOUBLE: Constants = Constants {
 };
 
 #[inline(always)]
-fn constants<V: Vector>() -> &'static Constants {
-    if V::LANES == 16 { &SINGLE } else { &DOUBLE }
+fn constants_of<V: Lanewise>() -> &'static Constants {
+    if size_of::<V::Scalar>() == 4 { &SINGLE } else { &DOUBLE }
 }
 
 /// Added to a number, it rounds that to an integer and leaves the integer in the lowest bits.
 #[inline(always)]
-fn rounder<V: Vector>() -> f64 {
-    1.5 * (1_u64 << V::MANTISSA_BITS) as f64
+fn rounder<V: Lanewise>() -> f64 {
+    1.5 * (1_u64 << constants_of::<V>().fraction_bits) as f64
 }
 
 /// Even and odd terms apart, which halves the chain of dependent instructions.
 #[inline(always)]
-fn polynomial<V: Vector>(cpu: Cpu<V>, coefficients: &[f64], x: V) -> V {
+fn polynomial<V: Lanewise>(cpu: Cpu<V>, coefficients: &[f64], x: V) -> V {
     let (count, square) = (coefficients.len(), x * x);
     let mut sums = [cpu.zero(); 2];
     for index in (0..count).rev() {
@@ -100,54 +103,49 @@ fn polynomial<V: Vector>(cpu: Cpu<V>, coefficients: &[f64], x: V) -> V {
     sums[1].mul_add(x, sums[0])
 }
 
-/// `max(value, floor)`, but NaN stays NaN.
-#[inline(always)]
-pub fn at_least<V: Vector>(value: V, floor: V) -> V {
-    V::select(value.lt(floor), floor, value)
-}
-
 /// `min(value, ceiling)`, but NaN stays NaN.
 #[inline(always)]
-pub fn at_most<V: Vector>(value: V, ceiling: V) -> V {
+pub fn at_most<V: Lanewise>(value: V, ceiling: V) -> V {
     V::select(ceiling.lt(value), ceiling, value)
 }
 
 /// `(s, p)` with `eˣ = s (1 + p)`, for `x ≤ 0`.
 #[inline(always)]
-fn exp_parts<V: Vector>(cpu: Cpu<V>, x: V) -> (V, V) {
-    let constants = constants::<V>();
-    let x = at_least(x, cpu.constant(constants.exp_floor));
+fn exp_parts<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {
+    let constants = constants_of::<V>();
+    let x = x.at_least(cpu.constant(constants.exp_floor));
     let shift = cpu.constant(rounder::<V>() + constants.exponent_bias);
     let shifted = x.mul_add(cpu.constant(LOG2_E), shift);
     let power = shifted - shift;
     let r = power.mul_add(cpu.constant(-constants.ln_2[0]), x);
     let r = power.mul_add(cpu.constant(-constants.ln_2[1]), r);
-    (shifted.shift_bits_left(V::MANTISSA_BITS), polynomial(cpu, constants.exp, r).mul_add(r * r, r))
+    (shifted.shift_bits_left(constants.fraction_bits), polynomial(cpu, constants.exp, r).mul_add(r * r, r))
 }
 
 /// `eˣ` for `x ≤ 0`.
 #[inline(always)]
-pub fn exp<V: Vector>(cpu: Cpu<V>, x: V) -> V {
+pub fn exp<V: Lanewise>(cpu: Cpu<V>, x: V) -> V {
     let (scale, p) = exp_parts(cpu, x);
     scale.mul_add(p, scale)
 }
 
 /// `eˣ − 1` for `x ≤ 0`, and `eˣ`.
 #[inline(always)]
-pub fn exp_m1<V: Vector>(cpu: Cpu<V>, x: V) -> (V, V) {
+pub fn exp_m1<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {
     let (scale, p) = exp_parts(cpu, x);
     (scale.mul_add(p, scale - cpu.constant(1.0)), scale.mul_add(p, scale))
 }
 
 /// `ln(1 + x)` for finite `x ≥ 0`.
 #[inline(always)]
-pub fn ln_1p<V: Vector>(cpu: Cpu<V>, x: V) -> V {
-    let (constants, one) = (constants::<V>(), cpu.constant(1.0));
+pub fn ln_1p<V: Lanewise>(cpu: Cpu<V>, x: V) -> V {
+    let (constants, one) = (constants_of::<V>(), cpu.constant(1.0));
     // 1 + x = 2ᵏ (1 + f), with 1 + f between √½ and √2.
-    let exponent = x.mul_add(cpu.constant(SQRT_2), cpu.constant(SQRT_2)).shift_bits_right(V::MANTISSA_BITS);
+    let exponent =
+        x.mul_add(cpu.constant(SQRT_2), cpu.constant(SQRT_2)).shift_bits_right(constants.fraction_bits);
     let k = exponent.add_bits(cpu.constant(rounder::<V>()))
         - cpu.constant(rounder::<V>() + constants.exponent_bias);
-    let inverted = exponent.shift_bits_left(V::MANTISSA_BITS).xor_bits(cpu.constant(f64::INFINITY));
+    let inverted = exponent.shift_bits_left(constants.fraction_bits).xor_bits(cpu.constant(f64::INFINITY));
     let scale = inverted * cpu.constant(0.5);
     let f = x.mul_add(scale, scale - one);
     let s = f / (f + cpu.constant(2.0));
@@ -158,7 +156,7 @@ pub fn ln_1p<V: Vector>(cpu: Cpu<V>, x: V) -> V {
 }
 
 #[inline(always)]
-pub fn tanh<V: Vector>(cpu: Cpu<V>, x: V) -> V {
+pub fn tanh<V: Lanewise>(cpu: Cpu<V>, x: V) -> V {
     let t = exp_m1(cpu, x.abs() * cpu.constant(-2.0)).0;
     (t / (t + cpu.constant(2.0))).copysign(x)
 }
@@ -175,7 +173,7 @@ pub struct Logistic<V> {
     pub lower: V,
 }
 
-impl<V: Vector> Logistic<V> {
+impl<V: Lanewise> Logistic<V> {
     #[inline(always)]
     pub fn new(cpu: Cpu<V>, x: V) -> Self {
         let decay = exp(cpu, -x.abs());
@@ -202,8 +200,8 @@ impl<V: Vector> Logistic<V> {
 
 /// The normal distribution's cumulative probability and its density.
 #[inline(always)]
-pub fn normal<V: Vector>(cpu: Cpu<V>, x: V) -> (V, V) {
-    let (constants, four) = (constants::<V>(), cpu.constant(4.0));
+pub fn normal<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {
+    let (constants, four) = (constants_of::<V>(), cpu.constant(4.0));
     let a = at_most(x.abs(), cpu.constant(constants.tail_end));
     // The exponential magnifies the rounding of a², so that is put back.
     let (square, half) = (a * a, cpu.constant(-0.5));
@@ -216,8 +214,8 @@ pub fn normal<V: Vector>(cpu: Cpu<V>, x: V) -> (V, V) {
 }
 
 #[inline(always)]
-pub fn sin_cos<V: Vector>(cpu: Cpu<V>, x: V) -> (V, V) {
-    let (constants, one) = (constants::<V>(), cpu.constant(1.0));
+pub fn sin_cos<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {
+    let (constants, one) = (constants_of::<V>(), cpu.constant(1.0));
     let shifted = x.mul_add(cpu.constant(FRAC_2_PI), cpu.constant(rounder::<V>()));
     let quarter_turns = shifted - cpu.constant(rounder::<V>());
     let mut r = x;
@@ -235,9 +233,9 @@ pub fn sin_cos<V: Vector>(cpu: Cpu<V>, x: V) -> (V, V) {
     if V::all(x.abs().lt(cpu.constant(SIN_RANGE))) {
         return (sin, cos);
     }
-    let (mut sin, mut cos) = (sin.to_line(), cos.to_line());
-    sin_cos_far_out(x.to_line().as_ref(), sin.as_mut(), cos.as_mut());
-    (cpu.read(&sin), cpu.read(&cos))
+    let (mut sin, mut cos) = ([sin.to_line()], [cos.to_line()]);
+    sin_cos_far_out(V::scalars(&[x.to_line()]), V::scalars_mut(&mut sin), V::scalars_mut(&mut cos));
+    (cpu.read(&sin[0]), cpu.read(&cos[0]))
 }
 
 /// Beyond this, multiples of the parts of π / 2 are no longer exact.

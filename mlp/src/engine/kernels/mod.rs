@@ -1,4 +1,4 @@
-//! The vector code. Each public function enables the instruction set itself, and all beneath it is inlined.
+//! The vector code. It is all inlined into the phases of `walk`, which enable the instruction set.
 
 pub mod activation;
 pub mod dropout;

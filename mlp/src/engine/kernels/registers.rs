@@ -1,14 +1,7 @@
 //! What the kernels do within registers: the tile of a matrix product, sums across lanes, and transposition.
 
 use crate::engine::tile::MAX_LANES;
-use core::ops::Range;
 use mlp_optim::cpu::{Cpu, Vector};
-
-/// A matrix product whose result has scalar rows and vector columns.
-pub trait Product<V: Vector> {
-    /// Computes and stores `M` rows of `N` vectors.
-    fn tile<const M: usize, const N: usize>(&mut self, cpu: Cpu<V>, row: usize, column: usize);
-}
 
 /// The step of every product: `sums[m][n] += a[m] × b[n]`.
 #[inline(always)]
@@ -25,64 +18,60 @@ pub fn add_outer<V: Vector, const M: usize, const N: usize>(
     }
 }
 
-/// Covers a result with the largest tiles that fit the registers. In each band of rows the last columns come
-/// first, so that lanes which spill past the end of a row can be overwritten.
-#[inline(always)]
-pub fn cover<V: Vector>(cpu: Cpu<V>, product: &mut impl Product<V>, rows: usize, columns: Range<usize>) {
-    let mut row = 0;
-    macro_rules! bands {
-        ($height:literal) => {
-            while rows - row >= $height {
-                band::<V, $height>(cpu, product, row, columns.clone());
-                row += $height;
+/// Covers the `$count` vector columns of a product with strips, and runs `$body` on each with the constant `$N`
+/// as its width. The last comes first, so that lanes which spill past the end of a row can be overwritten.
+macro_rules! strips {
+    ($V:ty, $count:expr, |$N:ident, $column:ident| $body:expr) => {
+        let mut $column: usize = $count;
+        while $column > 0 {
+            if const { <$V>::REGISTERS > 1 } || $column == 1 {
+                strips!(@ 1, $N, $column, $body)
+            } else if $column == 2 {
+                strips!(@ 2, $N, $column, $body)
+            } else if $column == 3 || $column == 5 {
+                strips!(@ 3, $N, $column, $body)
+            } else {
+                strips!(@ 4, $N, $column, $body)
             }
-        };
-    }
-    // 8 × 3 and 6 × 4 sums fill 24 of AVX-512's 32 registers. 6 × 1 fills 12 of AVX2's 16, and 24 of NEON's 32.
-    if const { V::REGISTERS == 1 } && columns.len() < 4 {
-        bands!(8);
-    }
-    if const { V::REGISTERS <= 2 || cfg!(target_arch = "aarch64") } {
-        // Two bands of four are quicker than one of six and one of two.
-        while rows - row >= 6 && rows - row != 8 {
-            band::<V, 6>(cpu, product, row, columns.clone());
-            row += 6;
         }
-        bands!(4);
-    }
-    bands!(2);
-    bands!(1);
+    };
+    (@ $width:literal, $N:ident, $column:ident, $body:expr) => {{
+        const $N: usize = $width;
+        $column -= $N;
+        $body
+    }};
 }
 
-#[inline(always)]
-fn band<V: Vector, const M: usize>(
-    cpu: Cpu<V>,
-    product: &mut impl Product<V>,
-    row: usize,
-    columns: Range<usize>,
-) {
-    let mut end = columns.end;
-    while end > columns.start {
-        let left = end - columns.start;
-        macro_rules! tile {
-            ($width:literal) => {{
-                end -= $width;
-                product.tile::<M, $width>(cpu, row, end);
-            }};
+/// Covers the rows of a strip of width `$N` with tiles, and runs `$body` on each with the constant `$M` as its height.
+///
+/// 8 × 2, 6 × 3 and 6 × 4 sums fit AVX-512's 32 registers; 6 × 1 fills 12 of AVX2's 16, and 24 of NEON's 32.
+macro_rules! tiles {
+    ($V:ty, $N:ident, $count:expr, |$M:ident, $row:ident| $body:expr) => {
+        let (mut $row, count): (usize, usize) = (0, $count);
+        if const { <$V>::REGISTERS == 1 && $N <= 2 } {
+            tiles!(@ 8, $M, $row, while count - $row >= 8, $body);
+        } else if const { <$V>::REGISTERS <= 2 || cfg!(target_arch = "aarch64") } {
+            // Two tiles of four are quicker than one of six and one of two.
+            tiles!(@ 6, $M, $row, while count - $row >= 6 && count - $row != 8, $body);
         }
-        if const { V::REGISTERS > 1 } {
-            tile!(1);
-        } else if const { M <= 6 } && left >= 4 && left != 5 {
-            tile!(4);
-        } else if left >= 3 {
-            tile!(3);
-        } else if left == 2 {
-            tile!(2);
+        if const { <$V>::REGISTERS <= 2 || cfg!(target_arch = "aarch64") } {
+            tiles!(@ 4, $M, $row, while count - $row >= 4, $body);
+            tiles!(@ 2, $M, $row, if count - $row >= 2, $body);
         } else {
-            tile!(1);
+            tiles!(@ 2, $M, $row, while count - $row >= 2, $body);
         }
-    }
+        tiles!(@ 1, $M, $row, if count > $row, $body);
+        debug_assert_eq!($row, count);
+    };
+    (@ $height:literal, $M:ident, $row:ident, $keyword:tt $fits:expr, $body:expr) => {
+        $keyword $fits {
+            const $M: usize = $height;
+            $body;
+            $row += $M;
+        }
+    };
 }
+pub(super) use {strips, tiles};
 
 /// Adds neighbouring lanes: those of `a` give the first half, and those of `b` the second.
 #[inline(always)]
