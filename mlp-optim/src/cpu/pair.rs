@@ -7,12 +7,11 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 #[derive(Clone, Copy)]
 pub struct Pair<V>(V, V);
 
-/// As many as fit AVX-512's registers with their temporaries.
 pub type Four<V> = Pair<Pair<V>>;
 
 impl<V: Lanewise> Cpu<V> {
     #[inline(always)]
-    pub fn fourfold(self) -> Cpu<Four<V>> {
+    pub fn doubled(self) -> Cpu<Pair<V>> {
         Cpu(self.0)
     }
 }

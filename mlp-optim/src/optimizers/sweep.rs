@@ -53,7 +53,7 @@ fn apply<V: Vector>(cpu: Cpu<V>, rule: &Rule, slices: Slices<'_, V::Scalar>) -> 
     // Each formula is compiled for one vector, and for four at a time.
     macro_rules! each {
         (|$cpu:ident, $w:ident, $g:ident, $state:pat_param| $body:expr) => {
-            pass(cpu, slices, each!(@ cpu, V, $cpu, $w, $g, $state, $body), each!(@ cpu.fourfold(), Four<V>, $cpu, $w, $g, $state, $body))
+            pass(cpu, slices, each!(@ cpu, V, $cpu, $w, $g, $state, $body), each!(@ cpu.doubled().doubled(), Four<V>, $cpu, $w, $g, $state, $body))
         };
         (@ $maker:expr, $type:ty, $cpu:ident, $w:ident, $g:ident, $state:pat_param, $body:expr) => {
             #[inline(always)]
@@ -130,7 +130,7 @@ fn pass<V: Vector, const N: usize>(
     let (mut start, end) = (0, last.next_multiple_of(V::LANES));
     if const { V::REGISTERS == 1 } && end >= 4 * V::LANES {
         start = end - end % (4 * V::LANES);
-        whole_lines(cpu.fourfold(), &mut slices, 0..start, fourfold_rule)?;
+        whole_lines(cpu.doubled().doubled(), &mut slices, 0..start, fourfold_rule)?;
     }
     whole_lines(cpu, &mut slices, start..end, rule)?;
 

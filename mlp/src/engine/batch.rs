@@ -5,7 +5,7 @@
 use super::kernels::gather::{gather_many, scatter};
 use super::plan::Plan;
 use super::source::{Matrix, Rows};
-use super::tile::Tile;
+use super::tile::{GROUP_ROWS, Tile};
 use super::{Job, Lesson};
 use crate::Float;
 use alloc::vec::Vec;
@@ -73,7 +73,7 @@ pub fn predict<F: Float>(
     workspace: &mut Workspace<F>,
 ) -> bool {
     let rows = inputs.view.nrows();
-    let pass = Prediction { job, plan: job.shape.plan(rows), parameters, inputs };
+    let pass = Prediction { job, plan: job.shape.prediction_plan(rows), parameters, inputs };
     with_cpu!(F, cpu => pass.run(cpu, 0..rows, outputs, workspace, threads::helpers(job.shape.work(rows))))
 }
 
@@ -106,8 +106,7 @@ impl<F: Float> Prediction<'_, F> {
         }
         let (mut finite, mut first, mut rest) = (true, rows.start, outputs);
         while first < rows.end {
-            let mut tile =
-                workspace.tile(cpu, plan, plan.short_stride, first..rows.end.min(first + 4 * V::LANES));
+            let mut tile = workspace.tile(cpu, plan, plan.stride, first..rows.end.min(first + GROUP_ROWS));
             let outputs = rest.split_off_mut(..tile.rows * slots.width).unwrap_or_default();
             finite &= self.job.forward(&mut tile, self.parameters, self.inputs, &Rows::all(rows.end));
             finite &= scatter(&mut tile, slots.value, slots.width, outputs);
@@ -191,7 +190,7 @@ impl<F: Float> Learning<'_, F> {
         helpers: usize,
     ) -> f64 {
         let Results { gradient, add, sample_losses, input_gradient } = results;
-        let half = (rows.len() / 2).next_multiple_of(if rows.len() > 256 { 4 * V::LANES } else { V::LANES });
+        let half = (rows.len() / 2).next_multiple_of(if rows.len() > 256 { GROUP_ROWS } else { V::LANES });
         let losses = sample_losses.split_at_mut(half.min(sample_losses.len()));
         let inputs = input_gradient.split_at_mut((half * self.job.shape.inputs()).min(input_gradient.len()));
         let mut spare = workspace.spare_gradients.pop().unwrap_or_default();

@@ -9,8 +9,10 @@ use core::ops::Range;
 
 /// The most parameters that a network may have.
 pub const MAX_PARAMETERS: usize = 1 << 30;
-/// Up to this many parameters, a gradient stays in the cache beside the weights.
-const SMALL_NETWORK: usize = 1 << 16;
+/// Up to this many parameters stay in the second-level cache, beside their gradient and a tile.
+pub const CACHED_PARAMETERS: usize = 1 << 16;
+/// The rows of a large product that are computed together: a multiple of all tile heights and lane counts.
+pub const BAND: usize = 48;
 
 /// One layer's sizes and its place among the parameters.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,8 +76,9 @@ pub struct Plan {
     pub targets: Slots,
     /// A line with each sample's loss, and one that starts with their weighted sum.
     pub losses: usize,
-    /// The lines of a unit that only predicts: the values come first.
-    pub short_stride: usize,
+    /// The lines at the end of a unit that can take a band of weights.
+    pub band_room: usize,
+    /// The lines of a unit.
     pub stride: usize,
     /// A rough count of the instructions that one unit takes.
     cost: usize,
@@ -95,7 +98,6 @@ impl Plan {
         let mut slots: Vec<Slots> = widths
             .map(|width| Slots { width, lines: lines(width), value: take(lines(width)), ..Slots::default() })
             .collect();
-        let short_stride = take(0);
         for (index, slots) in slots.iter_mut().enumerate() {
             (slots.slope, slots.delta) = (take(slots.lines), take(slots.lines));
             if layout == Layout::Samples && layers.get(index).is_some_and(|next| !next.is_thin()) {
@@ -106,23 +108,34 @@ impl Plan {
         let targets = Slots { value: take(outputs.lines), ..outputs };
         // Sums over lines read them in fours, up to three past the end of a slot.
         let losses = take(3);
-        // Two products, and for features across the lanes a sum of the lanes of each output and a fixed cost.
-        let cost = layers.iter().map(|layer| match layout {
-            Layout::Samples => layer.outputs.saturating_mul(2 * layer.inputs + 12),
-            Layout::Features => layer.outputs.saturating_mul(2 * lines(layer.inputs) + 4).saturating_add(100),
+        let large = layers
+            .iter()
+            .filter(|layer| layout == Layout::Samples && layer.weights().len() > CACHED_PARAMETERS);
+        let band_room =
+            large.map(|layer| (layer.outputs + 1).saturating_mul(BAND / lanes)).max().unwrap_or(0);
+        take(band_room);
+        // Fitted to where the two layouts cross in `benches/sweep.rs`.
+        let cost = layers.iter().map(|layer| {
+            let (per_output, fixed) = match layout {
+                Layout::Samples => (2 * layer.inputs + 12, if layer.is_thin() { 0 } else { 150 }),
+                Layout::Features => (2 * lines(layer.inputs) + 2, 30),
+            };
+            layer.outputs.saturating_mul(per_output).saturating_add(fixed)
         });
         let cost = cost.fold(0, usize::saturating_add);
         // Odd strides keep the units' lines out of each other's cache sets.
-        Self {
-            layout,
-            rows_per_unit,
-            slots,
-            targets,
-            losses,
-            short_stride: short_stride | 1,
-            stride: end | 1,
-            cost,
-        }
+        Self { layout, rows_per_unit, slots, targets, losses, band_room, stride: end | 1, cost }
+    }
+
+    /// A plan with values alone. Layers take turns in two slots, which then stay in the first-level cache.
+    fn for_prediction(&self) -> Self {
+        let longest = |turn: usize| {
+            self.slots.iter().skip(turn).step_by(2).fold(0, |most, slots| slots.lines.max(most))
+        };
+        let slots = self.slots.iter().enumerate();
+        let slots =
+            slots.map(|(index, slots)| Slots { value: index % 2 * longest(0), transposed: None, ..*slots });
+        Self { slots: slots.collect(), stride: (longest(0) + longest(1)) | 1, ..*self }
     }
 
     /// The units that hold `rows`.
@@ -144,6 +157,7 @@ pub struct Shape {
     pub parameters: usize,
     by_samples: Plan,
     by_features: Plan,
+    predicting_by_samples: Plan,
 }
 
 impl Shape {
@@ -171,7 +185,13 @@ impl Shape {
         }
         let [by_samples, by_features] =
             [Layout::Samples, Layout::Features].map(|it| Plan::new(it, lanes, &dense));
-        Ok(Self { layers: dense, parameters, by_samples, by_features })
+        Ok(Self {
+            layers: dense,
+            parameters,
+            predicting_by_samples: by_samples.for_prediction(),
+            by_samples,
+            by_features,
+        })
     }
 
     /// The length of the parameters or their gradient with room for the kernels, which read up to three rows
@@ -191,20 +211,28 @@ impl Shape {
     pub fn plan(&self, rows: usize) -> &Plan {
         let cost = |plan: &Plan| plan.cost.saturating_mul(plan.units(rows));
         let narrow =
-            rows < 2 * self.by_samples.rows_per_unit && cost(&self.by_features) < cost(&self.by_samples);
+            rows < 3 * self.by_samples.rows_per_unit && cost(&self.by_features) < cost(&self.by_samples);
         if narrow { &self.by_features } else { &self.by_samples }
+    }
+
+    /// The same, for a batch that is only predicted.
+    #[inline]
+    pub fn prediction_plan(&self, rows: usize) -> &Plan {
+        Some(self.plan(rows))
+            .filter(|plan| plan.layout == Layout::Features)
+            .unwrap_or(&self.predicting_by_samples)
     }
 
     /// The rows whose gradient is summed in registers. A large gradient is worth fewer trips to memory.
     #[inline]
     pub fn tile_rows(&self) -> usize {
-        if self.parameters <= SMALL_NETWORK { 64 } else { 256 }
+        if self.parameters <= CACHED_PARAMETERS { 64 } else { 256 }
     }
 
     /// A batch of more rows is halved, and each half gets a gradient of its own.
     #[inline]
     pub fn shard_rows(&self) -> usize {
-        if self.parameters <= SMALL_NETWORK { 128 } else { 2048 }
+        if self.parameters <= CACHED_PARAMETERS { 128 } else { 2048 }
     }
 
     /// The vector multiply-adds in one product of all layers.

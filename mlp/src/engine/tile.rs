@@ -1,11 +1,13 @@
 //! A run of units: the memory on which the kernels work.
 
-use super::plan::{Layout, Plan};
+use super::plan::Plan;
 use core::ops::Range;
 use mlp_optim::cpu::{Cpu, Vector, threads};
 
 /// The most lanes that a vector has.
 pub const MAX_LANES: usize = 16;
+/// The rows that go through all layers together.
+pub const GROUP_ROWS: usize = 64;
 
 pub struct Tile<'a, V: Vector> {
     pub cpu: Cpu<V>,
@@ -54,7 +56,7 @@ impl<'a, V: Vector> Tile<'a, V> {
     #[inline(always)]
     pub fn in_groups(&mut self, work: usize, run: impl Fn(&mut Tile<'_, V>) + Sync) {
         let Self { cpu, plan, stride, first, rows, .. } = *self;
-        let group = if plan.layout == Layout::Samples { 4 } else { 2 * MAX_LANES };
+        let group = plan.units(GROUP_ROWS);
         let helpers = threads::helpers(work);
         if helpers < 2 && self.units <= group {
             return run(self);

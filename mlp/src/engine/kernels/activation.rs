@@ -4,7 +4,7 @@ use super::math::{Logistic, at_most, exp, exp_m1, normal, sin_cos, tanh};
 use crate::Activation;
 use crate::engine::plan::{Layout, Slots};
 use crate::engine::tile::{Tile, several};
-use mlp_optim::cpu::{Cpu, Four, Lanewise, Vector};
+use mlp_optim::cpu::{Cpu, Lanewise, Vector};
 
 /// How one sample's features lie in a unit's lines. With it, softmax and the losses serve both layouts.
 #[derive(Clone, Copy)]
@@ -71,25 +71,25 @@ pub fn activate<V: Vector>(
         }
         return;
     }
-    let whole = if const { V::REGISTERS == 1 } { z.len() / 4 * 4 } else { 0 };
-    let (z, slopes) = (z.split_at_mut(whole), slopes.split_at_mut(whole.min(slopes.len())));
-    if const { V::REGISTERS == 1 } && whole > 0 {
-        let [z, slopes] =
-            [Four::<V>::lines_mut(V::scalars_mut(z.0)), Four::<V>::lines_mut(V::scalars_mut(slopes.0))];
-        activate_each(cpu.fourfold(), activation, z, slopes);
+    let (mut z, mut slopes) = (V::scalars_mut(z), V::scalars_mut(slopes));
+    if const { V::REGISTERS == 1 } {
+        activate_lines(cpu.doubled().doubled(), activation, &mut z, &mut slopes);
     }
-    if !z.1.is_empty() {
-        activate_each(cpu, activation, z.1, slopes.1);
-    }
+    activate_lines(cpu, activation, &mut z, &mut slopes);
 }
 
+/// Takes as many whole lines as there are off the front of both slices.
 #[inline(always)]
-fn activate_each<V: Lanewise>(
+fn activate_lines<V: Lanewise>(
     cpu: Cpu<V>,
     activation: Activation,
-    z: &mut [V::Line],
-    slopes: &mut [V::Line],
+    z: &mut &mut [V::Scalar],
+    slopes: &mut &mut [V::Scalar],
 ) {
+    let whole @ 1.. = z.len() - z.len() % V::LANES else { return };
+    let z = V::lines_mut(z.split_off_mut(..whole).unwrap_or_default());
+    let slopes = V::lines_mut(slopes.split_off_mut(..whole).unwrap_or_default());
+
     let (zero, one) = (cpu.zero(), cpu.constant(1.0));
     macro_rules! each {
         (|$z:ident| $value_and_slope:expr) => {

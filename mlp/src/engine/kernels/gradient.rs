@@ -37,7 +37,8 @@ impl<V: Vector> Gradient<'_, V> {
         let at_once = match (width * outputs.len() <= CACHED_WEIGHTS, self.rows) {
             (true, _) => outputs.len(),
             (_, ..16) => 12,
-            _ => 48,
+            (_, ..128) => 48,
+            _ => 192,
         };
         let mut first = outputs.start;
         while first < outputs.end {

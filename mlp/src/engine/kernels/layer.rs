@@ -3,7 +3,7 @@
 //! `parameters` starts with the layer's weights `[outputs][inputs]` and biases, and ends with spare room.
 
 use super::registers::{add_outer, finish_sums, fold_four, strips, tiles};
-use crate::engine::plan::{Layout, Slots};
+use crate::engine::plan::{BAND, CACHED_PARAMETERS, Layout, Slots};
 use crate::engine::tile::{Tile, several};
 use core::cell::Cell;
 use mlp_optim::cpu::{Cpu, Vector};
@@ -23,30 +23,44 @@ pub fn forward<V: Vector>(
         return narrow_forward(tile, parameters, input, output, floor);
     }
     let (lines, depth, width) = (Cell::from_mut(tile.lines).as_slice_of_cells(), input.width, output.width);
-    let biases = &parameters[depth * width..][..width];
-    strips!(V, tile.units, |N, unit| {
-        let inputs = array_of!(N, |n| &lines[(unit + n) * stride + input.value..][..depth]);
-        let outputs = array_of!(N, |n| &lines[(unit + n) * stride + output.value..][..width]);
-        let mut rest = parameters;
-        tiles!(V, N, width, |M, row| {
-            let weights = array_of!(M, |_m| next(&mut rest, depth));
-            let biases = &biases[row..][..M];
-            let mut sums = array_of!(M, |m| [cpu.splat(biases[m]); N]);
-            for k in 0..depth {
-                add_outer(
-                    cpu,
-                    &mut sums,
-                    array_of!(M, |m| weights[m][k]),
-                    array_of!(N, |n| cpu.read(&inputs[n][k].get())),
-                );
-            }
-            for n in 0..N {
-                for m in 0..M {
-                    outputs[n][row..][..M][m].set(sums[m][n].at_least(floor).to_line());
+    for (first, count) in bands(width, depth) {
+        let biases = &parameters[depth * width + first..][..count];
+        strips!(V, tile.units, |N, unit| {
+            let inputs = array_of!(N, |n| &lines[(unit + n) * stride + input.value..][..depth]);
+            let outputs = array_of!(N, |n| &lines[(unit + n) * stride + output.value + first..][..count]);
+            let mut rest = &parameters[first * depth..];
+            tiles!(V, N, count, |M, row| {
+                let weights = array_of!(M, |_m| next(&mut rest, depth));
+                let biases = &biases[row..][..M];
+                let mut sums = array_of!(M, |m| [cpu.splat(biases[m]); N]);
+                for k in 0..depth {
+                    add_outer(
+                        cpu,
+                        &mut sums,
+                        array_of!(M, |m| weights[m][k]),
+                        array_of!(N, |n| cpu.read(&inputs[n][k].get())),
+                    );
                 }
-            }
+                for n in 0..N {
+                    for m in 0..M {
+                        outputs[n][row..][..M][m].set(sums[m][n].at_least(floor).to_line());
+                    }
+                }
+            });
         });
-    });
+    }
+}
+
+/// The start and length of each band of a product's rows. A large layer's band of weights serves all strips while
+/// it is in the second-level cache.
+#[inline(always)]
+fn bands(rows: usize, depth: usize) -> impl Iterator<Item = (usize, usize)> {
+    let (mut next, height) = (0, if rows * depth > CACHED_PARAMETERS { BAND } else { rows });
+    core::iter::from_fn(move || {
+        let first = next;
+        next += height;
+        (first < rows).then(|| (first, height.min(rows - first)))
+    })
 }
 
 #[inline(always)]
@@ -183,27 +197,39 @@ pub fn backward<V: Vector>(
         return;
     }
 
-    let lines = Cell::from_mut(tile.lines).as_slice_of_cells();
-    strips!(V, tile.units, |N, unit| {
-        let deltas = array_of!(N, |n| &lines[(unit + n) * stride + output.delta..][..depth]);
-        let gates = array_of!(N, |n| &lines[(unit + n) * stride + gate_slot..][..width]);
-        let targets = array_of!(N, |n| &lines[(unit + n) * stride + input.delta..][..width]);
-        tiles!(V, N, width, |M, row| {
-            let (mut sums, mut rest) = ([[cpu.zero(); N]; M], &parameters[row..]);
-            for k in 0..depth {
-                let weights = &next(&mut rest, width)[..M];
-                add_outer(
-                    cpu,
-                    &mut sums,
-                    array_of!(M, |m| weights[m]),
-                    array_of!(N, |n| cpu.read(&deltas[n][k].get())),
-                );
+    let (lines, room) = tile.lines.split_at_mut(tile.lines.len() - tile.plan.band_room);
+    let lines = Cell::from_mut(lines).as_slice_of_cells();
+    for (first, count) in bands(width, depth) {
+        let (mut band, mut step) = (&parameters[first..], width);
+        // Columns of a large layer share few cache sets, so a band that serves several strips is copied together.
+        if count < width && tile.units * V::REGISTERS > 4 {
+            for (k, row) in room.chunks_exact_mut(BAND / V::LANES).take(depth).enumerate() {
+                row.copy_from_slice(V::lines(&band[k * width..][..BAND]));
             }
-            for n in 0..N {
-                for m in 0..M {
-                    targets[n][row..][..M][m].set(through_gate!(sums[m][n], &gates[n][row..][..M][m].get()));
+            (band, step) = (V::scalars(room), BAND);
+        }
+        strips!(V, tile.units, |N, unit| {
+            let deltas = array_of!(N, |n| &lines[(unit + n) * stride + output.delta..][..depth]);
+            let gates = array_of!(N, |n| &lines[(unit + n) * stride + gate_slot + first..][..count]);
+            let targets = array_of!(N, |n| &lines[(unit + n) * stride + input.delta + first..][..count]);
+            tiles!(V, N, count, |M, row| {
+                let (mut sums, mut rest) = ([[cpu.zero(); N]; M], &band[row..]);
+                for k in 0..depth {
+                    let weights = &next(&mut rest, step)[..M];
+                    add_outer(
+                        cpu,
+                        &mut sums,
+                        array_of!(M, |m| weights[m]),
+                        array_of!(N, |n| cpu.read(&deltas[n][k].get())),
+                    );
                 }
-            }
+                for n in 0..N {
+                    for m in 0..M {
+                        targets[n][row..][..M][m]
+                            .set(through_gate!(sums[m][n], &gates[n][row..][..M][m].get()));
+                    }
+                }
+            });
         });
-    });
+    }
 }

@@ -3,7 +3,7 @@
 //! Each polynomial is a Chebyshev fit on the range in its comment, of the lowest degree that reaches the type's
 //! precision, with coefficients in ascending order. The error bounds are stated on [`Activation`](crate::Activation).
 
-use core::f64::consts::{FRAC_2_PI, LOG2_E, SQRT_2};
+use core::f64::consts::{FRAC_2_PI, LN_2, LOG2_E, SQRT_2};
 use mlp_optim::Float;
 use mlp_optim::cpu::{Cpu, Lanewise};
 
@@ -109,30 +109,33 @@ pub fn at_most<V: Lanewise>(value: V, ceiling: V) -> V {
     V::select(ceiling.lt(value), ceiling, value)
 }
 
-/// `(s, p)` with `eˣ = s (1 + p)`, for `x ≤ 0`.
+/// `(s, p)` with `eˣ = s (1 + p)`, for `x ≤ 0`. The parts of `ln_2` sum to ln 2.
 #[inline(always)]
-fn exp_parts<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {
+fn exp_parts<V: Lanewise>(cpu: Cpu<V>, x: V, ln_2: &[f64]) -> (V, V) {
     let constants = constants_of::<V>();
     let x = x.at_least(cpu.constant(constants.exp_floor));
     let shift = cpu.constant(rounder::<V>() + constants.exponent_bias);
     let shifted = x.mul_add(cpu.constant(LOG2_E), shift);
     let power = shifted - shift;
-    let r = power.mul_add(cpu.constant(-constants.ln_2[0]), x);
-    let r = power.mul_add(cpu.constant(-constants.ln_2[1]), r);
+    let mut r = x;
+    for part in ln_2 {
+        r = power.mul_add(cpu.constant(-part), r);
+    }
     (shifted.shift_bits_left(constants.fraction_bits), polynomial(cpu, constants.exp, r).mul_add(r * r, r))
 }
 
 /// `eˣ` for `x ≤ 0`.
 #[inline(always)]
 pub fn exp<V: Lanewise>(cpu: Cpu<V>, x: V) -> V {
-    let (scale, p) = exp_parts(cpu, x);
+    let (scale, p) = exp_parts(cpu, x, &constants_of::<V>().ln_2);
     scale.mul_add(p, scale)
 }
 
 /// `eˣ − 1` for `x ≤ 0`, and `eˣ`.
 #[inline(always)]
 pub fn exp_m1<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {
-    let (scale, p) = exp_parts(cpu, x);
+    // The rounding of ln 2 shows only where eˣ is too small to matter beside 1.
+    let (scale, p) = exp_parts(cpu, x, &[LN_2]);
     (scale.mul_add(p, scale - cpu.constant(1.0)), scale.mul_add(p, scale))
 }
 
