@@ -28,6 +28,7 @@ def rust(name):
 
 PEERS = {
     "mlp": [HOME / "mlp/release/peer-mlp"],
+    "neural95": [HOME / "mlp/release/peer-neural95"],
     "torch": python("torch"),
     "torch-compile": python("torch_compile"),
     "jax": python("jax"),

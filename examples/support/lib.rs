@@ -2,6 +2,7 @@
 
 pub mod plane;
 pub mod plot;
+pub mod symbol_sets;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use std::process::ExitCode;

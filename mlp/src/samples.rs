@@ -58,6 +58,20 @@ targets_through!(ArrayView2<F>: Array2<F>, ArrayView2<'_, F>);
 targets_through!(ArrayView1<F>: Array1<F>, ArrayView1<'_, F>, [F], Vec<F>, [F; N] where N);
 targets_through!(ArrayView1<usize>: Array1<usize>, ArrayView1<'_, usize>, [usize], Vec<usize>, [usize; N] where N);
 
+impl<F: Float> Targets<'_, F> {
+    /// A copy as a matrix, for a network with this many outputs.
+    ///
+    /// # Errors
+    /// A class index has no output, or a value is not finite.
+    pub fn to_matrix(&self, outputs: usize) -> Result<Array2<F>> {
+        let columns = self.0.width(outputs);
+        self.0.check(outputs, columns, None)?;
+        let mut values = alloc::vec![F::zero(); self.0.rows() * columns];
+        values.chunks_mut(columns.max(1)).enumerate().for_each(|(row, values)| self.0.copy_row(row, values));
+        Ok(Array2::from_shape_vec((self.0.rows(), columns), values).expect("it was made in this shape"))
+    }
+}
+
 impl<F: Float> TargetData<'_, F> {
     pub fn rows(&self) -> usize {
         match self {

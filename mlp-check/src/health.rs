@@ -1,0 +1,144 @@
+//! Why a network may not be learning.
+
+use crate::{Report, assert_ran_and_passed, largest, outcome};
+use mlp::ndarray::{ArrayView1, AsArray, Ix2};
+use mlp::{Activation, Backprop, Float, LossFunction, Network, Result, Targets, optim::norm};
+use std::fmt;
+
+/// A layer's gradient this much smaller than the largest has vanished.
+const VANISHED: f64 = 1e-6;
+
+/// One layer on the data.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LayerHealth {
+    /// Its activation.
+    pub activation: Activation,
+    /// Its width.
+    pub units: usize,
+    /// Units of a ReLU or its kin that are flat on every row.
+    pub dead: usize,
+    /// Units of a sigmoid, tanh or softmax within 1% of an end of their range, on 95% of the rows.
+    pub saturated: usize,
+    /// The Euclidean norm of its weights.
+    pub weight_norm: f64,
+    /// That of their gradient.
+    pub gradient_norm: f64,
+}
+
+/// The result of [`health`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HealthReport {
+    /// From the inputs to the outputs.
+    pub layers: Vec<LayerHealth>,
+    /// The mean loss.
+    pub loss: f64,
+}
+
+impl HealthReport {
+    /// What is wrong, each with what to try. A saturated last layer is only a sure one, and does not count.
+    pub fn problems(&self) -> Vec<String> {
+        let (strongest, mut problems) =
+            (largest(self.layers.iter().map(|layer| layer.gradient_norm)), vec![]);
+        for (index, layer) in self.layers.iter().enumerate() {
+            let problem = if 2 * layer.dead > layer.units {
+                "most units are dead; lower the learning rate, or use LeakyRelu"
+            } else if 2 * layer.saturated > layer.units && index + 1 < self.layers.len() {
+                "most units are saturated; scale the inputs, or lower the learning rate"
+            } else if layer.gradient_norm <= VANISHED * strongest && self.loss != 0.0 {
+                "almost no gradient arrives; look for zero weights or flat units around it, or use fewer layers"
+            } else {
+                continue;
+            };
+            problems.push(format!("layer {index}: {problem}"));
+        }
+        problems
+    }
+}
+
+impl Report for HealthReport {
+    fn passed(&self) -> bool {
+        self.problems().is_empty()
+    }
+}
+
+impl fmt::Display for HealthReport {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "health: {}. The loss is {:.5}.", outcome(self), self.loss)?;
+        write!(out, "\nlayer  activation       units   dead  saturated  |weights|  |gradient|")?;
+        for (index, LayerHealth { activation, units, dead, saturated, weight_norm, gradient_norm }) in
+            self.layers.iter().enumerate()
+        {
+            write!(
+                out,
+                "\n{index:>5}  {:<15} {units:>6} {dead:>6} {saturated:>10}",
+                format!("{activation:?}")
+            )?;
+            write!(out, " {weight_norm:>10.2e} {gradient_norm:>11.2e}")?;
+        }
+        self.problems().iter().try_for_each(|problem| write!(out, "\n{problem}"))
+    }
+}
+
+/// Looks at each layer's units and gradient on these rows. A few hundred are enough.
+///
+/// # Errors
+/// The data do not fit the network or the loss.
+pub fn health<'a, F: Float>(
+    network: &Network<F>,
+    loss: impl LossFunction<F>,
+    inputs: impl AsArray<'a, F, Ix2>,
+    targets: impl Into<Targets<'a, F>>,
+) -> Result<HealthReport> {
+    let (inputs, mut backprop, mut layers) = (inputs.into(), Backprop::new(network), vec![]);
+    let loss = backprop.loss_and_gradient(network, loss, inputs, targets)?.widen();
+    backprop.forward(network, inputs)?;
+    for (index, (layer, range)) in network.layers().zip(network.weight_ranges()).enumerate() {
+        let (activation, values) = (layer.activation, backprop.activations(index)?.mapv(F::widen));
+        let count = |holds: fn(Activation, ArrayView1<'_, f64>) -> bool| {
+            values.columns().into_iter().filter(|unit| holds(activation, *unit)).count()
+        };
+        layers.push(LayerHealth {
+            activation,
+            units: values.ncols(),
+            dead: count(is_dead),
+            saturated: count(is_saturated),
+            weight_norm: norm(&network.parameters()[range.clone()]),
+            gradient_norm: norm(&backprop.gradient()[range]),
+        });
+    }
+    Ok(HealthReport { layers, loss })
+}
+
+fn is_dead(activation: Activation, values: ArrayView1<'_, f64>) -> bool {
+    values.iter().all(|&value| match activation {
+        Activation::Relu | Activation::LeakyRelu(0.0) => value == 0.0,
+        Activation::Gelu | Activation::Silu | Activation::Softplus => value.abs() < 1e-6,
+        Activation::Elu(alpha) => (value + alpha).abs() < 1e-6,
+        _ => false,
+    })
+}
+
+fn is_saturated(activation: Activation, values: ArrayView1<'_, f64>) -> bool {
+    let at_an_end = values.iter().filter(|&&value| match activation {
+        Activation::Sigmoid | Activation::Softmax => (value - 0.5).abs() > 0.49,
+        Activation::Tanh => value.abs() > 0.98,
+        _ => false,
+    });
+    20 * at_an_end.count() >= 19 * values.len()
+}
+
+/// [`health`] in one line.
+///
+/// # Panics
+/// The check fails or cannot run.
+#[track_caller]
+pub fn assert_healthy<'a, F: Float>(
+    network: &Network<F>,
+    loss: impl LossFunction<F>,
+    inputs: impl AsArray<'a, F, Ix2>,
+    targets: impl Into<Targets<'a, F>>,
+) {
+    assert_ran_and_passed(health(network, loss, inputs, targets));
+}

@@ -1,0 +1,88 @@
+//! The checks, turned on `mlp` itself with random networks.
+
+use mlp::ndarray::Array2;
+use mlp::{Activation::*, Float, Loss, Network, Scratch};
+use mlp_check::strategies::{batch, case, network};
+use mlp_check::{GradientCheck, Report, ln2_invariant, symmetry};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        rng_seed: RngSeed::Fixed(95),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(cases)
+    }
+}
+
+#[test]
+fn every_activation_under_every_valid_loss() {
+    let plain = [Loss::MeanSquaredError, Loss::MeanAbsoluteError, Loss::Huber(0.3)];
+    let all = [Linear, Sigmoid, Tanh, Relu, LeakyRelu(0.1), Softmax, Gelu, Silu, Softplus, Elu(1.5), Sin];
+    for activation in all {
+        let crossed = [(Sigmoid, Loss::BinaryCrossEntropy), (Softmax, Loss::CrossEntropy)];
+        for (last, loss) in plain.map(|loss| (activation, loss)).into_iter().chain(crossed) {
+            let shapes =
+                (1..10_usize, 1..20_usize).prop_flat_map(|(inputs, rows)| batch::<f64>(rows, inputs));
+            proptest!(seeded(4), |(x in shapes, hidden in 1..12_usize, outputs in 2..10_usize, seed: u64)| {
+                let network = Network::builder(x.ncols()).layer(hidden, activation).layer(outputs, last).seed(seed).build()?;
+                let classes: Vec<usize> = (0..x.nrows()).map(|row| row % outputs).collect();
+                let report = GradientCheck::new().l2(0.01).network(&network, loss, &x, &classes)?;
+                prop_assert!(report.passed(), "{activation:?}, {loss:?}: {report}");
+            });
+        }
+    }
+}
+
+fn assert_singles_equal_the_batch<F: Float>(network: &Network<F>, inputs: &Array2<F>, tolerance: f64) {
+    let (mut predictor, mut scratch) = (network.predictor(), Scratch::new());
+    for (row, expected) in inputs.rows().into_iter().zip(network.predict(inputs).unwrap().rows()) {
+        let row = row.as_slice().unwrap();
+        for found in [predictor.predict(row).unwrap(), network.predict_one(row, &mut scratch).unwrap()] {
+            let close = |(a, b): (&F, &F)| (*a - *b).abs().widen() <= tolerance * (1.0 + b.abs().widen());
+            assert!(
+                found.len() == expected.len() && found.iter().zip(expected).all(close),
+                "{found:?} ≠ {expected}"
+            );
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn deep_gradients_equal_finite_differences(case in case::<f32>(9, 20)) {
+        let report = GradientCheck::new().sample(60, 0).network(&case.network, case.loss, &case.inputs, &case.targets)?;
+        prop_assert!(report.failures().count() == 0, "{report}");
+    }
+
+    #[test]
+    fn hidden_units_have_no_order(case in case::<f32>(40, 20)) {
+        prop_assume!(case.network.layers().rev().skip(1).any(|layer| layer.biases.len() > 1));
+        symmetry(&case.network, &case.inputs)?.assert();
+    }
+
+    #[test]
+    fn single_predictions_equal_the_batch(single in case::<f32>(90, 70), double in case::<f64>(50, 70)) {
+        assert_singles_equal_the_batch(&single.network, &single.inputs, 1e-4);
+        assert_singles_equal_the_batch(&double.network, &double.inputs, 1e-12);
+    }
+
+    #[test]
+    fn files_and_serde_keep_every_bit(single in network::<f32>(20), double in network::<f64>(20)) {
+        prop_assert_eq!(&Network::from_bytes(&single.to_bytes()?)?, &single);
+        prop_assert_eq!(&Network::from_bytes(&double.to_bytes()?)?, &double);
+        prop_assert_eq!(serde_json::from_str::<Network<f32>>(&serde_json::to_string(&single)?)?, single);
+        prop_assert_eq!(serde_json::from_str::<Network<f64>>(&serde_json::to_string(&double)?)?, double);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(6))]
+
+    #[test]
+    fn a_blank_output_layer_costs_ln_k(case in case::<f32>(20, 40)) {
+        ln2_invariant(&case.network, &case.inputs)?.assert();
+    }
+}
