@@ -98,6 +98,8 @@ fn main() -> Result<()> {
         curve("5 units", &mut five, 100),
         curve("3 units", &mut three, 100),
     ];
+    let wrong_at_the_limit =
+        median(five.iter_mut().map(wrong_pixels).collect::<Result<Vec<_>>>()?.into_iter());
     let mut clean = runs(Settings { noise: 0.0, ..base })?;
     let without_noise = [
         curve("one run, every 10 steps", &mut clean[..1], 10),
@@ -118,7 +120,8 @@ fn main() -> Result<()> {
         (
             "5 hidden units learn all but two pixels",
             format!(
-                "{five_learned} of {SEEDS} runs learned, after {five_steps} steps, with {wrong} of 250 pixels wrong"
+                "{five_learned} of {SEEDS} runs learned, after {five_steps} steps, with {wrong} of 250 pixels wrong \
+({wrong_at_the_limit} if they train on to the limit)"
             ),
             "most runs learn, with 1 to 4 pixels wrong",
             2 * five_learned > SEEDS && (1..=4).contains(&wrong),

@@ -3,6 +3,7 @@
 pub mod plane;
 pub mod plot;
 pub mod symbol_sets;
+pub mod tables;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use std::process::ExitCode;

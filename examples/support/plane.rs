@@ -23,7 +23,7 @@ pub fn report(
         println!("{name} accuracy {:.3}", metrics::accuracy(&net.predict(&set.inputs)?, &set.targets)?);
     }
     plot::picture(Path::new(path), |[left, right]| {
-        boundary(left, net, train).and(plot::losses(right, history, "test"))
+        boundary(left, net, train).and(plot::losses(right, &history.epochs, "test"))
     })?;
     println!("wrote {path}");
     Ok(())

@@ -79,12 +79,9 @@ pub fn scatter(
 }
 
 /// The training loss of each epoch, and its validation loss under the name `held_out`.
-pub fn losses(panel: &Panel<'_>, history: &mlp::History, held_out: &str) -> Result<()> {
+pub fn losses(panel: &Panel<'_>, epochs: &[mlp::Epoch], held_out: &str) -> Result<()> {
     let series = |name: &str, loss: fn(&mlp::Epoch) -> Option<f64>| {
-        (
-            name.into(),
-            history.epochs.iter().filter_map(|epoch| Some((epoch.number as f64, loss(epoch)?))).collect(),
-        )
+        (name.into(), epochs.iter().filter_map(|epoch| Some((epoch.number as f64, loss(epoch)?))).collect())
     };
     let all = [series("train", |epoch| Some(epoch.loss)), series(held_out, |epoch| epoch.validation_loss)];
     curves(panel, "Loss", ["epoch", "loss"], &all)

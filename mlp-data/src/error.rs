@@ -16,6 +16,24 @@ pub enum Error {
     /// The bytes are not an IDX file.
     #[error("not a valid IDX file: {0}")]
     Idx(String),
+    /// The rows of a table do not fit together. Lines count from 1.
+    #[error("line {line}: {cause}")]
+    Line { line: u64, cause: String },
+    /// A cell cannot be used.
+    #[error("line {line}, column {column:?}: {text:?} {cause}")]
+    Cell { line: u64, column: String, text: String, cause: &'static str },
+    /// A column as a whole cannot be used.
+    #[error("column {column:?} {cause}")]
+    Column { column: String, cause: String },
+    /// A column that is needed is not there.
+    #[error("there is no column {column:?}; the columns are {available}")]
+    MissingColumn { column: String, available: String },
+    /// The table as a whole cannot be used.
+    #[error("{0}")]
+    Table(String),
+    /// A saved encoder is damaged.
+    #[error("cannot read the encoder: {0}")]
+    Encoder(String),
     /// Reading failed.
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -25,6 +43,12 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn missing_column<'a>(column: &str, available: impl Iterator<Item = &'a str>) -> Self {
+        let mut names: Vec<String> = available.take(31).map(|name| format!("\"{name:.60}\"")).collect();
+        names.iter_mut().skip(30).for_each(|name| *name = "…".into());
+        Self::MissingColumn { column: column.into(), available: names.join(", ") }
+    }
+
     pub(crate) fn in_file(self, path: &Path) -> Self {
         Self::File { path: path.into(), cause: Box::new(self) }
     }

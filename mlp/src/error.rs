@@ -40,6 +40,9 @@ pub enum Error {
     /// A class index has no output.
     #[error("class indices must be below {classes}, but row {row} has {found}")]
     Class { row: usize, classes: usize, found: usize },
+    /// A label is not among the class names that were given.
+    #[error("labels must be among the class names, but row {row} has {found:?}")]
+    UnknownClass { row: usize, found: String },
     /// A cross-entropy does not match the last layer.
     #[error("{loss:?} needs a last layer of {need}, got {found:?} with {outputs} output(s)")]
     LossPairing { loss: Loss, need: &'static str, found: Activation, outputs: usize },

@@ -10,12 +10,15 @@ mod activation;
 mod backprop;
 mod engine;
 mod error;
+mod estimators;
 #[cfg(feature = "bytes")]
 mod files;
 mod float;
 mod loss;
 pub mod metrics;
 mod network;
+#[cfg(feature = "onnx")]
+mod onnx;
 mod random;
 mod samples;
 mod trainer;
@@ -27,6 +30,9 @@ pub use activation::Activation;
 pub use backprop::Backprop;
 pub use engine::plan::MAX_PARAMETERS;
 pub use error::{Error, Result};
+pub use estimators::{Classifier, Fit, Labels, Progress, Regressor};
+#[cfg(feature = "bytes")]
+pub use files::{Model, StateDict};
 pub use float::Float;
 pub use loss::{Loss, LossFunction};
 pub use network::{Builder, Init, Layer, LayerMut, Network, Place, Predictor, Scratch};

@@ -13,6 +13,8 @@ pub enum Use {
     /// Counted by epoch.
     Shuffling,
     Dropout,
+    /// The folds of an estimator, and the seeds of its members.
+    Members,
 }
 
 pub struct Stream(ChaCha8Rng);

@@ -70,12 +70,13 @@ impl Default for Learning {
 /// The plain vector between two layers, or between a layer and the outside.
 #[derive(Clone, Debug)]
 struct Interlayer {
+    /// One for each unit below, and then a fixed 1, whose weight is the bias.
     values: Vec<f32>,
-    /// How far each value should rise. The layer below turns these into its δ.
+    /// How far each unit's value should rise.
     errors: Vec<f32>,
 }
 
-/// Sigmoid units. Row `i` holds each unit's weight for input `i`, and the last row those for a fixed input of 1.
+/// Sigmoid units, each with a row of weights for the interlayer below.
 #[derive(Clone, Debug, PartialEq)]
 struct Layer {
     weights: Vec<f32>,
@@ -84,31 +85,35 @@ struct Layer {
 impl Layer {
     /// Computes the values above from those below.
     fn answer(&self, below: &Interlayer, above: &mut Interlayer, sigmoid: Sigmoid) {
-        let sums = &mut above.values;
-        sums.fill(0.0);
-        for (row, &input) in self.weights.chunks_exact(sums.len()).zip(below.values.iter().chain(&[1.0])) {
-            add_scaled(sums, input, row);
+        let units = &mut above.values[..above.errors.len()];
+        for (sum, weights) in units.iter_mut().zip(self.weights.chunks_exact(below.values.len())) {
+            *sum = dot(weights, &below.values);
         }
-        sums.iter_mut().for_each(|sum| *sum = sigmoid.at(*sum));
+        units.iter_mut().for_each(|sum| *sum = sigmoid.at(*sum));
     }
 
-    /// Turns the errors above into δ, hands `Σ δ w` down if anything below takes errors, and does `w += μ δ x`.
-    fn learn(&mut self, below: &mut Interlayer, above: &mut Interlayer, rule: OutputRule, rate: f32) {
-        let deltas = &mut above.errors;
-        for (delta, out) in deltas.iter_mut().zip(&above.values) {
-            *delta *= match rule {
-                OutputRule::Authentic => *out,
-                OutputRule::Textbook => out * (1.0 - out),
+    /// Turns each error above into a δ, hands `Σ δ w` down as the errors below, and does `w += μ δ x`.
+    fn learn(&mut self, below: &mut Interlayer, above: &Interlayer, rule: OutputRule, rate: f32) {
+        below.errors.fill(0.0);
+        let units = above.errors.iter().zip(&above.values);
+        for ((error, out), weights) in units.zip(self.weights.chunks_exact_mut(below.values.len())) {
+            let delta = match rule {
+                OutputRule::Authentic => error * out,
+                OutputRule::Textbook => error * out * (1.0 - out),
             };
-        }
-        for (error, row) in below.errors.iter_mut().zip(self.weights.chunks_exact(deltas.len())) {
-            *error = deltas.iter().zip(row).map(|(delta, weight)| delta * weight).sum();
-        }
-        for (row, input) in self.weights.chunks_exact_mut(deltas.len()).zip(below.values.iter().chain(&[1.0]))
-        {
-            add_scaled(row, rate * input, deltas);
+            add_scaled(&mut below.errors, delta, weights);
+            add_scaled(weights, rate * delta, &below.values);
         }
     }
+}
+
+/// In four running sums, which the compiler keeps in one register.
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<4>(), b.as_chunks::<4>(), [0.0; 4]);
+    for (a, b) in a.iter().zip(b) {
+        sums = [0, 1, 2, 3].map(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    a_rest.iter().zip(b_rest).map(|(a, b)| a * b).chain(sums).sum()
 }
 
 fn add_scaled(target: &mut [f32], factor: f32, values: &[f32]) {
@@ -148,8 +153,8 @@ impl Engine {
         let mut weight = |_| (2.0 * random.random::<f32>() - 1.0) * 0.1_f32.next_down();
         let layers = counts.map(|count| Layer { weights: (0..count as usize).map(&mut weight).collect() });
         let mut interlayers =
-            sizes.map(|size| Interlayer { values: vec![0.0; size], errors: vec![0.0; size] });
-        // Nothing lies below the inputs.
+            sizes.map(|size| Interlayer { values: vec![1.0; size + 1], errors: vec![0.0; size] });
+        // No layer lies below the inputs to take errors.
         interlayers[0].errors.clear();
         let mut engine = Self { layers, interlayers, learning };
         engine.set_learning(learning).map(|()| engine)
@@ -157,7 +162,7 @@ impl Engine {
 
     /// The numbers of inputs, hidden units and outputs.
     pub fn sizes(&self) -> [usize; 3] {
-        self.interlayers.each_ref().map(|interlayer| interlayer.values.len())
+        self.interlayers.each_ref().map(|interlayer| interlayer.values.len() - 1)
     }
 
     /// How it learns.
@@ -186,11 +191,11 @@ impl Engine {
     /// Its length is wrong, or a value is not from 0 to 1.
     pub fn answer(&mut self, input: &[f32]) -> Result<&[f32]> {
         let ([hidden, output], [inputs, middle, outputs]) = (&self.layers, &mut self.interlayers);
-        check_intensities("the input", inputs.values.len(), input)?;
-        inputs.values.copy_from_slice(input);
+        check_intensities("the input", inputs.values.len() - 1, input)?;
+        inputs.values[..input.len()].copy_from_slice(input);
         hidden.answer(inputs, middle, self.learning.sigmoid);
         output.answer(middle, outputs, self.learning.sigmoid);
-        Ok(&outputs.values)
+        Ok(&outputs.values[..outputs.errors.len()])
     }
 
     /// One step. Returns the mean squared error of the outputs before it.
@@ -217,10 +222,10 @@ impl Engine {
     pub fn to_network(&self) -> Result<Network<f32>> {
         let sizes = self.sizes();
         let mut parameters = vec![];
-        for (layer, units) in self.layers.iter().zip(&sizes[1..]) {
-            let (weights, biases) = layer.weights.split_at(layer.weights.len() - units);
+        for (layer, inputs) in self.layers.iter().zip(sizes) {
+            let rows = layer.weights.chunks(inputs + 1);
             parameters
-                .extend((0..*units).flat_map(|unit| weights[unit..].iter().step_by(*units)).chain(biases));
+                .extend(rows.clone().flat_map(|row| &row[..inputs]).chain(rows.map(|row| &row[inputs])));
         }
         Ok(Network::builder(sizes[0]).layers(&sizes[1..], Activation::Sigmoid).build_from(&parameters)?)
     }
@@ -236,8 +241,10 @@ impl Engine {
         {
             return Err(mlp::Error::Usage("an engine needs two sigmoid layers that follow each other").into());
         }
-        let layers = layers
-            .map(|layer| Layer { weights: layer.weights.t().iter().chain(layer.biases).copied().collect() });
+        let layers = layers.map(|layer| {
+            let rows = layer.weights.rows().into_iter().zip(layer.biases);
+            Layer { weights: rows.flat_map(|(row, bias)| row.into_iter().chain([bias])).copied().collect() }
+        });
         Ok(Self { layers, ..Self::new(sizes, learning, 0)? })
     }
 }

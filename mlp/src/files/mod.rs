@@ -2,8 +2,14 @@
 
 #[cfg(feature = "files")]
 pub mod disk;
+mod estimators;
 mod network;
+mod state_dict;
 pub mod tensors;
+
+pub use estimators::Model;
+pub use network::Description;
+pub use state_dict::StateDict;
 
 use crate::{Error, Result};
 use alloc::{format, string::String, string::ToString, vec::Vec};
@@ -33,27 +39,45 @@ pub fn write(kind: &str, model: impl Serialize, tensors: Tensors<'_>) -> Result<
     tensors.into_bytes(KEY, |tensors| format!("{OPENING}{},{fields}", tensors.checksum(&fields)))
 }
 
-/// The description and the tensors of a file of this kind.
-pub fn read<'a, T: DeserializeOwned>(kind: &str, bytes: &'a [u8]) -> Result<(T, Tensors<'a>)> {
-    let (json, tensors) = Tensors::parse(bytes, KEY)?;
-    let json = json.ok_or_else(|| {
-        bad_file("it has no \"mlp\" metadata; for a PyTorch state_dict, use Network::load_state_dict")
-    })?;
-    let Header { format, kind: found, model: serde::de::IgnoredAny } =
-        serde_json::from_str(&json).map_err(bad_file)?;
-    if format != FORMAT_VERSION {
-        return Err(bad_file(format!(
-            "its format is version {format}, and this release reads {FORMAT_VERSION}"
-        )));
+/// A file whose version and checksum have been checked.
+pub struct Contents<'a> {
+    pub kind: String,
+    json: String,
+    tensors: Tensors<'a>,
+}
+
+impl<'a> Contents<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+        let (json, tensors) = Tensors::parse(bytes, KEY)?;
+        let json = json
+            .ok_or_else(|| bad_file("it has no \"mlp\" metadata; for a file from PyTorch, use StateDict"))?;
+        let Header { format, kind, model: serde::de::IgnoredAny } =
+            serde_json::from_str(&json).map_err(bad_file)?;
+        if format != FORMAT_VERSION {
+            return Err(bad_file(format!(
+                "its format is version {format}, and this release reads {FORMAT_VERSION}"
+            )));
+        }
+        let parts = json.strip_prefix(OPENING).and_then(|rest| rest.split_once(','));
+        if parts.is_none_or(|(checksum, fields)| checksum != tensors.checksum(fields).to_string()) {
+            return Err(bad_file("its checksum does not match, so it was damaged or edited"));
+        }
+        Ok(Self { kind, json, tensors })
     }
-    let parts = json.strip_prefix(OPENING).and_then(|rest| rest.split_once(','));
-    if parts.is_none_or(|(checksum, fields)| checksum != tensors.checksum(fields).to_string()) {
-        return Err(bad_file("its checksum does not match, so it was damaged or edited"));
+
+    /// Builds a model of this kind from its description, which must use up the tensors.
+    pub fn read<D: DeserializeOwned, M>(
+        mut self,
+        kind: &str,
+        build: impl FnOnce(D, &mut Tensors<'a>) -> Result<M>,
+    ) -> Result<M> {
+        if self.kind != kind {
+            return Err(bad_file(format!("it holds a {}, not a {kind}", self.kind)));
+        }
+        let model =
+            build(serde_json::from_str::<Header<D>>(&self.json).map_err(bad_file)?.model, &mut self.tensors)?;
+        self.tensors.expect_none_left().map(|()| model)
     }
-    if found != kind {
-        return Err(bad_file(format!("it holds a {found}, not a {kind}")));
-    }
-    Ok((serde_json::from_str::<Header<T>>(&json).map_err(bad_file)?.model, tensors))
 }
 
 /// `save` and `load` for a type that has `to_bytes` and `from_bytes`.

@@ -42,9 +42,7 @@ impl<F: Float> Network<F> {
     /// # Errors
     /// The bytes are damaged or hold something else, or a parameter does not fit `F`.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let (description, mut tensors): (Description, _) = super::read("network", bytes)?;
-        let network = description.take_network(&mut tensors)?;
-        tensors.expect_none_left().map(|()| network)
+        super::Contents::open(bytes)?.read("network", Description::take_network)
     }
 
     super::save_and_load!();

@@ -94,6 +94,16 @@ impl<'a> Tensors<'a> {
         Ok(tensor)
     }
 
+    /// A vector of finite values, of any length.
+    pub fn take_vector<F: Float>(&mut self, name: &str) -> Result<Vec<F>> {
+        let len = self.0.get(name).and_then(|tensor| tensor.shape.first().copied()).unwrap_or(0);
+        let tensor = self.take(name, &[len])?;
+        let mut values = vec![F::zero(); len];
+        tensor.read_into(&mut values);
+        F::first_non_finite(&values)
+            .map_or(Ok(values), |index| Err(bad_file(format!("entry {index} of {name} is not finite"))))
+    }
+
     /// Names a network's tensors as PyTorch names those of a `Sequential` of `Linear` and activation pairs.
     pub fn put_network<F: Float>(&mut self, prefix: &str, network: &Network<F>) -> Result<()> {
         network.check_parameters()?;

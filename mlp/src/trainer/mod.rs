@@ -1,5 +1,7 @@
 //! Training: the settings here, the epochs in `run`, and one update in `step`.
 
+#[cfg(feature = "bytes")]
+mod checkpoint;
 mod early_stopping;
 mod history;
 mod rollback;
@@ -249,6 +251,9 @@ impl Settings {
         Allowed::Growing.check("the batch size", self.batch_size as f64)?;
         Allowed::NonNegative.check("the L2 penalty", self.l2)?;
         Allowed::Fraction.check("the dropout rate", self.dropout)?;
+        self.class_weights
+            .iter()
+            .try_for_each(|&weight| Allowed::NonNegative.check("a class weight", weight))?;
         Allowed::NonNegative.check("the least improvement", self.min_improvement)?;
         self.patience.map_or(Ok(()), |epochs| Allowed::Growing.check("the patience", epochs as f64))?;
         self.target_loss.map_or(Ok(()), |loss| Allowed::Finite.check("the target loss", loss))?;

@@ -1,0 +1,151 @@
+//! What the text of one cell means.
+
+use crate::Float;
+use std::borrow::Cow;
+
+/// Without the spaces around it, and without quotes that a space before them hid from the CSV parser.
+pub fn tidy(text: &str) -> &str {
+    let trimmed = text.trim();
+    let hidden =
+        trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|_| !text.starts_with('"'));
+    hidden.map_or(trimmed, str::trim)
+}
+
+/// Whether a cell is missing, in any column.
+pub fn is_missing(text: &str) -> bool {
+    text.len() <= 4
+        && ["", "?", "NA", "N/A", "NaN", "null", "#N/A", "<NA>", "\\N"]
+            .iter()
+            .any(|it| text.eq_ignore_ascii_case(it))
+}
+
+/// Whether it is missing among numbers, though among words it is a category.
+pub fn is_no_number(text: &str) -> bool {
+    matches!(text, "-" | "–" | "—" | "." | "None" | "none")
+}
+
+/// The spelling under which a category is known, so that it survives a trip through a spreadsheet.
+pub fn category(text: &str) -> Cow<'_, str> {
+    if let Some(flag) = ["true", "false"].into_iter().find(|flag| text.eq_ignore_ascii_case(flag)) {
+        return flag.into();
+    }
+    match text.split_once(['.', ',']) {
+        Some((whole, rest))
+            if whole.parse::<i64>().is_ok() && rest.len() < 3 && rest.bytes().all(|it| it == b'0') =>
+        {
+            whole.into()
+        }
+        _ if text.contains("\r\n") => text.replace("\r\n", "\n").into(),
+        _ => text.into(),
+    }
+}
+
+/// The value with `decimal` as its mark. The other mark, a space or an apostrophe may part thousands, and there may
+/// be a currency sign or a percent sign.
+fn parse(text: &str, decimal: char) -> Option<f64> {
+    let other = if decimal == '.' { ',' } else { '.' };
+    if let Some(value) = text.parse().ok().filter(|_| !text.contains(other)) {
+        return Some(value);
+    }
+    let bare = |text| str::trim_matches(text, |it: char| "$€£¥".contains(it) || it.is_whitespace());
+    let (text, exponent) = text.strip_suffix('%').map_or((text, ""), |text| (text, "e-2"));
+    let (sign, text) = bare(text).strip_prefix(['-', '−']).map_or(("", bare(text)), |text| ("-", bare(text)));
+    let (whole, fraction) =
+        text.split_once(decimal).map_or((text, None), |(whole, fraction)| (whole, Some(fraction)));
+    let groups: Vec<&str> = whole.split([other, ' ', '\u{A0}', '\u{202F}', '\'', '’']).collect();
+    if let [first, rest @ ..] = &groups[..]
+        && !rest.is_empty()
+        && !((1..=3).contains(&first.len())
+            && !first.starts_with('0')
+            && rest.iter().all(|group| group.len() == 3)
+            && groups.iter().all(|group| group.bytes().all(|it| it.is_ascii_digit())))
+    {
+        return None;
+    }
+    let point = if fraction.is_some() { "." } else { "" };
+    [sign, &groups.concat(), point, fraction.unwrap_or_default(), exponent].concat().parse().ok()
+}
+
+/// What some texts say about their decimal mark.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Evidence {
+    pub numbers: usize,
+    pub words: usize,
+    /// The numbers that can be read only with a decimal point, and only with a decimal comma.
+    points: usize,
+    commas: usize,
+}
+
+impl Evidence {
+    /// Takes note of a text, and returns whether it is a number.
+    pub fn add(&mut self, text: &str) -> bool {
+        let (point, comma) = (parse(text, '.').is_some(), parse(text, ',').is_some());
+        self.numbers += usize::from(point || comma);
+        self.words += usize::from(!(point || comma || is_no_number(text)));
+        self.points += usize::from(point && !comma);
+        self.commas += usize::from(comma && !point);
+        point || comma
+    }
+
+    /// That of a file, from its columns. Those of words do not count.
+    pub fn of_all(columns: impl Iterator<Item = Self>) -> Self {
+        columns.filter(|column| column.numbers > column.words).fold(Self::default(), |all, column| Self {
+            points: all.points + column.points,
+            commas: all.commas + column.commas,
+            ..all
+        })
+    }
+}
+
+pub fn is_number(text: &str) -> bool {
+    Evidence::default().add(text)
+}
+
+/// How a column writes its numbers.
+#[derive(Clone, Copy, Debug)]
+pub enum Notation {
+    /// With this decimal mark.
+    Known(char),
+    /// No cell has told. One such as `1.234` is read only if its mark is this likely decimal one.
+    Likely(char),
+    Unknown,
+}
+
+impl Notation {
+    pub fn of(column: Evidence, file: Evidence, delimiter: u8) -> Self {
+        match (column.points + column.commas > 0, file.points > 0, file.commas > 0) {
+            (true, ..) => Self::Known(if column.commas > column.points { ',' } else { '.' }),
+            (_, true, false) => Self::Known('.'),
+            (_, false, true) => Self::Likely(','),
+            (_, false, false) => Self::Likely(if delimiter == b';' { ',' } else { '.' }),
+            (_, true, true) => Self::Unknown,
+        }
+    }
+
+    /// The number, NaN if there is none, or what is wrong with the text.
+    pub fn read<F: Float>(self, text: &str) -> Result<F, &'static str> {
+        let value = match self {
+            Self::Known(mark) => parse(text, mark),
+            _ => match (self, parse(text, '.'), parse(text, ',')) {
+                (_, Some(point), Some(comma)) if point == comma => Some(point),
+                (Self::Likely(mark), Some(_), Some(_)) if text.contains(mark) => parse(text, mark),
+                (_, Some(_), Some(_)) => {
+                    return Err(
+                        "may be a decimal or may be thousands; write it without a thousands separator, or give the decimal mark",
+                    );
+                }
+                (_, point, comma) => point.or(comma),
+            },
+        };
+        match value.map(F::nearest) {
+            Some(value) if value.is_finite() => Ok(value),
+            Some(_) if size_of::<F>() == 4 => Err("is not a finite number in f32"),
+            Some(_) => Err("is not a finite number"),
+            None if is_no_number(text) => Ok(F::nan()),
+            None if is_number(text) => Err("has another decimal mark than the column's other numbers"),
+            None => Err(
+                "is a word in a column of numbers; correct it or empty it, or drop the column, or make it categorical",
+            ),
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! One column: its storage while the file streams past, and what it turns out to hold.
+//!
+//! A column starts as a code for each row and a list of its different texts, which loses nothing. Once it has more
+//! different numbers than there may be categories, it keeps their values alone.
+
+use super::cell::{self, Evidence, Notation};
+use crate::{Error, Float, MAX_CATEGORIES, Result};
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
+
+/// The most different texts that are kept.
+const MAX_TEXTS: usize = 20_000;
+const MISSING: u32 = u32::MAX;
+/// A text that came after `MAX_TEXTS` others.
+const UNLISTED: u32 = u32::MAX - 1;
+/// Up to this many different words among many different numbers are mistakes. More are codes, like a ticket's.
+const STRAY_WORDS: usize = 5;
+
+#[derive(Clone, Debug)]
+pub struct Column<F> {
+    pub name: String,
+    /// From the different texts.
+    pub evidence: Evidence,
+    /// Set when the column turns to numbers, or when the file ends.
+    pub notation: Notation,
+    cells: Cells<F>,
+}
+
+#[derive(Clone, Debug)]
+enum Cells<F> {
+    Coded { codes: Vec<u32>, texts: Vec<Text>, index: HashMap<Box<str>, u32> },
+    Numbers { values: Vec<F>, faults: Faults },
+}
+
+#[derive(Clone, Debug)]
+struct Text {
+    text: Box<str>,
+    first_line: u64,
+    is_number: bool,
+}
+
+/// The cells of a column of numbers that could not be read.
+#[derive(Clone, Debug, Default)]
+struct Faults {
+    first: Option<(u64, Box<str>, &'static str)>,
+    count: usize,
+    some_texts: BTreeSet<Box<str>>,
+}
+
+impl Faults {
+    fn or_nan<F: Float>(&mut self, value: Result<F, &'static str>, line: u64, text: &str, count: usize) -> F {
+        value.unwrap_or_else(|cause| {
+            self.first.get_or_insert_with(|| (line, text.into(), cause));
+            self.count += count;
+            if self.some_texts.len() <= STRAY_WORDS && !cell::is_number(text) {
+                self.some_texts.insert(text.into());
+            }
+            F::nan()
+        })
+    }
+}
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nature {
+    /// Perhaps with stray words, which are an error.
+    Numbers,
+    Categories,
+    /// Identifiers or free text.
+    Unique,
+}
+
+impl<F: Float> Column<F> {
+    pub fn new(name: String) -> Self {
+        let cells = Cells::Coded { codes: vec![], texts: vec![], index: HashMap::new() };
+        Self { name, evidence: Evidence::default(), notation: Notation::Unknown, cells }
+    }
+
+    /// Adds a cell. Returns whether it is now time for [`settle`](Self::settle).
+    pub fn push(&mut self, text: &str, line: u64) -> bool {
+        match &mut self.cells {
+            Cells::Numbers { values, .. } if cell::is_missing(text) => values.push(F::nan()),
+            Cells::Numbers { values, faults } => {
+                values.push(faults.or_nan(self.notation.read(text), line, text, 1))
+            }
+            Cells::Coded { codes, texts, index } => match index.get(text) {
+                Some(&code) => codes.push(code),
+                None if cell::is_missing(text) => codes.push(MISSING),
+                None if texts.len() == MAX_TEXTS => codes.push(UNLISTED),
+                None => {
+                    codes.push(texts.len() as u32);
+                    index.insert(text.into(), texts.len() as u32);
+                    texts.push(Text {
+                        text: text.into(),
+                        first_line: line,
+                        is_number: self.evidence.add(text),
+                    });
+                    return self.evidence.numbers > MAX_CATEGORIES.max(self.evidence.words);
+                }
+            },
+        }
+        false
+    }
+
+    /// Fixes the notation, unless that was done, and turns a column of many numbers into their values.
+    pub fn settle(&mut self, notation: Notation) {
+        if let Cells::Coded { codes, texts, .. } = &self.cells {
+            self.notation = notation;
+            if self.evidence.numbers > MAX_CATEGORIES.max(self.evidence.words) {
+                let (values, faults) = self.decode(codes, texts);
+                self.cells = Cells::Numbers { values, faults };
+            }
+        }
+    }
+
+    fn decode(&self, codes: &[u32], texts: &[Text]) -> (Vec<F>, Faults) {
+        let (mut faults, mut by_code) = (Faults::default(), vec![F::nan(); texts.len()]);
+        for (code, Text { text, first_line, .. }, count) in in_use(codes, texts) {
+            by_code[code] = faults.or_nan(self.notation.read(text), *first_line, text, count);
+        }
+        (codes.iter().map(|&code| by_code.get(code as usize).copied().unwrap_or(F::nan())).collect(), faults)
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let cells = match &self.cells {
+            Cells::Coded { codes, texts, .. } => Cells::Coded {
+                codes: rows.iter().map(|&row| codes[row]).collect(),
+                texts: texts.clone(),
+                index: HashMap::new(),
+            },
+            Cells::Numbers { values, faults } => Cells::Numbers {
+                values: rows.iter().map(|&row| values[row]).collect(),
+                faults: faults.clone(),
+            },
+        };
+        Self { name: self.name.clone(), cells, ..*self }
+    }
+
+    pub fn nature(&self) -> Nature {
+        let (codes, texts) = match &self.cells {
+            Cells::Numbers { values, faults }
+                if 20 * faults.count > values.len() && faults.some_texts.len() > STRAY_WORDS =>
+            {
+                return Nature::Unique;
+            }
+            Cells::Numbers { .. } => return Nature::Numbers,
+            Cells::Coded { codes, texts, .. } => (codes, texts),
+        };
+        // Of numbers and of words: the cells, and the different texts.
+        let ([mut numbers, mut words], mut length) = ([(0, 0); 2], 0);
+        for (_, text, count) in in_use(codes, texts).filter(|(_, text, _)| !cell::is_no_number(&text.text)) {
+            let kind = if text.is_number { &mut numbers } else { &mut words };
+            (*kind, length) = ((kind.0 + count, kind.1 + 1), length + text.text.len());
+        }
+        let unlisted = codes.iter().filter(|&&code| code == UNLISTED).count();
+        let (cells, different) = (numbers.0 + words.0 + unlisted, numbers.1 + words.1 + unlisted);
+        let few_words = words.0 <= 1 || 20 * words.0 <= cells || numbers.1 > 20 && words.1 <= STRAY_WORDS;
+        let is_prose = different > MAX_CATEGORIES && length > 30 * (numbers.1 + words.1);
+        if numbers.0 > 0 && (words.0 == 0 || numbers.0 > 1 && few_words && unlisted == 0) {
+            Nature::Numbers
+        } else if different == cells && cells >= 5 || different > 20 && 2 * different > cells || is_prose {
+            Nature::Unique
+        } else {
+            Nature::Categories
+        }
+    }
+
+    /// NaN where a cell is missing.
+    pub fn numbers(&self) -> Result<Cow<'_, [F]>> {
+        let (values, first_fault) = match &self.cells {
+            Cells::Numbers { values, faults } => (values.into(), faults.first.clone()),
+            Cells::Coded { codes, texts, .. } => {
+                let (values, faults) = self.decode(codes, texts);
+                (Cow::Owned(values), faults.first)
+            }
+        };
+        let Some((line, text, cause)) = first_fault else { return Ok(values) };
+        Err(Error::Cell { line, column: self.name.clone(), text: text.chars().take(60).collect(), cause })
+    }
+
+    /// The different categories, and for each row an index into them that is out of range where the cell is missing.
+    pub fn categories(&self) -> Result<(Vec<Cow<'_, str>>, &[u32])> {
+        match &self.cells {
+            Cells::Coded { codes, texts, .. } if !codes.contains(&UNLISTED) => {
+                Ok((texts.iter().map(|it| cell::category(&it.text)).collect(), codes))
+            }
+            _ => Err(self.too_many_categories()),
+        }
+    }
+
+    pub fn too_many_categories(&self) -> Error {
+        let cause = format!(
+            "has more than {MAX_CATEGORIES} categories, which is the limit; drop it, or merge its rare ones"
+        );
+        Error::Column { column: self.name.clone(), cause }
+    }
+}
+
+/// The code, the text and the count of each text that some row has.
+fn in_use<'a>(codes: &[u32], texts: &'a [Text]) -> impl Iterator<Item = (usize, &'a Text, usize)> + use<'a> {
+    let mut counts = vec![0; texts.len()];
+    codes.iter().for_each(|&code| counts.get_mut(code as usize).into_iter().for_each(|count| *count += 1));
+    texts
+        .iter()
+        .zip(counts)
+        .enumerate()
+        .map(|(code, (text, count))| (code, text, count))
+        .filter(|it| it.2 > 0)
+}

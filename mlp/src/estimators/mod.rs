@@ -1,0 +1,88 @@
+//! Arrays in, a fitted model out. A model is a scaler and a few networks whose answers are averaged.
+
+mod classifier;
+mod fit;
+mod regressor;
+pub(crate) mod scaler;
+
+pub use classifier::{Classifier, Labels};
+pub use fit::{Fit, Progress};
+pub use regressor::Regressor;
+
+use crate::engine::source::Matrix;
+use crate::error::same_size;
+use crate::samples::check_finite;
+use crate::{Float, Network, Result, Scratch};
+use alloc::{collections::BTreeMap, string::String, vec::Vec};
+use mlp_optim::cpu::threads;
+use ndarray::{Array2, ArrayView2, Axis};
+use scaler::Scaler;
+
+/// The rows that are scaled at a time, so that prediction needs no second copy of the inputs.
+const CHUNK_ROWS: usize = 8192;
+
+/// What a classifier and a regressor have in common.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Ensemble<F: Float> {
+    pub scaler: Scaler<F>,
+    pub clip: bool,
+    /// At least one, all of one shape.
+    pub members: Vec<Network<F>>,
+    pub validation_score: Option<f64>,
+    pub entries: BTreeMap<String, String>,
+}
+
+impl<F: Float> Ensemble<F> {
+    /// The mean of the members' outputs.
+    fn predict(&self, inputs: ArrayView2<'_, F>) -> Result<Array2<F>> {
+        let first = &self.members[0];
+        same_size("the inputs' number of columns", first.inputs(), inputs.ncols())?;
+        check_finite("the inputs", &Matrix::new(inputs))?;
+        let (mut mean, mut scratch) = (Array2::zeros((inputs.nrows(), first.outputs())), Scratch::new());
+        let chunks =
+            inputs.axis_chunks_iter(Axis(0), CHUNK_ROWS).zip(mean.axis_chunks_iter_mut(Axis(0), CHUNK_ROWS));
+        for (inputs, mut mean) in chunks {
+            let (scaled, mut outputs) = (self.scaler.scale(inputs, self.clip), Array2::zeros(mean.dim()));
+            threads::enter(self.members.len(), first.shape.work(scaled.nrows()), || {
+                self.members.iter().try_for_each(|member| {
+                    member.predict_into(&scaled, &mut outputs, &mut scratch).map(|()| mean += &outputs)
+                })
+            })?;
+            mean.mapv_inplace(|sum: F| sum / F::of(self.members.len() as f64));
+        }
+        Ok(mean)
+    }
+}
+
+/// The methods that only need the field `ensemble`.
+macro_rules! ensemble_methods {
+    () => {
+        /// The number of input columns.
+        pub fn inputs(&self) -> usize {
+            self.ensemble.scaler.centres.len()
+        }
+
+        /// The networks whose outputs are averaged. They take scaled inputs.
+        pub fn members(&self) -> &[crate::Network<F>] {
+            &self.ensemble.members
+        }
+
+        /// The [`score`](Self::score) over the rows that members held out, each answered by a member that did not
+        /// train on it. Those rows also chose that member's best epoch, which flatters a little; the average of all
+        /// members usually does a little better than one. `None` if no row was held out.
+        pub fn validation_score(&self) -> Option<f64> {
+            self.ensemble.validation_score
+        }
+
+        /// Text of your own, such as a fitted column encoder, which is saved and loaded with the model.
+        pub fn entries(&self) -> &alloc::collections::BTreeMap<String, String> {
+            &self.ensemble.entries
+        }
+
+        /// The same, to change.
+        pub fn entries_mut(&mut self) -> &mut alloc::collections::BTreeMap<String, String> {
+            &mut self.ensemble.entries
+        }
+    };
+}
+use ensemble_methods;

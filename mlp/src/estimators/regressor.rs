@@ -1,0 +1,111 @@
+//! Numbers from rows.
+
+use super::fit::{Fit, Task};
+use super::{Ensemble, ensemble_methods, scaler::Scaler};
+use crate::samples::{TargetData, check_finite};
+use crate::{Activation, Error, Float, Loss, Result, Targets, metrics};
+use alloc::string::String;
+use ndarray::{Array2, AsArray, Axis, Ix2};
+
+/// A fitted regressor of one target or many. It holds the scaling of its inputs and of its targets.
+///
+/// ```
+/// let x = mlp::ndarray::Array2::from_shape_fn((100, 1), |(row, _)| row as f32);
+/// let y: Vec<f32> = (0..100).map(|row| 5000.0 + 30.0 * row as f32).collect();
+/// let model = mlp::Regressor::fit(&x, &y)?;
+/// assert!((model.predict(&[[105.0]])?[(0, 0)] - 8150.0).abs() < 60.0);
+/// # Ok::<(), mlp::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Regressor<F: Float> {
+    pub(crate) ensemble: Ensemble<F>,
+    pub(crate) targets: Scaler<F>,
+}
+
+impl<F: Float> Fit<'_, F, Regressor<F>> {
+    /// The loss on the standardised targets; the mean squared error by default.
+    pub fn loss(mut self, loss: Loss) -> Self {
+        self.loss = loss;
+        self
+    }
+
+    /// Fits the regressor to a matrix or a slice of floats.
+    ///
+    /// # Errors
+    /// There is no row, the shapes differ, a value is not finite, or a setting is out of range.
+    pub fn fit<'b>(
+        self,
+        inputs: impl AsArray<'b, F, Ix2>,
+        targets: impl Into<Targets<'b, F>>,
+    ) -> Result<Regressor<F>> {
+        let (inputs, TargetData::Values(truth)) = (inputs.into(), targets.into().0) else {
+            return Err(Error::Usage("a regressor's targets must be floats, not class indices"));
+        };
+        let (rows, outputs) = (self.rows(inputs, truth.view.nrows(), &[])?, truth.view.ncols());
+        check_finite("the targets", &truth)?;
+        let targets = Scaler::fit(truth.view, &rows, false);
+        let scaled = targets.scale(truth.view, false);
+        let task = Task {
+            inputs: inputs.view(),
+            targets: (&scaled).into(),
+            outputs,
+            last: Activation::Linear,
+            classes: &[],
+            rows,
+        };
+        let (mut ensemble, held_out) = self.train(task)?;
+        if let Some((rows, answers)) = held_out {
+            ensemble.validation_score =
+                Some(metrics::r2(&answers, &scaled.select(Axis(0), &rows))?).filter(|it| it.is_finite());
+        }
+        Ok(Regressor { ensemble, targets })
+    }
+}
+
+impl<F: Float> Regressor<F> {
+    /// Fits a regressor with the default settings.
+    ///
+    /// # Errors
+    /// As [`Fit::fit`].
+    pub fn fit<'a>(inputs: impl AsArray<'a, F, Ix2>, targets: impl Into<Targets<'a, F>>) -> Result<Self> {
+        Self::builder().fit(inputs, targets)
+    }
+
+    /// Settings to change before fitting.
+    pub fn builder<'a>() -> Fit<'a, F, Self> {
+        Fit::new(Loss::MeanSquaredError)
+    }
+
+    /// The number of targets.
+    pub fn outputs(&self) -> usize {
+        self.targets.centres.len()
+    }
+
+    /// A column for each target, in the targets' own units.
+    ///
+    /// # Errors
+    /// The number of columns is wrong, or an input is not finite.
+    pub fn predict<'a>(&self, inputs: impl AsArray<'a, F, Ix2>) -> Result<Array2<F>> {
+        let mut outputs = self.ensemble.predict(inputs.into())?;
+        self.targets.unscale(&mut outputs);
+        if outputs.iter().all(|output| output.is_finite()) {
+            Ok(outputs)
+        } else {
+            Err(Error::Overflow { what: "an output" })
+        }
+    }
+
+    /// R², averaged over the targets.
+    ///
+    /// # Errors
+    /// As [`predict`](Self::predict), or the targets do not fit.
+    pub fn score<'a>(
+        &self,
+        inputs: impl AsArray<'a, F, Ix2>,
+        targets: impl Into<Targets<'a, F>>,
+    ) -> Result<f64> {
+        metrics::r2(&self.predict(inputs)?, targets.into())
+    }
+
+    ensemble_methods!();
+}

@@ -1,0 +1,184 @@
+//! Classifiers and regressors as files.
+
+use super::{Contents, Description, bad_file, tensors::Tensors};
+use crate::estimators::{Ensemble, scaler::Scaler};
+use crate::network::serial::Architecture;
+use crate::{Activation, Classifier, Float, Network, Regressor, Result};
+use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
+use serde::{Deserialize, Serialize};
+
+/// All of an estimator that is not a tensor.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Estimator {
+    architecture: Architecture,
+    members: usize,
+    clip: bool,
+    /// Empty for a regressor.
+    classes: Vec<String>,
+    validation_score: Option<f64>,
+    entries: BTreeMap<String, String>,
+}
+
+fn put_scaler<F: Float>(tensors: &mut Tensors<'_>, name: &str, scaler: &Scaler<F>) {
+    tensors.put(format!("{name}.centre"), &[scaler.centres.len()], &scaler.centres);
+    tensors.put(format!("{name}.spread"), &[scaler.spreads.len()], &scaler.spreads);
+}
+
+fn take_scaler<F: Float>(tensors: &mut Tensors<'_>, name: &str, columns: usize) -> Result<Scaler<F>> {
+    let scaler = Scaler {
+        centres: tensors.take_vector(&format!("{name}.centre"))?,
+        spreads: tensors.take_vector(&format!("{name}.spread"))?,
+    };
+    let usable =
+        scaler.spreads.iter().all(|spread: &F| spread.is_zero() || *spread >= F::min_positive_value());
+    if [scaler.centres.len(), scaler.spreads.len()] != [columns; 2] || !usable {
+        return Err(bad_file(format!(
+            "the scaling of the {name} must have {columns} columns, with spreads of at least 0"
+        )));
+    }
+    Ok(scaler)
+}
+
+fn write<F: Float>(
+    kind: &str,
+    ensemble: &Ensemble<F>,
+    classes: &[String],
+    mut tensors: Tensors<'_>,
+) -> Result<Vec<u8>> {
+    let Ensemble { scaler, clip, members, validation_score, entries } = ensemble;
+    put_scaler(&mut tensors, "inputs", scaler);
+    members
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, member)| tensors.put_network(&format!("members.{index}."), member))?;
+    let description = Estimator {
+        architecture: Architecture::of(&members[0].shape),
+        members: members.len(),
+        clip: *clip,
+        classes: classes.into(),
+        validation_score: *validation_score,
+        entries: entries.clone(),
+    };
+    super::write(kind, description, tensors)
+}
+
+impl Estimator {
+    fn take<F: Float>(self, tensors: &mut Tensors<'_>) -> Result<(Ensemble<F>, Vec<String>)> {
+        let Self { architecture, members, clip, classes, validation_score, entries } = self;
+        let shape = architecture.shape::<F>()?;
+        let scaler = take_scaler(tensors, "inputs", shape.inputs())?;
+        let members = (0..members.max(1))
+            .map(|index| tensors.take_network(&format!("members.{index}."), shape.clone()));
+        Ok((
+            Ensemble { scaler, clip, members: members.collect::<Result<_>>()?, validation_score, entries },
+            classes,
+        ))
+    }
+
+    fn classifier<F: Float>(self, tensors: &mut Tensors<'_>) -> Result<Classifier<F>> {
+        let (ensemble, classes) = self.take::<F>(tensors)?;
+        let last = ensemble.members[0].shape.last();
+        let fits =
+            matches!((last.activation, last.outputs), (Activation::Sigmoid, _) | (Activation::Softmax, 2..));
+        if !fits || classes.len() != last.outputs {
+            return Err(bad_file(format!("its {} classes do not fit its last layer", classes.len())));
+        }
+        Ok(Classifier { ensemble, classes })
+    }
+
+    fn regressor<F: Float>(self, tensors: &mut Tensors<'_>) -> Result<Regressor<F>> {
+        let (ensemble, _) = self.take::<F>(tensors)?;
+        Ok(Regressor { targets: take_scaler(tensors, "targets", ensemble.members[0].outputs())?, ensemble })
+    }
+}
+
+impl<F: Float> Classifier<F> {
+    /// The contents of a model file: the weights, the scaling, the class names and the entries.
+    ///
+    /// # Errors
+    /// The entries are over 100 MB.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        write("classifier", &self.ensemble, &self.classes, Tensors::default())
+    }
+
+    /// Reads a model file, of either float type.
+    ///
+    /// # Errors
+    /// The bytes are damaged, or hold something else.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Contents::open(bytes)?.read("classifier", Estimator::classifier)
+    }
+
+    super::save_and_load!();
+}
+
+impl<F: Float> Regressor<F> {
+    /// The contents of a model file: the weights, the scaling and the entries.
+    ///
+    /// # Errors
+    /// The entries are over 100 MB.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut tensors = Tensors::default();
+        put_scaler(&mut tensors, "targets", &self.targets);
+        write("regressor", &self.ensemble, &[], tensors)
+    }
+
+    /// Reads a model file, of either float type.
+    ///
+    /// # Errors
+    /// The bytes are damaged, or hold something else.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Contents::open(bytes)?.read("regressor", Estimator::regressor)
+    }
+
+    super::save_and_load!();
+}
+
+/// Whatever a model file holds, for programs that do not know in advance.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, clippy::large_enum_variant)]
+pub enum Model<F: Float> {
+    Network(Network<F>),
+    Classifier(Classifier<F>),
+    Regressor(Regressor<F>),
+}
+
+impl<F: Float> Model<F> {
+    /// The contents of its file.
+    ///
+    /// # Errors
+    /// A parameter is not finite.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        match self {
+            Self::Network(model) => model.to_bytes(),
+            Self::Classifier(model) => model.to_bytes(),
+            Self::Regressor(model) => model.to_bytes(),
+        }
+    }
+
+    /// Reads a model file of any of the three kinds.
+    ///
+    /// # Errors
+    /// The bytes are damaged, or hold something else.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let contents = Contents::open(bytes)?;
+        match contents.kind.as_str() {
+            "classifier" => contents.read("classifier", Estimator::classifier).map(Self::Classifier),
+            "regressor" => contents.read("regressor", Estimator::regressor).map(Self::Regressor),
+            _ => contents.read("network", Description::take_network).map(Self::Network),
+        }
+    }
+
+    /// The text of your own that was saved with it.
+    pub fn entries(&self) -> &BTreeMap<String, String> {
+        match self {
+            Self::Network(model) => model.entries(),
+            Self::Classifier(model) => model.entries(),
+            Self::Regressor(model) => model.entries(),
+        }
+    }
+
+    super::save_and_load!();
+}
