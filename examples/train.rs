@@ -128,9 +128,8 @@ fn run(arguments: &Arguments) -> Result<()> {
     model.save(&arguments.model)?;
     println!("wrote {}", arguments.model.display());
     if let Some(path) = &arguments.plot {
-        plot::picture(path, |[panel]| {
-            plot::losses(panel, &first_member.lock().expect("no holder panics"), "held out")
-        })?;
+        let epochs = first_member.lock().expect("no holder panics");
+        plot::picture(path, |[panel]| plot::losses(panel, &epochs, "held out (squared error)"))?;
         println!("wrote {}", path.display());
     }
     Ok(())

@@ -26,11 +26,11 @@ from run import HOME
 # The defaults were chosen on the first group alone.
 GROUPS = {
     "tuning": (
-        "australian german contraceptive movement_libras segment splice phoneme texture penbased magic",
+        "australian german contraceptive movement_libras vehicle segment splice phoneme texture penbased magic",
         "autoMPG6 baseball qsar_fish_toxicity concrete airfoil winequality_white compactiv diabetes",
     ),
     "held-out": (
-        "ionosphere wdbc pima vehicle vowel chess spambase satimage optdigits letter",
+        "ionosphere wdbc pima crx vowel chess spambase satimage optdigits letter",
         "real_estate_valuation qsar_aquatic_toxicity laser treasury winequality_red puma32h ccpp",
     ),
 }

@@ -1,5 +1,6 @@
 //! What the examples share: pictures, a progress bar, and the run on a toy problem.
 
+pub mod cart_pole;
 pub mod plane;
 pub mod plot;
 pub mod symbol_sets;

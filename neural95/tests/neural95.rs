@@ -203,3 +203,15 @@ fn every_layout_gives_the_same_set() {
         assert!(message.contains(words), "{message}");
     }
 }
+
+/// Every later release must open this file. Never write it again.
+#[test]
+fn a_pipeline_of_format_1_still_reads_its_digits() {
+    let mut pipeline = Pipeline::from_bytes(include_bytes!("fixtures/format-1.safetensors")).unwrap();
+    assert!(
+        SymbolSet::digits()
+            .symbols()
+            .iter()
+            .all(|symbol| pipeline.read(&symbol.pixels).unwrap().name == symbol.name)
+    );
+}

@@ -32,6 +32,7 @@ impl<R: Read> Rows<R> {
     /// The next row, and the line on which it starts.
     pub fn next(&mut self) -> Result<Option<(u64, &csv::StringRecord)>> {
         loop {
+            let earliest = self.reader.position().line();
             let more = self.reader.read_record(&mut self.record);
             let position = self.reader.position();
             let last_line = if self.ends_in_cr { position.record() } else { position.line() - 1 };
@@ -39,13 +40,8 @@ impl<R: Read> Rows<R> {
                 Ok(false) => return Ok(None),
                 Ok(true) if self.record.iter().all(|cell| cell.trim().is_empty()) => {}
                 Ok(true) => {
-                    let text = self.record.as_slice();
-                    let breaks = if text.contains('\n') {
-                        text.trim_end_matches('\n').matches('\n').count()
-                    } else {
-                        0
-                    };
-                    return Ok(Some((last_line.saturating_sub(breaks as u64), &self.record)));
+                    let breaks = self.record.as_slice().bytes().filter(|&byte| byte == b'\n').count() as u64;
+                    return Ok(Some((last_line.saturating_sub(breaks).max(earliest), &self.record)));
                 }
                 Err(csv::ErrorKind::Io(cause)) => return Err(cause.into()),
                 Err(_) => {

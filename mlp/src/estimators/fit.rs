@@ -5,7 +5,7 @@ use crate::engine::source::{Matrix, View};
 use crate::error::same_size;
 use crate::random::{Stream, Use, derive};
 use crate::samples::{check_finite, check_sample_weights};
-use crate::{Activation, Epoch, Error, Float, Loss, Network, Result, Samples, Targets, Trainer};
+use crate::{Activation, Epoch, Error, Float, Loss, Network, Result, Samples, Stop, Targets, Trainer};
 use alloc::{boxed::Box, string::String, vec, vec::Vec};
 use core::marker::PhantomData;
 use mlp_optim::cpu::threads;
@@ -22,7 +22,8 @@ pub struct Progress {
     pub members: usize,
     /// The most epochs that it will train.
     pub epochs: usize,
-    /// The epoch that it has finished. The losses of a regressor are in scaled units.
+    /// The epoch that it has finished. A classifier's validation loss is the mean squared error of its
+    /// probabilities. A regressor's losses are in scaled units.
     pub epoch: Epoch,
 }
 
@@ -40,7 +41,7 @@ pub struct Fit<'a, F: Float, M> {
     rate: f64,
     betas: [f64; 2],
     weight_decay: f64,
-    dropout: f64,
+    dropout: Option<f64>,
     schedule: Option<Schedule>,
     scale: bool,
     clip: bool,
@@ -90,8 +91,8 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
             batch_size: None,
             rate: 0.01,
             betas: [0.9, 0.99],
-            weight_decay: 0.1,
-            dropout: 0.0,
+            weight_decay: 0.05,
+            dropout: None,
             schedule: None,
             scale: true,
             clip: true,
@@ -106,7 +107,7 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
     }
 
     settings! {
-        /// The widths of the hidden layers. By default there are two of 64.
+        /// The widths of the hidden layers. By default there are three of 64, or of 96 from 3,000 rows on.
         hidden(widths: &[usize]) => hidden = Some(widths.into());
         /// Their activation; `Gelu` by default.
         activation(activation: Activation) => activation = activation;
@@ -115,20 +116,20 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         /// Each member holds out another of this many parts of the rows, and keeps its best epoch on them; 5 by
         /// default. With 1, or fewer than 4 rows for each part, none is held out and the last epoch is kept.
         folds(folds: usize) => folds = folds;
-        /// The most epochs of each member.
+        /// The most epochs of each member; by default 500,000 over the rows, but from 40 to 200.
         epochs(epochs: usize) => epochs = Some(epochs);
         /// The epochs without a better one after which a member stops; by default half of all.
         patience(epochs: usize) => patience = Some(epochs);
-        /// The rows of a step.
+        /// The rows of a step; by default 64, or 128 from 3,000 rows on.
         batch_size(rows: usize) => batch_size = Some(rows);
         /// AdamW's highest learning rate; 0.01 by default.
         rate(rate: f64) => rate = rate;
         /// AdamW's betas; 0.9 and 0.99 by default.
         betas(beta1: f64, beta2: f64) => betas = [beta1, beta2];
-        /// AdamW's weight decay; 0.1 by default.
+        /// AdamW's weight decay; 0.05 by default.
         weight_decay(decay: f64) => weight_decay = decay;
-        /// The dropout rate; 0 by default.
-        dropout(rate: f64) => dropout = rate;
+        /// The dropout rate in the first three quarters of the epochs; by default 0.1, or 0.05 from 3,000 rows on.
+        dropout(rate: f64) => dropout = Some(rate);
         /// The schedule; by default a warm-up for a twentieth of the steps, and then a cosine.
         schedule(schedule: Schedule) => schedule = Some(schedule);
         /// Whether inputs are standardised; yes by default. Columns of 0 and 1 never are.
@@ -241,7 +242,7 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         let mut trainer = Trainer::new(self.loss, optimizer)
             .batch_size(self.batch_size.unwrap_or(defaults.batch_size))
             .epochs(epochs)
-            .dropout(self.dropout)
+            .dropout(self.dropout.unwrap_or(defaults.dropout))
             .class_weights(&self.class_weights)
             .seed(seed);
         let steps = trainer.total_steps(train.len());
@@ -256,32 +257,41 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
             weights: self.sample_weights,
             rows: None,
         };
-        let mut run = trainer.run(all.rows(train));
-        if !held.is_empty() {
-            run = run.validation(all.rows(held));
+        let mut fit = |trainer: &mut Trainer<F>| {
+            let mut run = trainer.run(all.rows(train));
+            if !held.is_empty() {
+                // One sure mistake would outweigh all else in a cross-entropy, and end training while accuracy still rises.
+                let judge = if self.loss.is_cross_entropy() { Loss::MeanSquaredError } else { self.loss };
+                run = run.validation(all.rows(held)).validation_loss(judge);
+            }
+            if let Some(observer) = &self.observer {
+                run = run.on_epoch(move |&epoch, _| {
+                    observer(Progress { member, members: self.members, epochs, epoch })
+                });
+            }
+            run.fit(&mut network)
+        };
+        // Dropout blurs the fit to clean data, so the last epochs go without. On noisy data an earlier one stays best.
+        let last_epochs = epochs / 4;
+        trainer = trainer.epochs(epochs - last_epochs);
+        if fit(&mut trainer)?.stop == Stop::EpochLimit {
+            fit(&mut trainer.dropout(0.0).epochs(last_epochs))?;
         }
-        if let Some(observer) = &self.observer {
-            run = run.on_epoch(move |&epoch, _| {
-                observer(Progress { member, members: self.members, epochs, epoch })
-            });
-        }
-        run.fit(&mut network).map(|_| network)
+        Ok(network)
     }
 }
 
-/// The settings that follow from the number of rows.
+/// The settings that follow from the number of rows. They were chosen on the tuning tables of `docs/benchmarks.md`.
 struct Defaults {
     hidden: Vec<usize>,
     batch_size: usize,
+    dropout: f64,
     epochs: usize,
 }
 
 impl Defaults {
     fn for_rows(rows: usize) -> Self {
-        Self {
-            hidden: vec![64, 64],
-            batch_size: if rows < 5000 { 64 } else { 128 },
-            epochs: (400_000 / rows).clamp(40, 200),
-        }
+        let (width, batch_size, dropout) = if rows < 3000 { (64, 64, 0.1) } else { (96, 128, 0.05) };
+        Self { hidden: vec![width; 3], batch_size, dropout, epochs: (500_000 / rows).clamp(40, 200) }
     }
 }

@@ -6,7 +6,7 @@ use super::step::Stepper;
 use super::{Control, Epoch, History, State, Step, Stop, Trainer};
 use crate::engine::{Lesson, source::Rows};
 use crate::random::{Stream, Use};
-use crate::{Error, Float, Network, Result, Samples};
+use crate::{Error, Float, LossFunction, Network, Result, Samples};
 use alloc::{boxed::Box, vec::Vec};
 use mlp_optim::cpu::threads;
 
@@ -20,6 +20,7 @@ pub struct Run<'a, F: Float> {
     trainer: &'a mut Trainer<F>,
     samples: Samples<'a, F>,
     validation: Option<Samples<'a, F>>,
+    validation_loss: Option<Box<dyn LossFunction<F> + 'a>>,
     steps: Option<usize>,
     on_epoch: Observer<'a, Epoch, F>,
     on_step: Observer<'a, Step, F>,
@@ -27,12 +28,25 @@ pub struct Run<'a, F: Float> {
 
 impl<'a, F: Float> Run<'a, F> {
     pub(super) fn new(trainer: &'a mut Trainer<F>, samples: Samples<'a, F>) -> Self {
-        Self { trainer, samples, validation: None, steps: None, on_epoch: None, on_step: None }
+        Self {
+            trainer,
+            samples,
+            validation: None,
+            validation_loss: None,
+            steps: None,
+            on_epoch: None,
+            on_step: None,
+        }
     }
 
     /// Samples whose loss is measured after each epoch.
     pub fn validation(self, samples: Samples<'a, F>) -> Self {
         Self { validation: Some(samples), ..self }
+    }
+
+    /// Measures the validation set by this loss, and not by the one that is trained.
+    pub fn validation_loss(self, loss: impl LossFunction<F> + 'a) -> Self {
+        Self { validation_loss: Some(Box::new(loss)), ..self }
     }
 
     /// Takes this many steps, in place of the trainer's epochs. The next run carries on within the epoch, so an
@@ -59,9 +73,10 @@ impl<'a, F: Float> Run<'a, F> {
     /// a thousand times higher than it was.
     pub fn fit(self, network: &mut Network<F>) -> Result<History> {
         let Trainer { loss, settings, state } = self.trainer;
-        let prepare = |samples| F::prepare(samples, &network.shape, &**loss, &settings.class_weights);
-        let lesson = prepare(&self.samples)?;
-        let validation = self.validation.as_ref().map(prepare).transpose();
+        let prepare = |samples, loss| F::prepare(samples, &network.shape, loss, &settings.class_weights);
+        let lesson = prepare(&self.samples, &**loss)?;
+        let judge = self.validation_loss.as_deref().unwrap_or(&**loss);
+        let validation = self.validation.as_ref().map(|samples| prepare(samples, judge)).transpose();
         let validation = validation.map_err(|error| Error::Validation(Box::new(error)))?;
         if settings.patience.is_some() && validation.is_none() {
             return Err(Error::Usage(

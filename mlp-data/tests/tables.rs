@@ -1,0 +1,223 @@
+//! CSV as people save it, and the encoder.
+
+use mlp_data::ndarray::{Array2, array};
+use mlp_data::{CsvFormat, Encoder, Result, Table, Task, Treatment};
+
+const CLEAN: &str = "size,colour,kind\n0.5,red,a\n-1234.25,dark blue,b\n,red,a\n3,,b\n";
+
+fn table(text: &str) -> Table<f32> {
+    Table::parse(text.as_bytes()).unwrap()
+}
+
+fn encoded(text: impl AsRef<[u8]>) -> Result<(Encoder, Array2<f32>)> {
+    let table = Table::parse(text.as_ref())?;
+    let encoder = Encoder::builder().fit(&table)?;
+    encoder.encode(&table).map(|matrix| (encoder, matrix))
+}
+
+#[track_caller]
+fn assert_refused<T>(result: Result<T>, words: &str) {
+    let message = result.err().unwrap_or_else(|| panic!("expected an error with: {words}")).to_string();
+    assert!(message.contains(words), "\"{message}\" lacks \"{words}\"");
+}
+
+/// A table from a header and a function of the row.
+fn generated(header: &str, rows: usize, row: impl Fn(usize) -> String) -> String {
+    format!("{header}\n{}", (0..rows).map(|index| row(index) + "\n").collect::<String>())
+}
+
+#[test]
+fn a_file_as_people_save_it_equals_the_clean_one() {
+    let expected = encoded(CLEAN).unwrap();
+    assert_eq!(expected.1.row(2), array![0.5, 1.0, 0.0, 1.0, 0.0, 1.0, 0.0]);
+    let european = CLEAN.replace(',', ";").replace('.', ",");
+    for text in [
+        european.replace("1234", "1.234"),
+        european.replace("-1234", "−1\u{A0}234"),
+        european.replace(';', "\t"),
+        format!("sep=;\r\n{european}"),
+        european,
+        CLEAN.replace(',', "|"),
+        CLEAN.replace("0.5", "\"0,5\"").replace("-1234.25", "\"-1234,25\""),
+        CLEAN.replace("-1234.25", "\"-$1,234.25\"").replace("0.5", "50%"),
+        format!("\u{FEFF}{CLEAN}"),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.trim_end().into(),
+        CLEAN.replace(',', " , ").replace("red", "\"red\""),
+        CLEAN.lines().map(|line| format!("\"{}\"\r\n", line.replace(',', "\",\""))).collect(),
+        CLEAN.replace('\n', "\n\n,,\n  \n"),
+        CLEAN.replace('\n', ",\n"),
+        format!("Survey, spring\n\n{CLEAN}"),
+        format!("Survey,,\n# exported 2024\n,,\n{CLEAN}"),
+        CLEAN.replace("\n,", "\nNA,").replace(",,", ",?,"),
+        CLEAN.replace("\n,", "\n-,").replace(",,", ",null,"),
+    ] {
+        assert_eq!(encoded(&text).unwrap(), expected, "{text:?}");
+    }
+}
+
+#[test]
+fn a_file_without_a_header_loses_no_row() {
+    for text in ["\u{FEFF}1.5,a\n2,b\n3,a\n", "1,5;a\n2;b\n3;a", "A title\n1.5,a\n2,b\n3,a"] {
+        assert_eq!(
+            (table(text).has_header(), table(text).numbers("column1").unwrap()),
+            (false, vec![Some(1.5), Some(2.0), Some(3.0)])
+        );
+    }
+    assert_eq!(table("a,x\nb,y\na,x\nb,x").rows(), 4);
+    assert_eq!(table("1,,\n2,5,6\n3,7,8\n").rows(), 3);
+    for header in ["0,1,2", "id,2019,2020", ",x,y"] {
+        assert_eq!(table(&format!("{header}\n1,0.5,7\n2,1.5,8")).rows(), 2, "{header}");
+    }
+    assert_eq!(
+        Table::<f32>::parse_as(&b"1,2\n3,4"[..], CsvFormat::default().header(true))
+            .unwrap()
+            .numbers("2")
+            .unwrap(),
+        [Some(4.0)]
+    );
+}
+
+#[test]
+fn faults_are_named_with_their_line_and_column() {
+    for (text, words) in [
+        ("a,b\n1,2\n\n3,1e40\n", "line 4, column \"b\": \"1e40\" is not a finite number in f32"),
+        ("a,b\r\n1,2\r\n\r\n\r\n3,inf", "line 5, column \"b\": \"inf\""),
+        ("a,b\n1,2\n2,two\n3,4\n", "line 3, column \"b\": \"two\" is a word in a column of numbers"),
+        ("a;b\n1;0,5\n2;1,5\n3;2.5\n", "line 4, column \"b\": \"2.5\" has another decimal mark"),
+        ("a,b\n1,\"1,234\"\n2,5\n", "line 2, column \"b\": \"1,234\" may be a decimal or may be thousands"),
+        ("a;b\n0,5;1.234\n2;5\n", "line 2, column \"b\": \"1.234\" may be"),
+        ("a,b\n1,2\n3\n4,5\n", "line 3: the row has 1 cell(s), but the table has 2 columns"),
+        ("a,b\n1,2\n3,4,5\n4,5\n", "line 3: the row has 3 cell(s)"),
+        ("a,b\n1,x\n2,\"y\n3,x\n4,y\n", "line 3: a quote opens here"),
+        ("a,a\n1,2\n", "line 1: two columns are both named \"a\""),
+        ("a,b\n", "no rows"),
+        ("\n \n", "empty"),
+        ("a,b\n1,x\n1,x\n", "no column is left"),
+    ] {
+        assert_refused(encoded(text), words);
+    }
+    assert_refused(encoded(b"a,b\n1,caf\xE9\n"), "line 2: the text is not UTF-8");
+    assert_eq!(Table::<f64>::parse(&b"a\n1e40"[..]).unwrap().numbers("a").unwrap(), [Some(1e40)]);
+    let told = Table::<f32>::parse_as(&b"a,b\n1,\"1,234\""[..], CsvFormat::default().decimal_comma(false));
+    assert_eq!(told.unwrap().numbers("b").unwrap(), [Some(1234.0)]);
+}
+
+#[test]
+fn a_long_column_behaves_like_a_short_one() {
+    let text = generated("x;n", 5000, |row| format!("{row},5;{}", row % 3));
+    assert_eq!(
+        table(&text).numbers("x").unwrap(),
+        Vec::from_iter((0..5000).map(|row| Some(row as f32 + 0.5)))
+    );
+    for row in [7, 4000] {
+        assert_refused(
+            encoded(text.replace(&format!("\n{row},5;"), "\noops;")),
+            &format!("line {}, column \"x\": \"oops\"", row + 2),
+        );
+    }
+    let often = generated("x", 100, |row| if row % 3 == 0 { "unknown".into() } else { format!("{row}.5") });
+    assert_refused(encoded(often), "line 2, column \"x\": \"unknown\" is a word");
+}
+
+#[test]
+fn each_kind_of_column_is_recognised() {
+    let text = generated(",user_id,name,ticket,same,doors,year,flag", 60, |row| {
+        let ticket = if row % 3 == 0 { format!("A/{row}") } else { (row * 7).to_string() };
+        format!(
+            "{row},{},Name {row},{ticket},1,{},{},{}",
+            row * 37 % 101,
+            ["2", "4", "5more"][row % 3],
+            1950 + row,
+            ["TRUE", "true", "False"][row % 3]
+        )
+    });
+    let expected = "  column1: left out, as an identifier or free text
+  user_id: left out, as an identifier or free text
+  name: left out, as an identifier or free text
+  ticket: left out, as an identifier or free text
+  same: left out, because it is constant
+  doors: 3 categories (2, 4, 5more)
+  year: number
+  flag: 2 categories (false, true)";
+    assert_eq!(encoded(&text).unwrap().0.to_string(), expected);
+    let chosen =
+        Encoder::builder().numeric("user_id").categorical("year").drop("doors").fit(&table(&text)).unwrap();
+    assert_eq!((chosen.features(), &chosen.columns()[5].treatment), (1 + 60 + 2, &Treatment::Dropped));
+    assert_refused(
+        Encoder::builder().drop("Year").fit(&table(&text)),
+        "there is no column \"Year\"; the columns are \"column1\", ",
+    );
+    assert_eq!(
+        Encoder::builder()
+            .drop("y")
+            .fit(&table(&generated("x,y", 9, |row| format!("{row},{row}"))))
+            .unwrap()
+            .features(),
+        1
+    );
+}
+
+#[test]
+fn limits_are_refused() {
+    let wide = Vec::from_iter((0..10_001).map(|column| format!("c{column}"))).join(",");
+    assert_refused(encoded(wide), "at most 10000 columns");
+    assert_refused(
+        encoded(generated("town", 5000, |row| format!("t{}", row % 1001))),
+        "column \"town\" has more than 1000 categories",
+    );
+    assert_refused(Table::<f32>::parse(std::io::repeat(b'x')), "over 4 MiB");
+}
+
+#[test]
+fn targets_are_counted_and_their_task_is_suggested() {
+    let text = generated("word,code,grade,price", 60, |row| {
+        format!("{},{}.0,{},{row}.5", ["z", "a", "10", ""][row % 4], row % 12, 3 + row % 6)
+    });
+    let mut table = table(&text);
+    let tasks = ["word", "code", "grade", "price"].map(|name| table.suggest_task(name).unwrap());
+    assert_eq!(tasks, [Task::Classification, Task::Classification, Task::Regression, Task::Regression]);
+    assert_eq!(table.classes("code").unwrap().0[8..], ["8", "9", "10", "11"]);
+    assert_eq!((table.drop_rows_without("word").unwrap(), table.rows()), (15, 45));
+    let (names, classes) = table.classes("word").unwrap();
+    assert_eq!(
+        (names, &classes[..4]),
+        (["10", "a", "z"].map(String::from).into(), &[2, 1, 0, 2].map(Some)[..])
+    );
+}
+
+#[test]
+fn an_encoder_serves_other_tables_and_single_rows() {
+    let encoder = Encoder::from_json(&encoded(CLEAN).unwrap().0.to_json()).unwrap();
+    let expected = array![[2.5, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]];
+    assert_eq!(encoder.encode(&table("extra;kind;colour;size\n1;b;green;2,5")).unwrap(), expected);
+    assert_eq!(
+        encoder
+            .encode_row::<f32>([("kind", "b"), ("size", " 2.5"), ("colour", "green"), ("extra", "1")])
+            .unwrap(),
+        expected
+    );
+    assert_eq!(
+        encoder.encode_row::<f32>([("kind", "a"), ("size", ""), ("colour", "red")]).unwrap().row(0),
+        encoded(CLEAN).unwrap().1.row(2)
+    );
+    assert_refused(encoder.encode(&table("size,kind\n1,a")), "there is no column \"colour\"");
+    assert_refused(
+        encoder.encode_row::<f32>([("size", "1"), ("kind", "a")]),
+        "there is no column \"colour\"",
+    );
+    assert_refused(encoder.encode_row::<f32>([("size", "big")]), "column \"size\" has \"big\"");
+    assert_refused(Encoder::from_json("[]"), "no column is left");
+}
+
+/// Every later release must read this text. Never write it again.
+#[test]
+fn an_encoder_of_format_1_still_opens() {
+    let json = r#"[{"name":"id","treatment":"identifier"},{"name":"y","treatment":"dropped"},{"name":"one","treatment":"constant"},
+        {"name":"x","treatment":{"number":{"fill":0.5,"missing":1}}},{"name":"c","treatment":{"category":{"names":["a","b"],"missing":0}}}]"#;
+    assert_eq!(
+        Encoder::from_json(json).unwrap().encode_row::<f32>([("x", "NA"), ("c", "b")]).unwrap(),
+        array![[0.5, 1.0, 0.0, 1.0]]
+    );
+}

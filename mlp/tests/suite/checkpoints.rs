@@ -1,0 +1,58 @@
+//! A resumed run equals an unbroken one.
+
+use crate::support::{assert_refused, classifier, problem};
+use crate::training::busy_trainer;
+use mlp::optim::{Adam, AdamW};
+use mlp::{Float, Loss, Network, Samples, Trainer};
+
+in_both_types!(a_resumed_run_has_the_same_bits);
+
+fn a_resumed_run_has_the_same_bits<F: Float>() {
+    let ((x, classes), wrong) = (problem::<F>(70), [1; 70]);
+    let train = |trainer: &mut Trainer<F>, network: &mut Network<F>, steps| {
+        trainer
+            .run(Samples::new(&x, &classes))
+            .validation(Samples::new(&x, &wrong))
+            .steps(steps)
+            .fit(network)
+            .unwrap()
+            .epochs
+    };
+    let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    for make in [
+        busy_trainer::<F>,
+        || busy_trainer().early_stopping(500),
+        || busy_trainer().schedule(Default::default()).batch_size(3),
+    ] {
+        let (mut whole, mut unbroken) = (classifier::<F>(), make());
+        let expected = train(&mut unbroken, &mut whole, 300);
+        // Before the first step, at the end of an epoch, within one, and past Adam's 256th step.
+        for cut in [0, 25, 33, 270] {
+            let (mut network, mut first) = (classifier::<F>(), make());
+            let mut epochs = train(&mut first, &mut network, cut);
+            first.save_checkpoint(&network, &file).unwrap();
+
+            let mut second = Trainer::new(Loss::CrossEntropy, AdamW::new(1.0));
+            let mut network = second.load_checkpoint(&file).unwrap();
+            epochs.extend(train(&mut second, &mut network, 300 - cut));
+            assert_eq!((&network, &epochs), (&whole, &expected), "cut at {cut}");
+            assert_eq!(second.checkpoint(&network).unwrap(), unbroken.checkpoint(&whole).unwrap());
+        }
+    }
+}
+
+#[test]
+fn a_checkpoint_for_something_else_is_refused() {
+    let bytes = busy_trainer::<f32>().checkpoint(&classifier()).unwrap();
+    assert_refused(busy_trainer::<f64>().restore(&bytes), "trained in f32, not f64");
+    assert_refused(
+        Trainer::<f32>::new(Loss::CrossEntropy, Adam::new(0.1)).restore(&bytes),
+        "that of AdamW, not of Adam",
+    );
+    assert_refused(
+        Trainer::<f32>::new(Loss::MeanSquaredError, AdamW::new(0.1)).restore(&bytes),
+        "trained with CrossEntropy",
+    );
+    assert_refused(Network::<f32>::from_bytes(&bytes), "it holds a checkpoint");
+    assert_refused(busy_trainer::<f32>().l2(f64::NAN).checkpoint(&classifier()), "the L2 penalty");
+}

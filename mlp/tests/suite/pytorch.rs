@@ -1,0 +1,93 @@
+//! A `state_dict` as PyTorch saves it. `checks/pytorch.py` tries the same against PyTorch itself.
+
+use crate::reference::{fixture, flat, matrix};
+use crate::support::{assert_close, assert_refused, classifier};
+use mlp::{Activation::*, Float, Network, StateDict};
+use safetensors::tensor::{Dtype, TensorView};
+
+in_both_types!(a_sequential_gives_its_outputs);
+
+fn a_sequential_gives_its_outputs<F: Float>() {
+    let (bytes, case) =
+        (include_bytes!("../fixtures/torch_sequential.safetensors"), fixture("torch_sequential"));
+    let network: Network<F> = StateDict::new(&[Relu, Tanh, Linear]).read(bytes).unwrap();
+    let inputs = matrix::<f32>(&case["inputs"]).mapv(|value| F::of(value.into()));
+    assert_close("outputs", &network.predict(&inputs).unwrap(), &flat(&case["expected"]["outputs_float64"]));
+    assert_refused(
+        StateDict::new(&[Relu, Linear]).read::<F>(bytes),
+        "it has 3 Linear layers, [\"0\", \"2\", \"4\"], but 2 activations",
+    );
+    assert_refused(Network::<F>::from_bytes(bytes), "StateDict");
+}
+
+/// Tensors in f32, each filled with one value.
+fn file(tensors: &[(&str, &[usize], f32)]) -> Vec<u8> {
+    let data: Vec<Vec<u8>> =
+        tensors.iter().map(|(_, shape, value)| value.to_le_bytes().repeat(shape.iter().product())).collect();
+    let views = tensors
+        .iter()
+        .zip(&data)
+        .map(|((name, shape, _), data)| (*name, TensorView::new(Dtype::F32, shape.to_vec(), data).unwrap()));
+    safetensors::serialize(views, None).unwrap()
+}
+
+#[test]
+fn layers_are_ordered_by_number_and_may_lack_biases() {
+    let bytes =
+        file(&[("net.10.weight", &[1, 1], 3.0), ("net.2.weight", &[1, 1], 2.0), ("net.2.bias", &[1], 5.0)]);
+    assert_eq!(
+        StateDict::new(&[Relu, Linear]).read::<f32>(&bytes).unwrap().parameters(),
+        [2.0, 5.0, 3.0, 0.0]
+    );
+
+    let bytes = file(&[
+        ("actor.in.weight", &[1, 1], 1.0),
+        ("actor.head.weight", &[1, 1], 2.0),
+        ("critic.weight", &[1, 1], 9.0),
+    ]);
+    let actor = StateDict::new(&[Relu, Linear]).prefix("actor.");
+    assert_refused(
+        actor.read::<f32>(&bytes),
+        "the order of actor.head.weight and actor.in.weight is unknown",
+    );
+    assert_eq!(actor.layers(&["in", "head"]).read::<f32>(&bytes).unwrap().parameters(), [1.0, 0.0, 2.0, 0.0]);
+    assert_eq!(
+        StateDict::new(&[Relu, Softmax]).read(&classifier::<f32>().to_bytes().unwrap()).ok(),
+        Some(classifier::<f32>())
+    );
+}
+
+#[test]
+fn what_cannot_be_used_is_named() {
+    let read =
+        |tensors: &[(&str, &[usize], f32)]| StateDict::new(&[Relu, Linear]).read::<f32>(&file(tensors));
+    let first: (&str, &[usize], f32) = ("0.weight", &[2, 3], 1.0);
+    assert_refused(
+        read(&[first, ("1.weight", &[2], 1.0), ("1.running_mean", &[2], 0.0), ("3.weight", &[1, 2], 1.0)]),
+        "cannot be used: 1.running_mean, 1.weight",
+    );
+    assert_refused(read(&[first, ("2.weight", &[1, 5], 1.0)]), "2.weight must have shape [1, 2], got [1, 5]");
+    assert_refused(read(&[first, ("2.weight", &[1, 2], f32::NAN)]), "layer 1, row 0, column 0 is NaN");
+}
+
+#[test]
+fn halves_are_widened_exactly() {
+    let read = |dtype, bits: &[u16]| {
+        let data: Vec<u8> = bits.iter().flat_map(|bits| bits.to_le_bytes()).collect();
+        let bytes = safetensors::serialize(
+            [("weight", TensorView::new(dtype, vec![1, bits.len()], &data).unwrap())],
+            None,
+        )
+        .unwrap();
+        StateDict::new(&[Linear])
+            .read::<f64>(&bytes)
+            .map(|network| network.parameters()[..bits.len()].to_vec())
+    };
+    assert_eq!(
+        read(Dtype::F16, &[0x3C00, 0xC100, 0x7BFF, 0x0001]).unwrap(),
+        [1.0, -2.5, 65504.0, 2_f64.powi(-24)]
+    );
+    assert_eq!(read(Dtype::BF16, &[0x3F80, 0xC020]).unwrap(), [1.0, -2.5]);
+    assert_refused(read(Dtype::F16, &[0x7C00]), "is inf");
+    assert_refused(read(Dtype::I16, &[1]), "must be F16, BF16, F32 or F64, got I16");
+}

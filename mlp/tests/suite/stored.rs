@@ -1,0 +1,43 @@
+//! Files of format 1, which every later release must open. Never write them again.
+
+use crate::support::{assert_close, matrix, problem};
+use mlp::{Classifier, Loss, Network, Regressor, Samples, Trainer, optim::AdamW};
+
+macro_rules! stored {
+    ($kind:literal) => {
+        include_bytes!(concat!("../fixtures/format-1/", $kind, ".safetensors"))
+    };
+}
+
+#[test]
+fn models_open_and_answer_as_they_did() {
+    let x = matrix::<f32, 2>(&[[1000.5, -0.5]]);
+    let network = Network::<f32>::from_bytes(stored!("network")).unwrap();
+    assert_eq!((network.layers().len(), &*network.entries()["note"]), (11, "every activation"));
+    assert_close("network", &network.predict(&[[0.5, -0.5]]).unwrap(), &[0.8058225, 0.40778542, 0.22209264]);
+
+    let classifier = Classifier::<f32>::from_bytes(stored!("classifier")).unwrap();
+    assert_eq!(classifier.classes(), ["10", "a", "z"]);
+    assert_close("classifier", &classifier.probabilities(&x).unwrap(), &[0.29051328, 0.17748062, 0.53200614]);
+
+    let regressor = Regressor::<f64>::from_bytes(stored!("regressor")).unwrap();
+    assert_close(
+        "regressor",
+        &regressor.predict(&[[1009.0, -0.5]]).unwrap(),
+        &[1001.6499965482484, -0.09610641594790416],
+    );
+}
+
+#[test]
+fn a_checkpoint_carries_on() {
+    let ((x, classes), mut trainer) = (problem::<f32>(70), Trainer::new(Loss::CrossEntropy, AdamW::new(1.0)));
+    let (mut network, samples) =
+        (trainer.restore(stored!("checkpoint")).unwrap(), Samples::new(&x, &classes));
+    assert_eq!((trainer.steps_taken(), trainer.epochs_finished()), (12, 2));
+    let epoch = trainer.run(samples).validation(samples).steps(3).fit(&mut network).unwrap().epochs[0];
+    assert_close(
+        "losses",
+        &[epoch.loss as f32, epoch.validation_loss.unwrap() as f32],
+        &[0.39248952, 0.22165225],
+    );
+}
