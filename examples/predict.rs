@@ -34,8 +34,15 @@ fn run(arguments: &Arguments) -> Result<()> {
         .entries()
         .get(ENCODER)
         .context("the model has no column encoder; `train` writes one that has")?;
-    let inputs =
-        Encoder::from_json(encoder)?.encode(&Table::read_as(&arguments.file, arguments.format.format())?)?;
+    let (encoder, table) =
+        (Encoder::from_json(encoder)?, Table::read_as(&arguments.file, arguments.format.format())?);
+    let (inputs, unseen) = (encoder.encode(&table)?, encoder.unseen(&table)?);
+    if let Some((column, category)) = unseen.first() {
+        eprintln!(
+            "note: {} value(s) were not seen in training, such as {category:?} in {column:?}",
+            unseen.len()
+        );
+    }
 
     let mut out = csv::Writer::from_writer(std::io::stdout().lock());
     let mut write = |row: Vec<String>| {

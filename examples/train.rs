@@ -1,9 +1,10 @@
 //! From a CSV file to a model file that `predict` can use. `data/README.md` credits the penguins.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
-use mlp::{Classifier, Model, Progress, Regressor};
-use mlp_data::{Encoder, Table};
+use mlp::ndarray::{Array2, Axis, concatenate};
+use mlp::{Classifier, Model, Progress, Regressor, metrics};
+use mlp_data::{Encoder, Split, Table};
 use mlp_examples::tables::{ENCODER, FormatOptions};
 use mlp_examples::{plot, progress_bar};
 use std::{path::PathBuf, sync::Mutex, time::Instant};
@@ -84,55 +85,126 @@ fn run(arguments: &Arguments) -> Result<()> {
         .drop(target)
         .fit(&table)?;
     println!("{encoder}");
-    let inputs = encoder.encode(&table)?;
-
-    // Members may stop early, so the bar shows the most that is left.
-    let (bar, first_member, start) = (progress_bar(1), Mutex::new(vec![]), Instant::now());
-    let watch = |progress: Progress| {
-        bar.set_length((progress.members * progress.epochs) as u64);
-        bar.inc(1);
-        if progress.member == 0 {
-            first_member.lock().expect("no holder panics").push(progress.epoch);
-        }
-    };
-    let (model, score, measure) = match task {
+    let truth = match task {
         Task::Classification => {
             let (names, classes) = table.classes(target)?;
             println!("task: classification of {target}, into {} classes", names.len());
-            let builder = Classifier::builder().class_names(&names).seed(arguments.seed).on_progress(watch);
-            let mut model = builder.fit(&inputs, &classes.into_iter().flatten().collect::<Vec<_>>())?;
-            model.entries_mut().insert(ENCODER.into(), encoder.to_json());
-            let score = model.validation_score();
-            (Model::Classifier(model), score, "accuracy")
+            Truth::Classes(names, classes.into_iter().flatten().collect())
         }
         Task::Regression => {
-            let values: Vec<f32> = table.numbers(target)?.into_iter().flatten().collect();
-            ensure!(values.len() == table.rows(), "the target {target:?} has no numbers");
             println!("task: regression of {target}");
-            let mut model =
-                Regressor::builder().seed(arguments.seed).on_progress(watch).fit(&inputs, &values)?;
-            model.entries_mut().insert(ENCODER.into(), encoder.to_json());
-            let score = model.validation_score();
-            (Model::Regressor(model), score, "R²")
+            let values: Option<Vec<f32>> = table.numbers(target)?.into_iter().collect();
+            Truth::Values(values.with_context(|| format!("the target {target:?} holds no numbers"))?)
         }
     };
+    let (inputs, splits, start) = (encoder.encode(&table)?, truth.splits(arguments.seed)?, Instant::now());
+    drop(table);
+
+    let (bar, epochs) = (progress_bar(1), Mutex::new(vec![]));
+    let fit = |rows: &[usize], title: String, record: bool| {
+        bar.reset();
+        bar.set_message(title);
+        truth.fit(&inputs, rows, arguments.seed, &encoder, |progress| {
+            bar.set_length((progress.members * progress.epochs) as u64);
+            bar.inc(1);
+            if record && progress.member == 0 {
+                epochs.lock().expect("no holder panics").push(progress.epoch);
+            }
+        })
+    };
+    let model = fit(&Vec::from_iter(0..inputs.nrows()), "training on all rows".into(), true)?;
+    let (mut held_out, mut answers) = (vec![], vec![]);
+    for (number, Split { train, test }) in (1..).zip(&splits) {
+        let test_inputs = inputs.select(Axis(0), test);
+        answers.push(match fit(train, format!("scoring, {number} of {}", splits.len()), false)? {
+            Model::Classifier(model) => model.probabilities(&test_inputs)?,
+            Model::Regressor(model) => model.predict(&test_inputs)?,
+            _ => unreachable!("`fit` makes one of the two"),
+        });
+        held_out.extend(test);
+    }
     bar.finish_and_clear();
-    eprintln!("trained in {:.1?}", start.elapsed());
-    match score {
-        Some(score) => {
-            println!("{measure} {score:.4}, with each row scored by a network that did not train on it")
-        }
-        None => println!("no score: under 20 rows are too few to hold any out"),
+    eprintln!("trained and scored in {:.1?}", start.elapsed());
+    if held_out.is_empty() {
+        println!("no score: the table has too few rows to hold any out");
+    } else {
+        let answers = concatenate(Axis(0), &Vec::from_iter(answers.iter().map(|part| part.view())))?;
+        let score = match &truth {
+            Truth::Classes(_, classes) => {
+                format!("accuracy {:.4}", metrics::accuracy(&answers, &pick(classes, &held_out))?)
+            }
+            Truth::Values(values) => format!("R² {:.4}", metrics::r2(&answers, &pick(values, &held_out))?),
+        };
+        println!("{score}, on {} rows that the scoring model did not train on", held_out.len());
     }
 
     model.save(&arguments.model)?;
     println!("wrote {}", arguments.model.display());
     if let Some(path) = &arguments.plot {
-        let epochs = first_member.lock().expect("no holder panics");
+        let epochs = epochs.lock().expect("no holder panics");
         plot::picture(path, |[panel]| plot::losses(panel, &epochs, "held out (squared error)"))?;
         println!("wrote {}", path.display());
     }
     Ok(())
+}
+
+/// The target column.
+enum Truth {
+    /// The names, and each row's index into them.
+    Classes(Vec<String>, Vec<usize>),
+    Values(Vec<f32>),
+}
+
+impl Truth {
+    /// Each row of a small table is scored once. For a large one, a fifth is enough.
+    fn splits(&self, seed: u64) -> Result<Vec<Split>> {
+        let strata = match self {
+            Self::Classes(_, classes) => classes,
+            Self::Values(values) => &vec![0; values.len()],
+        };
+        let mut splits = if strata.len() < 10 { vec![] } else { Split::stratified_k_fold(strata, 5, seed)? };
+        // Without its one row of another class, a split has nothing to learn.
+        splits.retain(|split| {
+            matches!(self, Self::Values(_))
+                || split.train.iter().any(|&row| strata[row] != strata[split.train[0]])
+        });
+        splits.truncate(if strata.len() < 2000 { 5 } else { 1 });
+        Ok(splits)
+    }
+
+    fn fit(
+        &self,
+        inputs: &Array2<f32>,
+        rows: &[usize],
+        seed: u64,
+        encoder: &Encoder,
+        watch: impl Fn(Progress) + Sync,
+    ) -> Result<Model<f32>> {
+        // A row of weight 0 has no effect at all, so no rows need be copied.
+        let mut weights = vec![0.0; inputs.nrows()];
+        rows.iter().for_each(|&row| weights[row] = 1.0);
+        Ok(match self {
+            Self::Classes(names, classes) => {
+                let builder = Classifier::builder().class_names(names).sample_weights(&weights).seed(seed);
+                let mut model = builder.on_progress(watch).fit(inputs, classes)?;
+                model.entries_mut().insert(ENCODER.into(), encoder.to_json());
+                Model::Classifier(model)
+            }
+            Self::Values(values) => {
+                let mut model = Regressor::builder()
+                    .sample_weights(&weights)
+                    .seed(seed)
+                    .on_progress(watch)
+                    .fit(inputs, values)?;
+                model.entries_mut().insert(ENCODER.into(), encoder.to_json());
+                Model::Regressor(model)
+            }
+        })
+    }
+}
+
+fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| values[row]).collect()
 }
 
 /// Before the work is done, not after.

@@ -21,3 +21,9 @@ pub fn exit_code(result: anyhow::Result<()>) -> ExitCode {
     eprintln!("error: {error:#}");
     ExitCode::FAILURE
 }
+
+/// Runs the code in the README and in the guide as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/guide.md")]
+struct Manual;

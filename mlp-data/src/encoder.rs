@@ -1,7 +1,7 @@
 //! From a table's columns to a matrix of numbers.
 
 use crate::table::cell::{self, Notation};
-use crate::table::column::{Column, Nature};
+use crate::table::column::{Column, Nature, in_use};
 use crate::{Error, Float, Result, Table};
 use ndarray::{Array2, ArrayViewMut2, Axis};
 use serde::{Deserialize, Serialize};
@@ -65,7 +65,10 @@ impl Treatment {
     fn slot(&self, category: Option<&str>) -> Option<usize> {
         let Self::Category { names, missing } = self else { return None };
         match category {
-            Some(category) => names.binary_search_by(|name| name.as_str().cmp(category)).ok(),
+            Some(category) => names.binary_search_by(|name| name.as_str().cmp(category)).ok().or_else(|| {
+                let key = cell::key(category);
+                names.iter().position(|name| cell::key(name) == key)
+            }),
             None => (*missing > 0).then_some(names.len()),
         }
     }
@@ -137,13 +140,12 @@ impl EncoderBuilder {
     /// A chosen column is not there; a column of numbers has a bad cell; no column is left; or the table is past
     /// [`MAX_CATEGORIES`] or [`MAX_FEATURES`].
     pub fn fit<F: Float>(&self, table: &Table<F>) -> Result<Encoder> {
-        self.choices.iter().try_for_each(|(name, _)| table.column(name).map(drop))?;
+        let choices = self.choices.iter().map(|(name, nature)| Ok((&table.column(name)?.name, *nature)));
+        let choices: HashMap<&String, Option<Nature>> = choices.collect::<Result<_>>()?;
         if table.rows() == 0 {
             return Err(Error::Table("the table has no rows".into()));
         }
-        let choice = |column: &Column<F>| {
-            self.choices.iter().rfind(|(name, _)| *name == column.name).map(|choice| choice.1)
-        };
+        let choice = |column: &Column<F>| choices.get(&column.name).copied();
         // A lone column that counts up is an input, as in y = f(x).
         let has_company = table.columns.iter().filter(|column| choice(column) != Some(None)).count() > 1;
         let note = |(position, column): (usize, &Column<F>)| {
@@ -200,13 +202,7 @@ fn fit_numbers<F: Float>(values: &[F]) -> Treatment {
 
 fn fit_categories<F: Float>(column: &Column<F>) -> Result<Treatment> {
     let (texts, codes) = column.categories()?;
-    let used = codes
-        .iter()
-        .copied()
-        .collect::<BTreeSet<u32>>()
-        .into_iter()
-        .filter_map(|code| texts.get(code as usize));
-    let names: Vec<String> = BTreeSet::from_iter(used).into_iter().map(|name| name.to_string()).collect();
+    let names = in_use(&texts, codes);
     if names.len() > MAX_CATEGORIES {
         return Err(column.too_many_categories());
     }
@@ -299,6 +295,21 @@ impl Encoder {
         })
     }
 
+    /// The categories in a table that were not there when the encoder was fitted, each after its column's name.
+    ///
+    /// # Errors
+    /// A column is missing.
+    pub fn unseen<F: Float>(&self, table: &Table<F>) -> Result<Vec<(String, String)>> {
+        let mut unseen = BTreeSet::new();
+        for note in self.columns.iter().filter(|note| matches!(note.treatment, Treatment::Category { .. })) {
+            let (texts, codes) = table.column(&note.name)?.categories()?;
+            let new =
+                in_use(&texts, codes).into_iter().filter(|text| note.treatment.slot(Some(text)).is_none());
+            unseen.extend(new.map(|text| (note.name.clone(), text)));
+        }
+        Ok(unseen.into_iter().collect())
+    }
+
     /// One row of features from named fields, in any order. Others are ignored, and an empty value is missing.
     ///
     /// # Errors
@@ -308,12 +319,11 @@ impl Encoder {
         fields: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
     ) -> Result<Array2<F>> {
         let fields: Vec<_> = fields.into_iter().collect();
-        let by_name: HashMap<&str, &str> =
-            fields.iter().map(|(name, value)| (name.as_ref().trim(), value.as_ref().trim())).collect();
         self.fill(1, |ColumnNote { name, treatment }, mut features| {
             let missing = || Error::missing_column(name, fields.iter().map(|field| field.0.as_ref()));
-            let text =
-                Some(*by_name.get(name.as_str()).ok_or_else(missing)?).filter(|text| !cell::is_missing(text));
+            let field =
+                cell::find_by_name(&fields, name, |field| field.0.as_ref().trim()).ok_or_else(missing)?;
+            let text = Some(field.1.as_ref().trim()).filter(|text| !cell::is_missing(text));
             if let Treatment::Number { .. } = treatment {
                 let value = text.map_or(Ok(F::nan()), |text| Notation::Likely('.').read(text));
                 let bad = |cause| Error::Column {
@@ -321,7 +331,7 @@ impl Encoder {
                     cause: format!("has {:?}, which {cause}", text.unwrap_or_default()),
                 };
                 treatment.put_number(value.map_err(bad)?, features.row_mut(0));
-            } else if let Some(slot) = treatment.slot(text.map(cell::category).as_deref()) {
+            } else if let Some(slot) = treatment.slot(text) {
                 features[(0, slot)] = F::one();
             }
             Ok(())

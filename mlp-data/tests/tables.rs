@@ -140,14 +140,14 @@ fn each_kind_of_column_is_recognised() {
   same: left out, because it is constant
   doors: 3 categories (2, 4, 5more)
   year: number
-  flag: 2 categories (false, true)";
+  flag: 2 categories (False, true)";
     assert_eq!(encoded(&text).unwrap().0.to_string(), expected);
     let chosen =
         Encoder::builder().numeric("user_id").categorical("year").drop("doors").fit(&table(&text)).unwrap();
     assert_eq!((chosen.features(), &chosen.columns()[5].treatment), (1 + 60 + 2, &Treatment::Dropped));
     assert_refused(
-        Encoder::builder().drop("Year").fit(&table(&text)),
-        "there is no column \"Year\"; the columns are \"column1\", ",
+        Encoder::builder().drop("age").fit(&table(&text)),
+        "there is no column \"age\"; the columns are \"column1\", ",
     );
     assert_eq!(
         Encoder::builder()
@@ -157,6 +157,15 @@ fn each_kind_of_column_is_recognised() {
             .features(),
         1
     );
+}
+
+#[test]
+fn spellings_of_one_category_are_one() {
+    let names =
+        table("a\ncafé\ncafe\u{301}\ncafé\nCAFÉ\nAa\naa\naaBB\naabb\nｎｏ\nNo\nNo").classes("a").unwrap().0;
+    assert_eq!(names, ["Aa", "No", "aa", "aaBB", "aabb", "café"]);
+    let (encoder, matrix) = encoded(CLEAN).unwrap();
+    assert_eq!(encoder.encode(&table(&CLEAN.replace("red", "RED"))).unwrap(), matrix);
 }
 
 #[test]
@@ -202,6 +211,12 @@ fn an_encoder_serves_other_tables_and_single_rows() {
         encoder.encode_row::<f32>([("kind", "a"), ("size", ""), ("colour", "red")]).unwrap().row(0),
         encoded(CLEAN).unwrap().1.row(2)
     );
+    assert_eq!(encoder.encode(&table("KIND,Colour ,si_ze\nb,green,2.5")).unwrap(), expected);
+    assert_eq!(
+        encoder.unseen(&table("kind,colour\nb,green\na,red")).unwrap(),
+        [("colour".into(), "green".into())]
+    );
+    assert_refused(encoder.encode(&table("Size,SIZE,kind,colour\n1,2,a,red")), "there is no column \"size\"");
     assert_refused(encoder.encode(&table("size,kind\n1,a")), "there is no column \"colour\"");
     assert_refused(
         encoder.encode_row::<f32>([("size", "1"), ("kind", "a")]),

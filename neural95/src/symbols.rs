@@ -51,8 +51,8 @@ impl SymbolSet {
     /// # Errors
     /// A row has another character or another width, or a symbol has another height.
     pub fn from_art(art: &str) -> Result<Self> {
-        let lines: Vec<(usize, &str)> =
-            (1..).zip(art.trim_start_matches('\u{FEFF}').lines().map(str::trim)).collect();
+        let art = art.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
+        let lines: Vec<(usize, &str)> = (1..).zip(art.split(['\r', '\n']).map(str::trim)).collect();
         let (mut size, mut symbols) = (None, vec![]);
         for block in lines.split(|(_, text)| text.is_empty()) {
             let Some((&(line, name), rows)) = block.split_first() else { continue };

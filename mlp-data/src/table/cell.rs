@@ -2,6 +2,7 @@
 
 use crate::Float;
 use std::borrow::Cow;
+use unicode_normalization::UnicodeNormalization;
 
 /// Without the spaces around it, and without quotes that a space before them hid from the CSV parser.
 pub fn tidy(text: &str) -> &str {
@@ -24,11 +25,19 @@ pub fn is_no_number(text: &str) -> bool {
     matches!(text, "-" | "–" | "—" | "." | "None" | "none")
 }
 
-/// The spelling under which a category is known, so that it survives a trip through a spreadsheet.
+/// What all spellings of one category have in common. Short codes keep their case, as `Aa` and `aa` may differ.
+pub fn key(text: &str) -> String {
+    let (text, lower): (String, String) =
+        (category(text).nfkc().collect(), category(text).to_lowercase().nfkc().collect());
+    let is_mixed = text
+        .chars()
+        .zip(text.chars().skip(1))
+        .any(|(before, after)| before.is_lowercase() && after.is_uppercase());
+    if lower == "no" || text.chars().count() > 2 && !is_mixed { lower } else { text }
+}
+
+/// A category without what a spreadsheet or a data frame adds: `3.0` is `3`.
 pub fn category(text: &str) -> Cow<'_, str> {
-    if let Some(flag) = ["true", "false"].into_iter().find(|flag| text.eq_ignore_ascii_case(flag)) {
-        return flag.into();
-    }
     match text.split_once(['.', ',']) {
         Some((whole, rest))
             if whole.parse::<i64>().is_ok() && rest.len() < 3 && rest.bytes().all(|it| it == b'0') =>
@@ -38,6 +47,18 @@ pub fn category(text: &str) -> Cow<'_, str> {
         _ if text.contains("\r\n") => text.replace("\r\n", "\n").into(),
         _ => text.into(),
     }
+}
+
+/// The one item whose name is `wanted`, or failing that, differs from it only in case, spaces and underscores.
+pub fn find_by_name<'a, T>(items: &'a [T], wanted: &str, name: impl Fn(&T) -> &str) -> Option<&'a T> {
+    items.iter().find(|item| name(item) == wanted.trim()).or_else(|| {
+        let letters = |text: &str| text.to_lowercase().replace([' ', '_', '\u{A0}'], "");
+        let (wanted, mut found) = (letters(wanted), None);
+        for item in items.iter().filter(|item| letters(name(item)) == wanted) {
+            found.replace(item).is_none().then_some(())?;
+        }
+        found
+    })
 }
 
 /// The value with `decimal` as its mark. The other mark, a space or an apostrophe may part thousands, and there may

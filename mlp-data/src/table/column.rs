@@ -115,7 +115,7 @@ impl<F: Float> Column<F> {
 
     fn decode(&self, codes: &[u32], texts: &[Text]) -> (Vec<F>, Faults) {
         let (mut faults, mut by_code) = (Faults::default(), vec![F::nan(); texts.len()]);
-        for (code, Text { text, first_line, .. }, count) in in_use(codes, texts) {
+        for (code, Text { text, first_line, .. }, count) in counted(codes, texts) {
             by_code[code] = faults.or_nan(self.notation.read(text), *first_line, text, count);
         }
         (codes.iter().map(|&code| by_code.get(code as usize).copied().unwrap_or(F::nan())).collect(), faults)
@@ -148,7 +148,7 @@ impl<F: Float> Column<F> {
         };
         // Of numbers and of words: the cells, and the different texts.
         let ([mut numbers, mut words], mut length) = ([(0, 0); 2], 0);
-        for (_, text, count) in in_use(codes, texts).filter(|(_, text, _)| !cell::is_no_number(&text.text)) {
+        for (_, text, count) in counted(codes, texts).filter(|(_, text, _)| !cell::is_no_number(&text.text)) {
             let kind = if text.is_number { &mut numbers } else { &mut words };
             (*kind, length) = ((kind.0 + count, kind.1 + 1), length + text.text.len());
         }
@@ -178,14 +178,20 @@ impl<F: Float> Column<F> {
         Err(Error::Cell { line, column: self.name.clone(), text: text.chars().take(60).collect(), cause })
     }
 
-    /// The different categories, and for each row an index into them that is out of range where the cell is missing.
+    /// The category of each text, in its commonest spelling, and each row's index into them, which is out of range
+    /// where the cell is missing.
     pub fn categories(&self) -> Result<(Vec<Cow<'_, str>>, &[u32])> {
-        match &self.cells {
-            Cells::Coded { codes, texts, .. } if !codes.contains(&UNLISTED) => {
-                Ok((texts.iter().map(|it| cell::category(&it.text)).collect(), codes))
-            }
-            _ => Err(self.too_many_categories()),
-        }
+        let (codes, texts) = match &self.cells {
+            Cells::Coded { codes, texts, .. } if !codes.contains(&UNLISTED) => (codes, texts),
+            _ => return Err(self.too_many_categories()),
+        };
+        let mut spellings: Vec<_> =
+            counted(codes, texts).map(|(_, text, count)| (count, &*text.text)).collect();
+        spellings.sort();
+        let commonest: HashMap<String, &str> =
+            spellings.into_iter().map(|(_, text)| (cell::key(text), text)).collect();
+        let spelling = |text| cell::category(commonest.get(&cell::key(text)).copied().unwrap_or(text));
+        Ok((texts.iter().map(|text| spelling(&text.text)).collect(), codes))
     }
 
     pub fn too_many_categories(&self) -> Error {
@@ -197,7 +203,7 @@ impl<F: Float> Column<F> {
 }
 
 /// The code, the text and the count of each text that some row has.
-fn in_use<'a>(codes: &[u32], texts: &'a [Text]) -> impl Iterator<Item = (usize, &'a Text, usize)> + use<'a> {
+fn counted<'a, T>(codes: &[u32], texts: &'a [T]) -> impl Iterator<Item = (usize, &'a T, usize)> + use<'a, T> {
     let mut counts = vec![0; texts.len()];
     codes.iter().for_each(|&code| counts.get_mut(code as usize).into_iter().for_each(|count| *count += 1));
     texts
@@ -206,4 +212,10 @@ fn in_use<'a>(codes: &[u32], texts: &'a [Text]) -> impl Iterator<Item = (usize, 
         .enumerate()
         .map(|(code, (text, count))| (code, text, count))
         .filter(|it| it.2 > 0)
+}
+
+/// The categories that some row has, sorted.
+pub fn in_use(categories: &[Cow<'_, str>], codes: &[u32]) -> Vec<String> {
+    let used = counted(codes, categories).map(|(_, category, _)| category.to_string());
+    BTreeSet::from_iter(used).into_iter().collect()
 }

@@ -9,7 +9,6 @@ use crate::{Error, Float, Result};
 use cell::{Evidence, Notation};
 use column::{Column, Nature};
 use layout::{Layout, Rows};
-use std::collections::BTreeSet;
 use std::{io::Read, path::Path};
 
 /// The most columns that a table may have.
@@ -54,6 +53,7 @@ pub enum Task {
 }
 
 /// Named columns of numbers and text, with missing cells. Without a header they are `column1`, `column2`, …
+/// A name that no column has may differ from one in case, spaces and underscores.
 ///
 /// ```
 /// let text = "Our survey\n\nage;town\n31,5;Pécs\nNA;Győr\n";
@@ -155,7 +155,7 @@ impl<F: Float> Table<F> {
     }
 
     pub(crate) fn column(&self, name: &str) -> Result<&Column<F>> {
-        let column = self.columns.iter().find(|column| column.name == name.trim());
+        let column = cell::find_by_name(&self.columns, name, |column| &column.name);
         column.ok_or_else(|| Error::missing_column(name, self.names()))
     }
 
@@ -179,15 +179,9 @@ impl<F: Float> Table<F> {
     /// There is no such column, or it has more than [`MAX_CATEGORIES`](crate::MAX_CATEGORIES).
     pub fn classes(&self, name: &str) -> Result<(Vec<String>, Vec<Option<usize>>)> {
         let column = self.column(name)?;
-        let (mut texts, codes) = column.categories()?;
-        let is_numeric = column.nature() == Nature::Numbers;
-        let text_of =
-            |code: u32| texts.get(code as usize).filter(|text| !(is_numeric && cell::is_no_number(text)));
-        let used: BTreeSet<u32> = codes.iter().copied().collect();
-        let mut names: Vec<String> = BTreeSet::from_iter(used.into_iter().filter_map(text_of))
-            .into_iter()
-            .map(|name| name.to_string())
-            .collect();
+        let (texts, codes) = column.categories()?;
+        let (is_numeric, mut names) = (column.nature() == Nature::Numbers, column::in_use(&texts, codes));
+        names.retain(|name| !(is_numeric && cell::is_no_number(name)));
         if names.len() > crate::MAX_CATEGORIES {
             return Err(column.too_many_categories());
         }
@@ -196,7 +190,7 @@ impl<F: Float> Table<F> {
         };
         names.sort_by(|a, b| value(a).total_cmp(&value(b)));
         let indices: Vec<Option<usize>> =
-            texts.drain(..).map(|text| names.iter().position(|name| *name == text)).collect();
+            texts.iter().map(|text| names.iter().position(|name| name == text)).collect();
         Ok((names, codes.iter().map(|&code| indices.get(code as usize).copied().flatten()).collect()))
     }
 

@@ -110,16 +110,8 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
         if !indices.is_empty() && rows.iter().all(|&row| indices[row] == indices[rows[0]]) {
             return Err(Error::Usage("a classifier needs rows of at least two classes, but all have one"));
         }
-        let (ensemble, held_out) =
-            self.train(Task { inputs: inputs.view(), targets, outputs, last, classes: &indices, rows })?;
-        let mut model = Classifier { ensemble, classes };
-        if let Some((rows, answers)) = held_out {
-            model.ensemble.validation_score = Some(match labels {
-                Kind::Several(matrix) => share_of_labels(&answers, matrix.select(Axis(0), &rows).view())?,
-                _ => metrics::accuracy(&answers, &Vec::from_iter(rows.iter().map(|&row| indices[row])))?,
-            });
-        }
-        Ok(model)
+        let task = Task { inputs: inputs.view(), targets, outputs, last, classes: &indices, rows };
+        Ok(Classifier { ensemble: self.train(task)?, classes })
     }
 }
 

@@ -10,7 +10,7 @@ use alloc::{boxed::Box, string::String, vec, vec::Vec};
 use core::marker::PhantomData;
 use mlp_optim::cpu::threads;
 use mlp_optim::{AdamW, Allowed, Schedule};
-use ndarray::{Array2, ArrayView2, AsArray, Axis, Ix1};
+use ndarray::{ArrayView2, AsArray, Ix1};
 
 /// What an observer of a fit is told after each epoch of each member.
 #[derive(Clone, Copy, Debug)]
@@ -75,9 +75,6 @@ pub(super) struct Task<'a, F> {
     /// The rows that count.
     pub rows: Vec<usize>,
 }
-
-/// The rows that were held out, and the answer to each of a member that did not train on it.
-pub(super) type HeldOut<F> = Option<(Vec<usize>, Array2<F>)>;
 
 impl<'a, F: Float, M> Fit<'a, F, M> {
     pub(super) fn new(loss: Loss) -> Self {
@@ -166,7 +163,7 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         }
     }
 
-    pub(super) fn train(&self, mut task: Task<'_, F>) -> Result<(Ensemble<F>, HeldOut<F>)>
+    pub(super) fn train(&self, mut task: Task<'_, F>) -> Result<Ensemble<F>>
     where
         M: Sync,
     {
@@ -207,20 +204,8 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
                     Some(self.train_member(&task, scaled.view(), &rows, member, derive(key, member as u64)));
             }
         });
-        let members: Vec<Network<F>> = results.into_iter().flatten().collect::<Result<_>>()?;
-
-        let (mut rows, mut answers) = (Vec::new(), Vec::new());
-        for (member, network) in members.iter().enumerate().take(folds) {
-            for held in fold(member, true).chunks(super::CHUNK_ROWS) {
-                answers.extend(network.predict(&scaled.select(Axis(0), held))?);
-                rows.extend(held);
-            }
-        }
-        let answers =
-            Array2::from_shape_vec((rows.len(), task.outputs), answers).expect("each row was answered");
-        let ensemble =
-            Ensemble { scaler, clip, members, validation_score: None, entries: Default::default() };
-        Ok((ensemble, (folds > 1).then_some((rows, answers))))
+        let members = results.into_iter().flatten().collect::<Result<_>>()?;
+        Ok(Ensemble { scaler, clip, members, entries: Default::default() })
     }
 
     fn train_member(

@@ -28,7 +28,6 @@ pub(crate) struct Ensemble<F: Float> {
     pub clip: bool,
     /// At least one, all of one shape.
     pub members: Vec<Network<F>>,
-    pub validation_score: Option<f64>,
     pub entries: BTreeMap<String, String>,
 }
 
@@ -65,13 +64,6 @@ macro_rules! ensemble_methods {
         /// The networks whose outputs are averaged. They take scaled inputs.
         pub fn members(&self) -> &[crate::Network<F>] {
             &self.ensemble.members
-        }
-
-        /// The [`score`](Self::score) over the rows that members held out, each answered by a member that did not
-        /// train on it. Those rows also chose that member's best epoch, which flatters a little; the average of all
-        /// members usually does a little better than one. `None` if no row was held out.
-        pub fn validation_score(&self) -> Option<f64> {
-            self.ensemble.validation_score
         }
 
         /// Text of your own, such as a fitted column encoder, which is saved and loaded with the model.

@@ -5,7 +5,7 @@ use super::{Ensemble, ensemble_methods, scaler::Scaler};
 use crate::samples::{TargetData, check_finite};
 use crate::{Activation, Error, Float, Loss, Result, Targets, metrics};
 use alloc::string::String;
-use ndarray::{Array2, AsArray, Axis, Ix2};
+use ndarray::{Array2, AsArray, Ix2};
 
 /// A fitted regressor of one target or many. It holds the scaling of its inputs and of its targets.
 ///
@@ -53,12 +53,7 @@ impl<F: Float> Fit<'_, F, Regressor<F>> {
             classes: &[],
             rows,
         };
-        let (mut ensemble, held_out) = self.train(task)?;
-        if let Some((rows, answers)) = held_out {
-            ensemble.validation_score =
-                Some(metrics::r2(&answers, &scaled.select(Axis(0), &rows))?).filter(|it| it.is_finite());
-        }
-        Ok(Regressor { ensemble, targets })
+        Ok(Regressor { ensemble: self.train(task)?, targets })
     }
 }
 

@@ -16,7 +16,6 @@ struct Estimator {
     clip: bool,
     /// Empty for a regressor.
     classes: Vec<String>,
-    validation_score: Option<f64>,
     entries: BTreeMap<String, String>,
 }
 
@@ -46,7 +45,7 @@ fn write<F: Float>(
     classes: &[String],
     mut tensors: Tensors<'_>,
 ) -> Result<Vec<u8>> {
-    let Ensemble { scaler, clip, members, validation_score, entries } = ensemble;
+    let Ensemble { scaler, clip, members, entries } = ensemble;
     put_scaler(&mut tensors, "inputs", scaler);
     members
         .iter()
@@ -57,7 +56,6 @@ fn write<F: Float>(
         members: members.len(),
         clip: *clip,
         classes: classes.into(),
-        validation_score: *validation_score,
         entries: entries.clone(),
     };
     super::write(kind, description, tensors)
@@ -65,15 +63,12 @@ fn write<F: Float>(
 
 impl Estimator {
     fn take<F: Float>(self, tensors: &mut Tensors<'_>) -> Result<(Ensemble<F>, Vec<String>)> {
-        let Self { architecture, members, clip, classes, validation_score, entries } = self;
+        let Self { architecture, members, clip, classes, entries } = self;
         let shape = architecture.shape::<F>()?;
         let scaler = take_scaler(tensors, "inputs", shape.inputs())?;
         let members = (0..members.max(1))
             .map(|index| tensors.take_network(&format!("members.{index}."), shape.clone()));
-        Ok((
-            Ensemble { scaler, clip, members: members.collect::<Result<_>>()?, validation_score, entries },
-            classes,
-        ))
+        Ok((Ensemble { scaler, clip, members: members.collect::<Result<_>>()?, entries }, classes))
     }
 
     fn classifier<F: Float>(self, tensors: &mut Tensors<'_>) -> Result<Classifier<F>> {

@@ -24,7 +24,7 @@ fn a_line_carries_on_past_the_data<F: Float>() {
         x.mapv(|x| F::of(1e6) - F::of(1e3) * x)
     ];
     let model = Regressor::fit(&x, &y).unwrap();
-    assert!(model.score(&x, &y).unwrap() > 0.999 && model.validation_score().unwrap() > 0.999);
+    assert!(model.score(&x, &y).unwrap() > 0.999);
     for x in [-1.0, 5.0, 11.0] {
         let found = model.predict(&matrix(&[[x]])).unwrap().mapv(F::widen);
         // Within 2% of each target's range.
@@ -40,7 +40,7 @@ fn a_line_carries_on_past_the_data<F: Float>() {
 fn columns_of_any_scale_are_used_and_constant_ones_are_not<F: Float>() {
     let (x, y) = (matrix::<F, 2>(&[[0.1, 1e-20], [0.1, 2e-20], [0.1, 3e-20]]), [1.0, 2.0, 3.0].map(F::of));
     let model = Regressor::fit(&x, &y).unwrap();
-    assert!(model.score(&x, &y).unwrap() > 0.95 && model.validation_score().is_none());
+    assert!(model.score(&x, &y).unwrap() > 0.95);
     let [usual, changed] = [0.1, 0.2].map(|first| model.predict(&matrix(&[[first, 2e-20]])).unwrap());
     assert_eq!(usual, changed);
     assert_eq!(Regressor::fit(&x, &[F::of(0.7); 3]).unwrap().predict(&x).unwrap(), matrix(&[[0.7]; 3]));
@@ -67,15 +67,19 @@ fn bad_data_are_named<F: Float>() {
 }
 
 #[test]
-fn classes_are_learned_and_scored_on_held_out_rows() {
+fn classes_are_learned_and_noise_is_not() {
     let (x, classes) = problem::<f32>(500);
     let model = Classifier::fit(x.slice(s![..300, ..]), &classes[..300]).unwrap();
     assert!(model.score(x.slice(s![300.., ..]), &classes[300..]).unwrap() > 0.92);
     assert!(model.probabilities(&x).unwrap().sum_axis(Axis(1)).iter().all(|sum| (sum - 1.0).abs() < 1e-5));
 
+    // On pure noise the best epoch is an early one, which stays near a coin toss. The last epoch is sure, and wrong.
     let noise: Vec<usize> = (0..500_usize).map(|row| row.count_ones() as usize % 2).collect();
-    let memoriser = Classifier::builder().epochs(30).fit(&x, &noise).unwrap();
-    assert!(memoriser.validation_score().unwrap() < 0.6, "held-out rows leaked");
+    let [with_folds, without] = [5, 1].map(|folds| {
+        let model = Classifier::builder().folds(folds).fit(x.slice(s![..300, ..]), &noise[..300]).unwrap();
+        mlp::metrics::log_loss(&model.probabilities(x.slice(s![300.., ..])).unwrap(), &noise[300..]).unwrap()
+    });
+    assert!(with_folds < 0.8 && without > 1.0, "{with_folds} and {without}");
 }
 
 #[test]

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Each feature alone, the footprint, the packages, use from outside, and the oldest supported Rust.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source checks/tools.sh
+root=$PWD
+crates=(mlp-optim mlp mlp-data mlp-check neural95)
+export CARGO_TARGET_DIR=$tools/target
+
+for features in mlp-optim:{,std,serde,threads} mlp:{,std,serde,bytes,files,threads,onnx} mlp-check:{,proptest} mlp-data: neural95:; do
+    cargo clippy -q -p "${features%:*}" --no-default-features --features "${features#*:}" -- -D warnings
+done
+echo "each feature builds alone"
+
+count() { cargo tree -q -p mlp -e normal,build --prefix none "$@" | awk '{ print $1, $2 }' | sort -u | wc -l; }
+echo "mlp is $(count) crates with its default features, and $(count --no-default-features) without"
+[ "$(count)" -le 50 ]
+[ "$(count --no-default-features)" -le 25 ]
+
+cargo package -q --allow-dirty "${crates[@]/#/--package=}"
+echo "all five crates are packaged"
+
+# Trains a network in a new crate with these dependencies.
+try_from_outside() {
+    local project
+    project=$(mktemp -d)
+    mkdir "$project/src"
+    printf '[package]\nname = "user"\nedition = "2024"\n%s\n' "$1" > "$project/Cargo.toml"
+    echo 'fn main() { mlp_check::assert_xor::<f32>(); }' > "$project/src/main.rs"
+    (cd "$project" && cargo run -q)
+    rm -r "$project"
+}
+unpacked=$(mktemp -d)
+patches=
+for crate in "${crates[@]}"; do
+    tar -xzf "$CARGO_TARGET_DIR/package/$crate"-[0-9]*.crate -C "$unpacked"
+    patches+="$crate = { path = \"$(echo "$unpacked/$crate"-[0-9]*)\" }"$'\n'
+done
+try_from_outside "[dependencies]"$'\n'"$(printf '%s = "0.1"\n' "${crates[@]}")"$'\n[patch.crates-io]\n'"$patches"
+rm -r "$unpacked"
+try_from_outside "[dependencies]"$'\n'"$(printf "%s = { git = \"file://$root\" }\n" "${crates[@]}")"
+echo "a new crate trains a network from the packages, and from the last commit by its git URL"
+
+oldest=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
+use_rust_version "$oldest"
+cargo --version | grep -F " $oldest."
+CARGO_TARGET_DIR=$tools/target-oldest cargo test -q --all-features --tests "${crates[@]/#/--package=}"
+echo "the tests pass on Rust $oldest"

@@ -1,0 +1,36 @@
+# Installs what the checks need. Meant to be sourced.
+
+tools=${MLP_TOOLS:-${TMPDIR:-/tmp}/mlp-checks}
+mkdir -p "$tools"
+
+# Debian packages.
+need_packages() {
+    dpkg -s "$@" >/dev/null 2>&1 && return
+    local sudo=
+    [ "$(id -u)" = 0 ] || sudo=sudo
+    $sudo apt-get update -qq
+    $sudo apt-get install -y -qq "$@" >/dev/null
+}
+
+# Where rustup is missing or offline, conda-forge has the same compilers. Takes a version and more packages.
+use_conda_rust() {
+    local prefix=$tools/rust-$1
+    command -v micromamba >/dev/null || { echo "This needs rustup, or else micromamba." >&2; return 1; }
+    [ -x "$prefix/bin/cargo" ] || micromamba create -q -y -p "$prefix" -c conda-forge "rust=$1" "${@:2}" >/dev/null
+    export PATH=$prefix/bin:$PATH
+}
+
+# Makes cargo able to build for a target.
+use_rust_target() {
+    [ -d "$(rustc --print target-libdir --target "$1")" ] || rustup target add "$1" 2>/dev/null ||
+        use_conda_rust 1.95 rust-std-wasm32-unknown-unknown rust-std-aarch64-unknown-linux-gnu
+}
+
+# Makes cargo that of one version of Rust.
+use_rust_version() {
+    if rustup toolchain install --profile minimal --no-self-update "$1" >/dev/null 2>&1; then
+        export RUSTUP_TOOLCHAIN=$1
+    else
+        use_conda_rust "$1"
+    fi
+}

@@ -1,0 +1,53 @@
+//! Play, pause, step and reset, and the slice of each frame that goes to training.
+
+use eframe::egui::{Button, Slider, Ui};
+use web_time::{Duration, Instant};
+
+/// Half a frame at 60 frames a second.
+const SLICE: Duration = Duration::from_millis(8);
+/// The steps between two looks at the clock.
+const AT_ONCE: usize = 4;
+
+pub struct Playback {
+    pub playing: bool,
+    /// The most steps in a frame.
+    pub speed: usize,
+    single_step: bool,
+}
+
+impl Playback {
+    pub fn new(playing: bool, speed: usize) -> Self {
+        Self { playing, speed, single_step: false }
+    }
+
+    /// Returns whether reset was clicked.
+    pub fn controls(&mut self, ui: &mut Ui) -> bool {
+        let button = |ui: &mut Ui, name| ui.add(Button::new(name).min_size([60.0, 24.0].into())).clicked();
+        self.playing ^= button(ui, if self.playing { "Pause" } else { "Play" });
+        if button(ui, "Step") {
+            (self.playing, self.single_step) = (false, true);
+        }
+        let reset = button(ui, "Reset");
+        ui.add(Slider::new(&mut self.speed, 1..=2000).logarithmic(true).text("speed"))
+            .on_hover_text("Steps in each frame");
+        reset
+    }
+
+    /// Calls `train` with a few steps at a time, until this frame's are taken or its slice is over. Pauses if that
+    /// returns `false`. Returns whether it was called.
+    pub fn run(&mut self, ui: &Ui, mut train: impl FnMut(usize) -> bool) -> bool {
+        let steps = if self.playing { self.speed } else { std::mem::take(&mut self.single_step).into() };
+        let (start, mut left) = (Instant::now(), steps);
+        while left > 0 && (left == steps || start.elapsed() < SLICE) {
+            if !train(left.min(AT_ONCE)) {
+                self.playing = false;
+                break;
+            }
+            left = left.saturating_sub(AT_ONCE);
+        }
+        if steps > 0 {
+            ui.ctx().request_repaint();
+        }
+        steps > 0
+    }
+}
