@@ -54,6 +54,8 @@ pub struct Entry {
     pub numerical: f64,
     /// Their distance over the larger of the two, or over the size below which rounding would decide.
     pub relative_error: f64,
+    /// Whether both values are so small that rounding hides most faults in them.
+    pub is_faint: bool,
     /// The outcome.
     pub verdict: Verdict,
 }
@@ -101,6 +103,9 @@ impl fmt::Display for GradientReport {
             "finite differences: {}. {count} derivatives, {wrong} wrong, {kinks} at a kink. ",
             outcome(self)
         )?;
+        if self.entries.iter().all(|entry| entry.is_faint) {
+            write!(out, "All are near 0, so this shows little; try a point farther from the minimum. ")?;
+        }
         let Some(Entry { location, analytic, numerical, relative_error, .. }) = self.worst() else {
             return write!(out, "None could be compared.");
         };
@@ -157,6 +162,7 @@ impl Judge {
                 analytic,
                 numerical,
                 relative_error: error(analytic, numerical),
+                is_faint: analytic.abs().max(numerical.abs()) < floor / 1000.0,
                 verdict,
             };
 

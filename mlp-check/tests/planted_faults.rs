@@ -123,6 +123,13 @@ fn kinks_are_reported_apart() {
 }
 
 #[test]
+fn a_check_at_a_minimum_says_that_it_shows_little() {
+    let at =
+        |x: f64| GradientCheck::new().function(|x| 1.0 + x[0] * x[0], &[x], &[2.0 * x]).unwrap().to_string();
+    assert!(at(1e-12).contains("shows little") && !at(0.1).contains("shows little"));
+}
+
+#[test]
 fn a_large_network_is_sampled_by_its_seed() {
     let network = Network::<f32>::builder(300)
         .layer(300, Activation::Relu)

@@ -171,11 +171,11 @@ fn the_reader_reads_what_is_picked_or_drawn() {
     let mut user = User::new();
     user.click("Neural '95").set("speed", 2000.0).train(8000.0).click("Pause").set("test noise", 0.0);
     assert_eq!(user.click("pick 3").number("The reader says", ":"), 3.0);
-    let scores = |user: &User| [" 3 0.", " 8 0."].map(|label| user.text(label).unwrap());
+    let scores = |user: &User| [" 3: ", " 8: "].map(|label| user.text(label).unwrap());
     let of_the_3 = scores(&user);
     // Two more pixels make the 3 an 8, and each way to erase takes one away again.
     let canvas = user.0.get_by_label("canvas").rect();
-    let [upper, lower] = [0.3, 0.7].map(|down| canvas.lerp_inside([0.1, down]));
+    let [upper, lower] = [0.33, 0.67].map(|down| canvas.lerp_inside([0.17, down]));
     [upper, lower].into_iter().for_each(|pixel| user.press(pixel, PointerButton::Primary, Modifiers::NONE));
     assert_eq!(user.number("The reader says", ":"), 8.0);
     user.press(upper, PointerButton::Secondary, Modifiers::NONE);

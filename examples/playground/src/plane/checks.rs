@@ -2,7 +2,7 @@
 
 use super::drawing::COLOURS;
 use super::experiment::{Experiment, LOSS};
-use eframe::egui::{Color32, Ui};
+use eframe::egui::{Align, Color32, Layout, Ui, UiBuilder};
 use egui_plot::{Line, Points};
 use mlp_check::{GradientCheck, Report};
 
@@ -22,6 +22,7 @@ pub struct Checks {
 impl Checks {
     pub fn show(&mut self, ui: &mut Ui, experiment: &Experiment, l2: f64) {
         ui.columns_const(|[left, right]| {
+            let left = &mut left.new_child(UiBuilder::new().layout(Layout::top_down(Align::Min)));
             if left.button("Run the four checks").clicked() {
                 *self = Self { running: true, ..Self::default() };
             } else if self.running {
@@ -62,7 +63,9 @@ impl Checks {
                 |report| (Some(report.passed()), report.to_string()),
             )
         }
-        let some = train.select(&Vec::from_iter(0..train.len().min(ROWS))).expect("the rows exist");
+        let mut some = train.select(&Vec::from_iter(0..train.len().min(ROWS))).expect("the rows exist");
+        // Against its own answers a trained network has almost no gradient to check.
+        some.targets.iter_mut().step_by(2).for_each(|class| *class = 1 - *class);
         self.results.push(match self.results.len() {
             0 => outcome(
                 GradientCheck::new()

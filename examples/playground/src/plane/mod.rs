@@ -67,7 +67,9 @@ impl Plane {
         if self.playback.run(ui, |steps| self.experiment.failure.is_none() && self.experiment.train(steps)) {
             self.refresh();
         }
-        egui::CentralPanel::default().show(ui, |ui| {
+        let frame =
+            egui::Frame::central_panel(ui.style()).inner_margin(egui::Margin { right: 28, ..8.into() });
+        egui::CentralPanel::default().frame(frame).show(ui, |ui| {
             egui::ScrollArea::vertical().show(ui, |ui| {
                 self.status(ui);
                 self.surface_and_losses(ui);

@@ -43,17 +43,17 @@ impl Screen {
         Self { palette, columns: set.width(), rows: set.height() }
     }
 
-    /// An image whose longer side is `side`.
+    /// An image whose longer side is `side`, with half a cell of border so that strokes at the edge stand out.
     pub fn image(&self, ui: &mut Ui, name: &str, side: f32, pixels: &[f32], sense: Sense) -> Response {
-        let cell = (side / self.columns.max(self.rows) as f32).floor().max(1.0);
+        let cell = (side / (self.columns.max(self.rows) + 1) as f32).floor().max(1.0);
         let (response, painter) =
-            ui.allocate_painter(cell * vec2(self.columns as f32, self.rows as f32), sense);
+            ui.allocate_painter(cell * vec2(self.columns as f32 + 1.0, self.rows as f32 + 1.0), sense);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, name));
         if ui.is_rect_visible(response.rect) {
-            painter.rect_filled(response.rect, 0.0, Color32::from_gray(48));
+            painter.rect_filled(response.rect, 0.0, Color32::from_gray(24));
             for (index, &pixel) in pixels.iter().enumerate() {
                 let corner = response.rect.min
-                    + cell * vec2((index % self.columns) as f32, (index / self.columns) as f32);
+                    + cell * vec2((index % self.columns) as f32 + 0.5, (index / self.columns) as f32 + 0.5);
                 let ([red, green, blue], gap) = (self.palette.rgb(pixel), f32::from(cell > 15.0));
                 painter.rect_filled(
                     Rect::from_min_size(corner, vec2(cell - gap, cell - gap)),
@@ -67,7 +67,8 @@ impl Screen {
 
     /// The pixel under the pressed pointer.
     pub fn pixel_at(&self, image: &Response) -> Option<usize> {
-        let share = (image.interact_pointer_pos()? - image.rect.min) / image.rect.size();
+        let cells = image.rect.shrink(image.rect.width() / (self.columns + 1) as f32 / 2.0);
+        let share = (image.interact_pointer_pos()? - cells.min) / cells.size();
         let inside = (0.0..1.0).contains(&share.x) && (0.0..1.0).contains(&share.y);
         inside.then(|| {
             (share.y * self.rows as f32) as usize * self.columns + (share.x * self.columns as f32) as usize

@@ -55,17 +55,19 @@ impl Default for Retro {
             ("Letters", SymbolSet::letters()),
             ("Shapes", SymbolSet::shapes()),
         ];
+        // Quicker than the experiments' 0.1, at which the reader needs some 8,000 steps.
+        let mut settings = Settings::default();
+        settings.learning.rate = 0.3;
         Self {
             sets: sets.map(|(name, set)| (name.into(), set)).into(),
             set: 0,
-            settings: Settings::default(),
-            training: Training::new(SymbolSet::digits(), Settings::default())
-                .expect("the defaults are valid"),
-            playback: Playback::new(true, 30),
+            settings,
+            training: Training::new(SymbolSet::digits(), settings).expect("the defaults are valid"),
+            playback: Playback::new(true, 50),
             experiment: None,
             search: None,
             tab: Tab::Test,
-            drawing: SymbolSet::digits().symbols()[3].pixels.clone(),
+            drawing: SymbolSet::digits().symbols()[4].pixels.clone(),
             test_noise: 0.5,
             noise_seed: 0,
             colour: Colour::Green,
@@ -83,7 +85,7 @@ impl Retro {
         let desktop = Frame::new().fill(look::DESKTOP).inner_margin(8);
         egui::Panel::left("retro settings").frame(desktop).exact_size(320.0).resizable(false).show_separator_line(false).show(ui, |ui| {
             egui::ScrollArea::vertical().show(ui, |ui| {
-                look::window(ui, "Learning", |ui| self.learning_controls(ui));
+                look::window(ui, "Settings", |ui| self.learning_controls(ui));
                 look::window(ui, "The 1995 experiments", |ui| self.experiments(ui));
                 look::window(ui, "Display", |ui| {
                     let names = Colour::ALL.map(|colour| format!("{colour:?}"));
@@ -186,9 +188,15 @@ impl Retro {
             if self.playback.controls(ui) {
                 self.reset();
             }
-            let errors = self.training.errors(Part::Filter).iter().rev().take(100);
-            let error = errors.clone().sum::<f32>() / errors.len().max(1) as f32;
-            ui.monospace(format!("step {}   filter's error {:.3}", self.training.steps(), error.abs()));
+            let [filter, reader] = [Part::Filter, Part::Reader].map(|part| {
+                let latest = self.training.errors(part).iter().rev().take(100);
+                latest.clone().fold(0.0, |sum, error| sum + error) / latest.len().max(1) as f32
+            });
+            ui.separator();
+            ui.monospace(format!(
+                "step {}   errors: filter {filter:.3}, reader {reader:.3}",
+                self.training.steps()
+            ));
         });
         if let Some(error) = &self.file_error {
             ui.colored_label(Color32::DARK_RED, error);
@@ -197,7 +205,9 @@ impl Retro {
             let (goal, steps) = (Goal::default(), self.training.steps());
             ui.label(experiment.finding);
             if !self.playback.playing && experiment.stops_when_learned && goal.is_met(&self.training) {
-                ui.strong(format!("Here: learned after {steps} steps."));
+                ui.strong(format!(
+                    "Here: learned after {steps} steps. That is the filter; for the reader, press Play."
+                ));
             } else if !self.playback.playing && experiment.stops_when_learned && steps >= goal.step_limit {
                 ui.strong(format!("Here: not learned after {steps} steps."));
             }
@@ -211,7 +221,7 @@ impl Retro {
             &mut self.tab,
             &[
                 (Tab::Test, "Test"),
-                (Tab::Learning, "Error curves"),
+                (Tab::Learning, "Learning"),
                 (Tab::Gallery, "Gallery"),
                 (Tab::Search, "Size search"),
             ],

@@ -35,7 +35,7 @@ impl Retro {
         ui.horizontal_wrapped(|ui| {
             for symbol in set.symbols() {
                 if screen
-                    .image(ui, &format!("pick {}", symbol.name), 36.0, &symbol.pixels, Sense::click())
+                    .image(ui, &format!("pick {}", symbol.name), 48.0, &symbol.pixels, Sense::click())
                     .clicked()
                 {
                     self.drawing.clone_from(&symbol.pixels);
@@ -51,7 +51,7 @@ impl Retro {
         self.noise_controls(ui);
 
         let ((noisy, reading), side) =
-            (self.read(&self.drawing.clone(), 0), (ui.available_width() / 3.0 - 16.0).min(240.0));
+            (self.read(&self.drawing.clone(), 0), (ui.available_width() / 3.0 - 16.0).min(290.0));
         ui.horizontal_top(|ui| {
             for (title, pixels) in [
                 ("Your symbol", &self.drawing.clone()),
@@ -84,7 +84,7 @@ impl Retro {
         ui.heading(format!("The reader says: {}", reading.name));
         egui::Grid::new("scores").show(ui, |ui| {
             for (index, (symbol, &score)) in set.symbols().iter().zip(&reading.scores).enumerate() {
-                ui.monospace(format!("{:>8} {score:.2}", symbol.name));
+                ui.monospace(format!("{:>8}: {score:.2}", symbol.name));
                 ui.add(
                     ProgressBar::new(score)
                         .desired_width(90.0)
@@ -103,7 +103,7 @@ impl Retro {
         let (screen, set, mut right) = (self.screen(), self.training.pipeline().set().clone(), 0);
         self.noise_controls(ui);
         ui.label("Each symbol clean, noisy and filtered. A click sends it to Test.");
-        let columns = ((ui.available_width() / 215.0) as usize).max(1);
+        let columns = ((ui.available_width() / 225.0) as usize).max(1);
         egui::Grid::new("gallery").spacing([20.0, 10.0]).show(ui, |ui| {
             for (index, symbol) in set.symbols().iter().enumerate() {
                 let (noisy, reading) = self.read(&symbol.pixels, index);
@@ -114,7 +114,7 @@ impl Retro {
                             [("clean", &symbol.pixels), ("noisy", &noisy), ("filtered", &reading.cleaned)]
                         {
                             if screen
-                                .image(ui, &format!("{kind} {}", symbol.name), 57.0, pixels, Sense::click())
+                                .image(ui, &format!("{kind} {}", symbol.name), 63.0, pixels, Sense::click())
                                 .clicked()
                             {
                                 (self.drawing, self.tab) = (symbol.pixels.clone(), Tab::Test);
