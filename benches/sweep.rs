@@ -7,7 +7,8 @@ use mlp::ndarray::{Array2, ArrayView2, s};
 use mlp::optim::{Adam, AdamW, Clip, Optimizer};
 use mlp::{Activation, Backprop, Float, Loss, Network, Samples, Trainer};
 use std::hint::black_box;
-use support::{median_seconds, operations, peak};
+use support::operations;
+use support::timing::{median_seconds, peak};
 
 const WIDTHS: [usize; 13] = [1, 2, 5, 8, 16, 17, 32, 50, 100, 128, 300, 512, 1024];
 const BATCHES: [usize; 12] = [1, 2, 4, 7, 12, 16, 20, 33, 64, 200, 1000, 4096];

@@ -10,7 +10,8 @@ use mlp::{Backprop, Float, Network, Scratch};
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 use support::problem::{Dtype, Real, Workload};
-use support::{case::Case, median, operations, peak};
+use support::timing::{median, peak};
+use support::{case::Case, operations};
 
 struct Bench {
     criterion: Criterion,

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the peers, one process for each cell; writes JSON lines and prints markdown tables.
+"""Times mlp and its peers, one process for each cell; writes JSON lines and prints markdown tables.
 
 Run setup.sh first. To add a peer, give PEERS a command that takes
 FILE WORKLOAD MODE THREADS SECONDS and prints one JSON line like the others.
@@ -113,7 +113,7 @@ def main():
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--seconds", type=float, default=2, help="timed seconds for each cell")
     parser.add_argument("--file", type=Path, default=HERE / "workloads.json", help="the workloads")
-    parser.add_argument("--out", type=Path, default=HOME / "results.jsonl", help="appended to")
+    parser.add_argument("--out", type=Path, default=HOME / "results.jsonl", help="for report.py")
     args = parser.parse_args()
 
     specs = {spec["name"]: spec for spec in json.loads(args.file.read_text())}
@@ -126,7 +126,8 @@ def main():
         parser.error("--threads must be between 1 and the number of CPUs")
 
     lines, first_losses = [], {}
-    with args.out.open("a") as out:
+    with args.out.open("w") as out:
+        print(subprocess.check_output(HOME / "mlp/release/peer-peak", text=True), end="", file=out)
         for mode, threads, workload, peer in itertools.product(args.modes, args.threads, workloads, args.peers):
             line = run_cell(peer, args.file, workload, mode, threads, args.seconds)
             check_same_model(line, first_losses)

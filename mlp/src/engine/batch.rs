@@ -3,6 +3,7 @@
 //! `parameters` and `gradient` end in a spare vector, for reads and writes that spill.
 
 use super::kernels::gather::{gather_many, scatter};
+use super::kernels::long_rows;
 use super::plan::Plan;
 use super::source::{Matrix, Rows};
 use super::tile::{GROUP_ROWS, Tile};
@@ -73,7 +74,14 @@ pub fn predict<F: Float>(
     workspace: &mut Workspace<F>,
 ) -> bool {
     let rows = inputs.view.nrows();
-    let pass = Prediction { job, plan: job.shape.prediction_plan(rows), parameters, inputs };
+    let packed = inputs.flat.and_then(|_| long_rows::pack(&job.shape.layers[0], parameters, rows));
+    let pass = Prediction {
+        job,
+        plan: job.shape.prediction_plan(rows),
+        parameters,
+        inputs,
+        long_rows: packed.as_deref(),
+    };
     with_cpu!(F, cpu => pass.run(cpu, 0..rows, outputs, workspace, threads::helpers(job.shape.work(rows))))
 }
 
@@ -82,6 +90,7 @@ struct Prediction<'a, F> {
     plan: &'a Plan,
     parameters: &'a [F],
     inputs: &'a Matrix<'a, F>,
+    long_rows: Option<&'a [F]>,
 }
 
 impl<F: Float> Prediction<'_, F> {
@@ -108,7 +117,13 @@ impl<F: Float> Prediction<'_, F> {
         while first < rows.end {
             let mut tile = workspace.tile(cpu, plan, plan.stride, first..rows.end.min(first + GROUP_ROWS));
             let outputs = rest.split_off_mut(..tile.rows * slots.width).unwrap_or_default();
-            finite &= self.job.forward(&mut tile, self.parameters, self.inputs, &Rows::all(rows.end));
+            finite &= self.job.forward(
+                &mut tile,
+                self.parameters,
+                self.inputs,
+                &Rows::all(rows.end),
+                self.long_rows,
+            );
             finite &= scatter(&mut tile, slots.value, slots.width, outputs);
             first += tile.rows;
         }
@@ -236,7 +251,7 @@ pub fn forward<F: Float>(
     let (rows, finite) = (inputs.view.nrows(), AtomicBool::new(true));
     let plan = job.shape.plan(rows);
     with_cpu!(F, cpu => workspace.tile(cpu, plan, plan.stride, 0..rows).in_groups(job.shape.work(rows), |tile| {
-        if !job.forward(tile, parameters, inputs, &Rows::all(rows)) {
+        if !job.forward(tile, parameters, inputs, &Rows::all(rows), None) {
             finite.store(false, Relaxed);
         }
     }));

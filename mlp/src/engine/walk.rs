@@ -3,7 +3,7 @@
 use super::kernels::gather::{gather, gather_classes, transpose_values};
 use super::kernels::gradient::Gradient;
 use super::kernels::layer::{self, Gate};
-use super::kernels::{activation, loss};
+use super::kernels::{activation, long_rows, loss};
 use super::plan::{Plan, Shape};
 use super::source::{Matrix, Rows};
 use super::{Dropout, tile::Tile};
@@ -72,6 +72,7 @@ impl<'a> Job<'a> {
     }
 
     /// Gathers the inputs and computes each layer's values. Returns whether the inputs are finite.
+    /// For a run of rows, `long_rows` may hold the first layer's weights as that module packs them.
     #[inline(never)]
     pub fn forward<V: Vector<Scalar: Float>>(
         &self,
@@ -79,21 +80,35 @@ impl<'a> Job<'a> {
         parameters: &[V::Scalar],
         inputs: &Matrix<'_, V::Scalar>,
         rows: &Rows<'_>,
+        long_rows: Option<&[V::Scalar]>,
     ) -> bool {
+        let direct = match (long_rows, inputs.flat) {
+            (Some(packed), Some(flat)) => {
+                let rows = &flat[rows.get(tile.first) * self.shape.inputs()..];
+                Some(long_rows::forward(tile, packed, rows, self.after_product(0).2 == Gate::Positive))
+            }
+            _ => None,
+        };
         vectorized!(tile.cpu, {
             let (slots, tile) = (&tile.plan.slots[..], &mut tile.local());
-            let finite =
-                gather(tile, inputs, rows, slots[0].value, slots[0].transposed.filter(|_| self.learning));
+            let finite = match direct {
+                Some(finite) => finite,
+                None => {
+                    gather(tile, inputs, rows, slots[0].value, slots[0].transposed.filter(|_| self.learning))
+                }
+            };
             for (index, (dense, slots)) in self.shape.layers.iter().zip(slots.windows(2)).enumerate() {
                 let (activation, dropout, gate) = self.after_product(index);
                 let is_softmax = matches!(activation, Activation::Softmax);
-                layer::forward(
-                    tile,
-                    &parameters[dense.start..],
-                    &slots[0],
-                    &slots[1],
-                    gate == Gate::Positive,
-                );
+                if index > 0 || direct.is_none() {
+                    layer::forward(
+                        tile,
+                        &parameters[dense.start..],
+                        &slots[0],
+                        &slots[1],
+                        gate == Gate::Positive,
+                    );
+                }
                 if gate == Gate::Slopes || is_softmax {
                     activation::forward(tile, &slots[1], activation, self.learning);
                 }
@@ -161,7 +176,7 @@ impl<'a> Job<'a> {
             if threaded { self.shape.work(tile.rows) } else { 0 },
             #[inline(always)]
             |tile| {
-                self.forward(tile, parameters, &lesson.inputs, &lesson.rows);
+                self.forward(tile, parameters, &lesson.inputs, &lesson.rows, None);
                 self.backward(tile, parameters, Some(lesson));
             },
         );

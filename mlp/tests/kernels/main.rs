@@ -161,3 +161,23 @@ fn a_seed_gives_the_same_bits_everywhere() {
         assert!(!set.is_fused() || one == PINNED, "{set:?}: {one:#X?}");
     });
 }
+
+#[test]
+fn long_rows_give_the_same_bits_in_a_large_batch() {
+    fn compare<F: Float>(width: usize, activation: Activation) {
+        let mut network =
+            Network::<F>::builder(301).layer(width, activation).layer(3, Linear).build().unwrap();
+        network.layer_mut(0).unwrap().biases.assign(&values::<F>(1, width).row(0));
+        let mut x = values::<F>(2071, 301);
+        on_each_instruction_set(|_| {
+            let last = mlp::ndarray::s![2000.., ..];
+            assert_eq!(network.predict(&x).unwrap().slice(last), network.predict(x.slice(last)).unwrap());
+        });
+        x[(2070, 300)] = F::neg_infinity();
+        support::assert_refused(network.predict(&x), "row 2070, column 300");
+    }
+    for (width, activation) in [(32, Relu), (47, Tanh), (95, Relu)] {
+        compare::<f32>(width, activation);
+        compare::<f64>(width, activation);
+    }
+}

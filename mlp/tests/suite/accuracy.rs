@@ -30,7 +30,7 @@ fn exact(activation: Activation, z: f64) -> (f64, f64) {
             let (high, low) = (std::f64::consts::FRAC_1_SQRT_2, -4.833_646_656_726_457e-17);
             let (t, rest) = (-z * high, libm::fma(-z, high, z * high) - z * low);
             let twice = libm::erfc(t) - rest * std::f64::consts::FRAC_2_SQRT_PI * libm::exp(-t * t);
-            (z * twice / 2.0, twice / 2.0)
+            (z * (twice / 2.0), twice / 2.0)
         }
         Activation::Silu => (z * sigmoid, sigmoid),
         Activation::Softplus => (z.max(0.0) + libm::log1p(decay), sigmoid),
@@ -48,8 +48,9 @@ fn worst<F: Float>(activation: Activation, inputs: impl Iterator<Item = F>) -> (
         let (expected, exponential) = exact(activation, z.widen());
         let step = libm::scalbn(epsilon, libm::ilogb(expected.abs().max(smallest)));
         let flushed = exponential < smallest && found.widen().abs() <= 64.0 * smallest * z.widen().abs();
-        (if flushed { 0.0 } else { (found.widen() - expected).abs() / step }, z.widen())
+        (if flushed { 0.0 } else { ((found.widen() - expected) / step).abs() }, z.widen())
     });
+    // Without its sign, NaN counts as the largest.
     errors.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((0.0, 0.0))
 }
 

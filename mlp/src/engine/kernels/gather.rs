@@ -299,7 +299,7 @@ fn scatter_few<V: Vector, const WIDTH: usize>(lines: &[V::Line], rows: &mut [V::
 
 /// The transpose of the first `LANES` lines, with zeros for those that are missing.
 #[inline(always)]
-fn transposed_lines<V: Vector>(cpu: Cpu<V>, lines: &[V::Line]) -> [V; MAX_LANES] {
+pub fn transposed_lines<V: Vector>(cpu: Cpu<V>, lines: &[V::Line]) -> [V; MAX_LANES] {
     let mut vectors = [cpu.zero(); MAX_LANES];
     if let Some(lines) = lines.get(..V::LANES) {
         for index in 0..V::LANES {
@@ -316,7 +316,7 @@ fn transposed_lines<V: Vector>(cpu: Cpu<V>, lines: &[V::Line]) -> [V; MAX_LANES]
 
 /// Writes as many of the first `LANES` vectors as fit.
 #[inline(always)]
-fn put_lines<V: Vector>(vectors: &[V; MAX_LANES], lines: &mut [V::Line]) {
+pub fn put_lines<V: Vector>(vectors: &[V; MAX_LANES], lines: &mut [V::Line]) {
     // With an early exit, the compiler would keep the loop, and the vectors in memory.
     for index in 0..V::LANES {
         if index < lines.len() {

@@ -41,9 +41,12 @@ pub fn forward<V: Vector>(
                         array_of!(N, |n| cpu.read(&inputs[n][k].get())),
                     );
                 }
+                if rectify {
+                    sums = array_of!(M, |m| array_of!(N, |n| sums[m][n].at_least(floor)));
+                }
                 for n in 0..N {
                     for m in 0..M {
-                        outputs[n][row..][..M][m].set(sums[m][n].at_least(floor).to_line());
+                        outputs[n][row..][..M][m].set(sums[m][n].to_line());
                     }
                 }
             });

@@ -5,6 +5,7 @@ pub mod dropout;
 pub mod gather;
 pub mod gradient;
 pub mod layer;
+pub mod long_rows;
 pub mod loss;
 mod math;
 mod registers;

@@ -1,0 +1,80 @@
+//! The first layer of a large prediction, straight from the user's rows.
+//!
+//! Where rows are far longer than the layer is wide, gathering them costs more than repacking the weights once and
+//! transposing the results, and it leaves the multipliers idle while memory is read. The sums have the same order
+//! as in `layer`, so the bits are the same.
+
+use super::gather::{put_lines, transposed_lines};
+use super::registers::{add_outer, strips, tiles};
+use crate::Float;
+use crate::engine::plan::Dense;
+use crate::engine::tile::Tile;
+use mlp_optim::cpu::{Aligned, Vector};
+use mlp_optim::vectorized;
+
+/// For each line of outputs, its biases and then its weights for each input; or `None` if this way does not pay.
+pub fn pack<F: Float>(layer: &Dense, parameters: &[F], rows: usize) -> Option<Aligned<F>> {
+    let padded = layer.outputs.next_multiple_of(F::LANES);
+    let pays = rows >= 2048
+        && (2 * F::LANES..=256).contains(&padded)
+        && layer.inputs >= 3 * padded
+        && 16 * layer.outputs >= 15 * padded;
+    let mut packed = pays.then(|| Aligned::zeros((layer.inputs + 1) * padded))?;
+    let units = parameters[layer.biases()].iter().zip(parameters[layer.weights()].chunks(layer.inputs));
+    for (output, (bias, weights)) in units.enumerate() {
+        let start = output / F::LANES * (layer.inputs + 1) * F::LANES + output % F::LANES;
+        packed[start..]
+            .iter_mut()
+            .step_by(F::LANES)
+            .zip([bias].into_iter().chain(weights))
+            .for_each(|(to, from)| *to = *from);
+    }
+    Some(packed)
+}
+
+/// Overwrites the first layer's values with `W x + b`, through ReLU if `rectify`. `rows` starts with the tile's.
+/// Returns whether the sums are finite, which they are not if an input is not.
+#[inline(never)]
+pub fn forward<V: Vector>(
+    tile: &mut Tile<'_, V>,
+    packed: &[V::Scalar],
+    rows: &[V::Scalar],
+    rectify: bool,
+) -> bool {
+    vectorized!(tile.cpu, {
+        let (cpu, stride, input, output) = (tile.cpu, tile.stride, tile.plan.slots[0], tile.plan.slots[1]);
+        let (tile, packed, depth, mut poison) =
+            (&mut tile.local(), V::lines(packed), input.width, cpu.zero());
+        let floor = cpu.constant(if rectify { 0.0 } else { f64::NEG_INFINITY });
+        // Rows are samples, and columns are lines of outputs. The results wait in the inputs' slot.
+        strips!(V, output.width.div_ceil(V::LANES), |N, column| {
+            let biases = array_of!(N, |n| cpu.read(&packed[(column + n) * (depth + 1)]));
+            let weights = array_of!(N, |n| &packed[(column + n) * (depth + 1) + 1..][..depth]);
+            tiles!(V, N, tile.rows, |M, row| {
+                let (inputs, mut sums) = (array_of!(M, |m| &rows[(row + m) * depth..][..depth]), [biases; M]);
+                for k in 0..depth {
+                    add_outer(
+                        cpu,
+                        &mut sums,
+                        array_of!(M, |m| inputs[m][k]),
+                        array_of!(N, |n| cpu.read(&weights[n][k])),
+                    );
+                }
+                for m in 0..M {
+                    let start = (row + m) / V::LANES * stride + input.value + (row + m) % V::LANES;
+                    poison = sums[m][0].mul_add(cpu.zero(), poison);
+                    for n in 0..N {
+                        tile.lines[start + (column + n) * V::LANES] = sums[m][n].at_least(floor).to_line();
+                    }
+                }
+            });
+        });
+        for (unit, positions) in tile.each_unit() {
+            for first in (0..output.width).step_by(V::LANES) {
+                let vectors = transposed_lines(cpu, &unit[input.value + first..][..positions.len()]);
+                put_lines(&vectors, &mut unit[output.value + first..output.value + output.width]);
+            }
+        }
+        cpu.is_finite(poison)
+    })
+}
