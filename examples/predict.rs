@@ -44,6 +44,10 @@ fn run(arguments: &Arguments) -> Result<()> {
         );
     }
 
+    if table.empty_rows() > 0 {
+        eprintln!("note: {} row(s) with nothing but delimiters get no prediction", table.empty_rows());
+    }
+
     let mut out = csv::Writer::from_writer(std::io::stdout().lock());
     let mut write = |row: Vec<String>| {
         out.write_record(row).map_err(|error| match error.into_kind() {

@@ -1,6 +1,6 @@
 //! From a CSV file to a model file that `predict` can use. `data/README.md` credits the penguins.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
 use mlp::ndarray::{Array2, Axis, concatenate};
 use mlp::{Classifier, Model, Progress, Regressor, metrics};
@@ -70,7 +70,11 @@ fn run(arguments: &Arguments) -> Result<()> {
         None if table.suggest_task(target)? == mlp_data::Task::Regression => Task::Regression,
         None => Task::Classification,
     };
-    match table.drop_rows_without(target)? {
+    let for_task = match task {
+        Task::Classification => mlp_data::Task::Classification,
+        Task::Regression => mlp_data::Task::Regression,
+    };
+    match table.drop_rows_without(target, for_task)? {
         0 => {}
         count => println!("{count} row(s) have no target, and are left out"),
     }
@@ -88,13 +92,16 @@ fn run(arguments: &Arguments) -> Result<()> {
     let truth = match task {
         Task::Classification => {
             let (names, classes) = table.classes(target)?;
-            println!("task: classification of {target}, into {} classes", names.len());
+            println!(
+                "task: classification of {target}, into {} classes: {:.200}",
+                names.len(),
+                names.join(", ")
+            );
             Truth::Classes(names, classes.into_iter().flatten().collect())
         }
         Task::Regression => {
             println!("task: regression of {target}");
-            let values: Option<Vec<f32>> = table.numbers(target)?.into_iter().collect();
-            Truth::Values(values.with_context(|| format!("the target {target:?} holds no numbers"))?)
+            Truth::Values(table.numbers(target)?.into_iter().flatten().collect())
         }
     };
     let (inputs, splits, start) = (encoder.encode(&table)?, truth.splits(arguments.seed)?, Instant::now());

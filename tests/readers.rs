@@ -1,7 +1,7 @@
 //! Arbitrary and damaged bytes into every reader: no panic, and no large allocation.
 
 use mlp::{Activation, Loss, Model, Network, StateDict, Trainer, optim::AdamW};
-use mlp_data::{Encoder, Table, idx};
+use mlp_data::{Encoder, Table, Task, idx};
 use neural95::{Pipeline, SymbolSet, nfs};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -26,7 +26,11 @@ fn read_with_all(bytes: &[u8]) -> usize {
     let text = String::from_utf8_lossy(bytes);
     let use_table = |table: Table<f32>| {
         for name in table.names() {
-            let _ = (table.suggest_task(name), table.classes(name), table.clone().drop_rows_without(name));
+            let _ = (
+                table.suggest_task(name),
+                table.classes(name),
+                table.clone().drop_rows_without(name, Task::Classification),
+            );
         }
         Encoder::builder().fit(&table)?.encode(&table)
     };

@@ -125,17 +125,19 @@ def main():
     if not all(1 <= threads <= len(os.sched_getaffinity(0)) for threads in args.threads):
         parser.error("--threads must be between 1 and the number of CPUs")
 
+    # Single predictions are compared on one core.
+    tables = [pair for pair in itertools.product(args.modes, args.threads) if pair[0] != "infer1" or pair[1] == 1]
     lines, first_losses = [], {}
     with args.out.open("w") as out:
         print(subprocess.check_output(HOME / "mlp/release/peer-peak", text=True), end="", file=out)
-        for mode, threads, workload, peer in itertools.product(args.modes, args.threads, workloads, args.peers):
+        for (mode, threads), workload, peer in itertools.product(tables, workloads, args.peers):
             line = run_cell(peer, args.file, workload, mode, threads, args.seconds)
             check_same_model(line, first_losses)
             lines.append(line)
             print(json.dumps(line), file=out, flush=True)
             note = line.get("error") or line.get("skipped") or line.get("variant", "")
             print(mode, threads, workload, peer, text(line), note, file=sys.stderr)
-    for mode, threads in itertools.product(args.modes, args.threads):
+    for mode, threads in tables:
         print_table(lines, mode, threads, args.peers)
     sys.exit(any("error" in line for line in lines))
 

@@ -24,6 +24,8 @@ pub enum Treatment {
     Number {
         /// What a missing cell becomes: the median.
         fill: f64,
+        /// The point or comma that parted thousands, if any did. Later cells are not read against it.
+        thousands: Option<char>,
         /// The cells that were missing.
         missing: usize,
     },
@@ -38,7 +40,7 @@ pub enum Treatment {
     Dropped,
     /// Left out: all rows are alike.
     Constant,
-    /// Left out: nearly each row has another text, or the numbers only count the rows.
+    /// Left out: dates, or nearly each row has another text, or the numbers only count the rows.
     Identifier,
 }
 
@@ -90,7 +92,7 @@ impl fmt::Display for ColumnNote {
         write!(out, "{}: ", self.name)?;
         match &self.treatment {
             Treatment::Number { missing: 0, .. } => write!(out, "number"),
-            Treatment::Number { fill, missing } => {
+            Treatment::Number { fill, missing, .. } => {
                 write!(out, "number; {missing} missing, filled with {}", *fill as f32)
             }
             Treatment::Category { names, missing } => {
@@ -101,7 +103,7 @@ impl fmt::Display for ColumnNote {
             }
             Treatment::Dropped => write!(out, "not an input"),
             Treatment::Constant => write!(out, "left out, because it is constant"),
-            Treatment::Identifier => write!(out, "left out, as an identifier or free text"),
+            Treatment::Identifier => write!(out, "left out, as an identifier, a date or free text"),
         }
     }
 }
@@ -154,11 +156,13 @@ impl EncoderBuilder {
                 Some(Nature::Unique) => Treatment::Identifier,
                 Some(Nature::Categories) => fit_categories(column)?,
                 Some(Nature::Numbers) => {
-                    let values = column.numbers()?;
-                    let only_counts = choice(column).is_none()
-                        && has_company
-                        && is_identifier(&column.name, position, &values);
-                    if only_counts { Treatment::Identifier } else { fit_numbers(&values) }
+                    let values = column.numbers(None)?;
+                    // pandas leaves its index without a name.
+                    let name =
+                        if table.has_header() && column.name == "column1" { "index" } else { &column.name };
+                    let only_counts =
+                        choice(column).is_none() && has_company && is_identifier(name, position, &values);
+                    if only_counts { Treatment::Identifier } else { fit_numbers(column, &values)? }
                 }
             };
             Ok(ColumnNote { name: column.name.clone(), treatment })
@@ -190,14 +194,25 @@ fn is_identifier<F: Float>(name: &str, position: usize, values: &[F]) -> bool {
     counts && values[values.len() - 1].widened() < 1.5 * values.len() as f64 || says_so && are_different()
 }
 
-fn fit_numbers<F: Float>(values: &[F]) -> Treatment {
+fn fit_numbers<F: Float>(column: &Column<F>, values: &[F]) -> Result<Treatment> {
     let mut present: Vec<f64> =
         values.iter().map(|value| value.widened()).filter(|value| !value.is_nan()).collect();
-    let (missing, middle) = (values.len() - present.len(), present.len() / 2);
-    if present.is_empty() || missing == 0 && present.iter().all(|value| *value == present[0]) {
-        return Treatment::Constant;
+    let (missing, middle, all_alike) =
+        (values.len() - present.len(), present.len() / 2, present.iter().all(|value| *value == present[0]));
+    if all_alike && column.different_numbers().is_some_and(|count| count > 1) {
+        let cause =
+            "has numbers that differ only past the 7 digits of f32; subtract a base from them, or drop it"
+                .into();
+        return Err(Error::Column { column: column.name.clone(), cause });
     }
-    Treatment::Number { fill: *present.select_nth_unstable_by(middle, f64::total_cmp).1, missing }
+    if present.is_empty() || missing == 0 && all_alike {
+        return Ok(Treatment::Constant);
+    }
+    Ok(Treatment::Number {
+        fill: *present.select_nth_unstable_by(middle, f64::total_cmp).1,
+        thousands: column.thousands,
+        missing,
+    })
 }
 
 fn fit_categories<F: Float>(column: &Column<F>) -> Result<Treatment> {
@@ -278,8 +293,9 @@ impl Encoder {
     pub fn encode<F: Float>(&self, table: &Table<F>) -> Result<Array2<F>> {
         self.fill(table.rows(), |ColumnNote { name, treatment }, mut features| {
             let (column, rows) = (table.column(name)?, features.rows_mut().into_iter());
-            if let Treatment::Number { .. } = treatment {
-                rows.zip(column.numbers()?.iter()).for_each(|(row, &value)| treatment.put_number(value, row));
+            if let Treatment::Number { thousands, .. } = *treatment {
+                rows.zip(column.numbers(thousands)?.iter())
+                    .for_each(|(row, &value)| treatment.put_number(value, row));
                 return Ok(());
             }
             let (texts, codes) = column.categories()?;
@@ -324,8 +340,9 @@ impl Encoder {
             let field =
                 cell::find_by_name(&fields, name, |field| field.0.as_ref().trim()).ok_or_else(missing)?;
             let text = Some(field.1.as_ref().trim()).filter(|text| !cell::is_missing(text));
-            if let Treatment::Number { .. } = treatment {
-                let value = text.map_or(Ok(F::nan()), |text| Notation::Likely('.').read(text));
+            if let Treatment::Number { thousands, .. } = *treatment {
+                let value =
+                    text.map_or(Ok(F::nan()), |text| Notation::Likely('.').beside(thousands).read(text));
                 let bad = |cause| Error::Column {
                     column: name.clone(),
                     cause: format!("has {:?}, which {cause}", text.unwrap_or_default()),

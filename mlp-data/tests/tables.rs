@@ -48,12 +48,14 @@ fn a_file_as_people_save_it_equals_the_clean_one() {
         CLEAN.lines().map(|line| format!("\"{}\"\r\n", line.replace(',', "\",\""))).collect(),
         CLEAN.replace('\n', "\n\n,,\n  \n"),
         CLEAN.replace('\n', ",\n"),
+        format!("Survey, spring, 2024\n{CLEAN}"),
         format!("Survey, spring\n\n{CLEAN}"),
         format!("Survey,,\n# exported 2024\n,,\n{CLEAN}"),
         CLEAN.replace("\n,", "\nNA,").replace(",,", ",?,"),
         CLEAN.replace("\n,", "\n-,").replace(",,", ",null,"),
     ] {
-        assert_eq!(encoded(&text).unwrap(), expected, "{text:?}");
+        let (encoder, matrix) = encoded(&text).unwrap();
+        assert_eq!((encoder.to_string(), &matrix), (expected.0.to_string(), &expected.1), "{text:?}");
     }
 }
 
@@ -133,10 +135,10 @@ fn each_kind_of_column_is_recognised() {
             ["TRUE", "true", "False"][row % 3]
         )
     });
-    let expected = "  column1: left out, as an identifier or free text
-  user_id: left out, as an identifier or free text
-  name: left out, as an identifier or free text
-  ticket: left out, as an identifier or free text
+    let expected = "  column1: left out, as an identifier, a date or free text
+  user_id: left out, as an identifier, a date or free text
+  name: left out, as an identifier, a date or free text
+  ticket: left out, as an identifier, a date or free text
   same: left out, because it is constant
   doors: 3 categories (2, 4, 5more)
   year: number
@@ -169,6 +171,64 @@ fn spellings_of_one_category_are_one() {
 }
 
 #[test]
+fn later_cells_are_not_read_against_the_thousands_of_training() {
+    let (encoder, _) = encoded("income;rate\n85,000;2.5\n1,250,000;1\n900;3").unwrap();
+    assert_refused(
+        encoder.encode(&table("income;rate\n85,000;2")),
+        "line 2, column \"income\": \"85,000\" may be",
+    );
+    assert_eq!(encoder.encode(&table("income,rate\n\"85,000\",2")).unwrap(), array![[85_000.0, 2.0]]);
+    assert_eq!(
+        encoder.encode_row::<f32>([("income", "85,000"), ("rate", "1.234")]).unwrap(),
+        array![[85_000.0, 1.234]]
+    );
+    let (encoder, _) = encoded("price;rate\n12.500;1,5\n1.250.000;2,5").unwrap();
+    assert_refused(
+        encoder.encode_row::<f32>([("price", "12.500"), ("rate", "1")]),
+        "may be a decimal or may be thousands",
+    );
+}
+
+#[test]
+fn quotes_and_lone_columns_keep_their_rows() {
+    for note in ["\"Good.\nFast, cheap, nice\"", " \"Smith, John\"", "\"a\nb,c,d\""] {
+        assert_eq!(
+            table(&format!("age,note,y\n1,{note},5\n2,{note},6")).numbers("y").unwrap(),
+            [Some(5.0), Some(6.0)],
+            "{note}"
+        );
+    }
+    assert_refused(encoded("a,b,c\n1,\"x,5\n2,y,6\n3,\"z,7\n"), "line 2: a quote opens here");
+    assert_eq!(table("x\n1.5\n\"\"\n\n3\n").numbers("x").unwrap(), [Some(1.5), None, Some(3.0)]);
+    assert_eq!(table("x\n1,5\n2,25\n").numbers("x").unwrap(), [Some(1.5), Some(2.25)]);
+    assert_eq!(table("x,y\n1,2\n,\n").empty_rows(), 1);
+}
+
+#[test]
+fn what_only_looks_like_a_feature_is_left_out_or_refused() {
+    let text = generated(",day,x", 4000, |row| {
+        format!("{},{}-{}-{},{}", row * 7 % 4000, 2000 + row % 11, 1 + row % 12, 1 + row % 13, row % 9)
+    });
+    assert_eq!(encoded(text).unwrap().0.features(), 1);
+    let rooms =
+        generated("rooms", 300, |row| if row % 15 == 0 { "unknown".into() } else { (row % 17).to_string() });
+    assert_refused(encoded(rooms), "\"unknown\" is a word");
+    let bounded =
+        generated(
+            "dose",
+            300,
+            |row| if row % 11 == 0 { format!("<0.{}", row % 8) } else { format!("{row}.5") },
+        );
+    assert_refused(encoded(bounded), "\"<0.0\" is a word");
+    let codes = generated("code,x", 20, |row| format!("{},{}", 100_000_001 + row % 2, row % 3));
+    assert_refused(encoded(&codes), "past the 7 digits of f32");
+    assert_eq!(table(&codes).suggest_task("code").unwrap(), Task::Classification);
+    let mut grades = table("grade\n1\n2\nNone\n-\n1\n2\nX");
+    assert_eq!(grades.drop_rows_without("grade", Task::Classification).unwrap(), 1);
+    assert_eq!(grades.classes("grade").unwrap().0, ["1", "2", "None", "X"]);
+}
+
+#[test]
 fn limits_are_refused() {
     let wide = Vec::from_iter((0..10_001).map(|column| format!("c{column}"))).join(",");
     assert_refused(encoded(wide), "at most 10000 columns");
@@ -188,7 +248,7 @@ fn targets_are_counted_and_their_task_is_suggested() {
     let tasks = ["word", "code", "grade", "price"].map(|name| table.suggest_task(name).unwrap());
     assert_eq!(tasks, [Task::Classification, Task::Classification, Task::Regression, Task::Regression]);
     assert_eq!(table.classes("code").unwrap().0[8..], ["8", "9", "10", "11"]);
-    assert_eq!((table.drop_rows_without("word").unwrap(), table.rows()), (15, 45));
+    assert_eq!((table.drop_rows_without("word", Task::Classification).unwrap(), table.rows()), (15, 45));
     let (names, classes) = table.classes("word").unwrap();
     assert_eq!(
         (names, &classes[..4]),
@@ -230,7 +290,7 @@ fn an_encoder_serves_other_tables_and_single_rows() {
 #[test]
 fn an_encoder_of_format_1_still_opens() {
     let json = r#"[{"name":"id","treatment":"identifier"},{"name":"y","treatment":"dropped"},{"name":"one","treatment":"constant"},
-        {"name":"x","treatment":{"number":{"fill":0.5,"missing":1}}},{"name":"c","treatment":{"category":{"names":["a","b"],"missing":0}}}]"#;
+        {"name":"x","treatment":{"number":{"fill":0.5,"thousands":",","missing":1}}},{"name":"c","treatment":{"category":{"names":["a","b"],"missing":0}}}]"#;
     assert_eq!(
         Encoder::from_json(json).unwrap().encode_row::<f32>([("x", "NA"), ("c", "b")]).unwrap(),
         array![[0.5, 1.0, 0.0, 1.0]]

@@ -25,6 +25,12 @@ pub fn is_no_number(text: &str) -> bool {
     matches!(text, "-" | "–" | "—" | "." | "None" | "none")
 }
 
+/// Whether it starts like `2024-01-31` or `31.1.2024`.
+pub fn is_date(text: &str) -> bool {
+    let parts: Vec<&str> = text.split([' ', 'T']).next().unwrap_or_default().split(['-', '/', '.']).collect();
+    parts.len() == 3 && parts.iter().all(|part| part.len() <= 4 && part.parse::<u16>().is_ok())
+}
+
 /// What all spellings of one category have in common. Short codes keep their case, as `Aa` and `aa` may differ.
 pub fn key(text: &str) -> String {
     let (text, lower): (String, String) =
@@ -123,7 +129,7 @@ pub fn is_number(text: &str) -> bool {
 }
 
 /// How a column writes its numbers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Notation {
     /// With this decimal mark.
     Known(char),
@@ -141,6 +147,21 @@ impl Notation {
             (_, false, false) => Self::Likely(if delimiter == b';' { ',' } else { '.' }),
             (_, true, true) => Self::Unknown,
         }
+    }
+
+    /// The same, given the thousands separator of the file that an encoder was fitted on. A guess against it is none.
+    pub fn beside(self, thousands: Option<char>) -> Self {
+        match (self, thousands) {
+            (Self::Likely(mark), Some(separator)) if mark == separator => Self::Unknown,
+            (Self::Likely(mark), Some(_)) => Self::Known(mark),
+            _ => self,
+        }
+    }
+
+    /// The point or comma that parts thousands in this number, if it has one.
+    pub fn thousands(self, text: &str) -> Option<char> {
+        let Self::Known(mark) = self else { return None };
+        Some(if mark == '.' { ',' } else { '.' }).filter(|&other| text.contains(other))
     }
 
     /// The number, NaN if there is none, or what is wrong with the text.

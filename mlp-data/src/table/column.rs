@@ -23,6 +23,8 @@ pub struct Column<F> {
     pub evidence: Evidence,
     /// Set when the column turns to numbers, or when the file ends.
     pub notation: Notation,
+    /// The separator of thousands, if some number has one.
+    pub thousands: Option<char>,
     cells: Cells<F>,
 }
 
@@ -66,14 +68,14 @@ pub enum Nature {
     /// Perhaps with stray words, which are an error.
     Numbers,
     Categories,
-    /// Identifiers or free text.
+    /// Identifiers, dates or free text.
     Unique,
 }
 
 impl<F: Float> Column<F> {
     pub fn new(name: String) -> Self {
         let cells = Cells::Coded { codes: vec![], texts: vec![], index: HashMap::new() };
-        Self { name, evidence: Evidence::default(), notation: Notation::Unknown, cells }
+        Self { name, evidence: Evidence::default(), notation: Notation::Unknown, thousands: None, cells }
     }
 
     /// Adds a cell. Returns whether it is now time for [`settle`](Self::settle).
@@ -81,7 +83,8 @@ impl<F: Float> Column<F> {
         match &mut self.cells {
             Cells::Numbers { values, .. } if cell::is_missing(text) => values.push(F::nan()),
             Cells::Numbers { values, faults } => {
-                values.push(faults.or_nan(self.notation.read(text), line, text, 1))
+                values.push(faults.or_nan(self.notation.read(text), line, text, 1));
+                self.thousands = self.thousands.or_else(|| self.notation.thousands(text));
             }
             Cells::Coded { codes, texts, index } => match index.get(text) {
                 Some(&code) => codes.push(code),
@@ -106,19 +109,13 @@ impl<F: Float> Column<F> {
     pub fn settle(&mut self, notation: Notation) {
         if let Cells::Coded { codes, texts, .. } = &self.cells {
             self.notation = notation;
+            self.thousands =
+                texts.iter().filter(|it| it.is_number).find_map(|it| notation.thousands(&it.text));
             if self.evidence.numbers > MAX_CATEGORIES.max(self.evidence.words) {
-                let (values, faults) = self.decode(codes, texts);
+                let (values, faults) = decode(codes, texts, notation);
                 self.cells = Cells::Numbers { values, faults };
             }
         }
-    }
-
-    fn decode(&self, codes: &[u32], texts: &[Text]) -> (Vec<F>, Faults) {
-        let (mut faults, mut by_code) = (Faults::default(), vec![F::nan(); texts.len()]);
-        for (code, Text { text, first_line, .. }, count) in counted(codes, texts) {
-            by_code[code] = faults.or_nan(self.notation.read(text), *first_line, text, count);
-        }
-        (codes.iter().map(|&code| by_code.get(code as usize).copied().unwrap_or(F::nan())).collect(), faults)
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
@@ -139,7 +136,7 @@ impl<F: Float> Column<F> {
     pub fn nature(&self) -> Nature {
         let (codes, texts) = match &self.cells {
             Cells::Numbers { values, faults }
-                if 20 * faults.count > values.len() && faults.some_texts.len() > STRAY_WORDS =>
+                if 5 * faults.count > values.len() && faults.some_texts.len() > STRAY_WORDS =>
             {
                 return Nature::Unique;
             }
@@ -154,28 +151,54 @@ impl<F: Float> Column<F> {
         }
         let unlisted = codes.iter().filter(|&&code| code == UNLISTED).count();
         let (cells, different) = (numbers.0 + words.0 + unlisted, numbers.1 + words.1 + unlisted);
-        let few_words = words.0 <= 1 || 20 * words.0 <= cells || numbers.1 > 20 && words.1 <= STRAY_WORDS;
+        let few_words = match numbers.1 {
+            ..=5 => words.0 <= 1 || 20 * words.0 <= cells,
+            6..=20 => words.1 == 1 || 20 * words.0 <= cells,
+            _ => words.1 <= STRAY_WORDS || 5 * words.0 <= cells,
+        };
+        let are_dates = different > 20 && texts.iter().take(20).all(|it| cell::is_date(&it.text));
         let is_prose = different > MAX_CATEGORIES && length > 30 * (numbers.1 + words.1);
         if numbers.0 > 0 && (words.0 == 0 || numbers.0 > 1 && few_words && unlisted == 0) {
             Nature::Numbers
-        } else if different == cells && cells >= 5 || different > 20 && 2 * different > cells || is_prose {
+        } else if different == cells && cells >= 5
+            || different > 20 && 2 * different > cells
+            || is_prose
+            || are_dates
+        {
             Nature::Unique
         } else {
             Nature::Categories
         }
     }
 
-    /// NaN where a cell is missing.
-    pub fn numbers(&self) -> Result<Cow<'_, [F]>> {
+    /// NaN where a cell is missing. `thousands` is the separator that an encoder has seen in this column.
+    pub fn numbers(&self, thousands: Option<char>) -> Result<Cow<'_, [F]>> {
+        let notation = self.notation.beside(thousands);
         let (values, first_fault) = match &self.cells {
+            Cells::Numbers { .. } if notation == Notation::Unknown && self.notation != notation => {
+                return Err(Error::Column {
+                    column: self.name.clone(),
+                    cause: "may have decimals or thousands; give the decimal mark".into(),
+                });
+            }
             Cells::Numbers { values, faults } => (values.into(), faults.first.clone()),
             Cells::Coded { codes, texts, .. } => {
-                let (values, faults) = self.decode(codes, texts);
+                let (values, faults) = decode(codes, texts, notation);
                 (Cow::Owned(values), faults.first)
             }
         };
         let Some((line, text, cause)) = first_fault else { return Ok(values) };
         Err(Error::Cell { line, column: self.name.clone(), text: text.chars().take(60).collect(), cause })
+    }
+
+    /// How many different numbers it has in `f64`, if it still has their texts.
+    pub fn different_numbers(&self) -> Option<usize> {
+        let Cells::Coded { codes, texts, .. } = &self.cells else { return None };
+        let values = counted(codes, texts).flat_map(|(_, text, _)| self.notation.read::<f64>(&text.text));
+        Some(
+            BTreeSet::from_iter(values.filter(|value| !value.is_nan()).map(|value| (value + 0.0).to_bits()))
+                .len(),
+        )
     }
 
     /// The category of each text, in its commonest spelling, and each row's index into them, which is out of range
@@ -200,6 +223,14 @@ impl<F: Float> Column<F> {
         );
         Error::Column { column: self.name.clone(), cause }
     }
+}
+
+fn decode<F: Float>(codes: &[u32], texts: &[Text], notation: Notation) -> (Vec<F>, Faults) {
+    let (mut faults, mut by_code) = (Faults::default(), vec![F::nan(); texts.len()]);
+    for (code, Text { text, first_line, .. }, count) in counted(codes, texts) {
+        by_code[code] = faults.or_nan(notation.read(text), *first_line, text, count);
+    }
+    (codes.iter().map(|&code| by_code.get(code as usize).copied().unwrap_or(F::nan())).collect(), faults)
 }
 
 /// The code, the text and the count of each text that some row has.

@@ -13,7 +13,12 @@ const SAMPLE_ROWS: usize = 200;
 pub struct Rows<R> {
     reader: csv::Reader<std::io::Chain<R, &'static [u8]>>,
     record: csv::StringRecord,
+    delimiter: u8,
     ends_in_cr: bool,
+    /// Whether `""` is a row, as it is where there is one column.
+    pub keep_quoted_blanks: bool,
+    /// The skipped rows that had delimiters.
+    pub empty_rows: usize,
 }
 
 impl<R: Read> Rows<R> {
@@ -26,7 +31,32 @@ impl<R: Read> Rows<R> {
             .terminator(csv::Terminator::Any(end[0]))
             .has_headers(false)
             .flexible(true);
-        Self { reader: builder.from_reader(source.chain(end)), record: csv::StringRecord::new(), ends_in_cr }
+        Self {
+            reader: builder.from_reader(source.chain(end)),
+            record: csv::StringRecord::new(),
+            delimiter,
+            ends_in_cr,
+            keep_quoted_blanks: false,
+            empty_rows: 0,
+        }
+    }
+
+    /// After a space the parser takes a quote for text, and cuts at the delimiters within. This joins the pieces.
+    fn mend_quotes(&mut self) {
+        let (pieces, mut cells, mut start) = (Vec::from_iter(&self.record), vec![], 0);
+        while start < pieces.len() {
+            let is_open = pieces[start].starts_with(' ')
+                && pieces[start].trim_start().starts_with('"')
+                && pieces[start].matches('"').count() % 2 == 1;
+            let closing = pieces[start + 1..]
+                .iter()
+                .take(if is_open { 100 } else { 0 })
+                .position(|piece| piece.trim_end().ends_with('"'));
+            let end = start + closing.map_or(1, |closing| closing + 2);
+            cells.push(pieces[start..end].join(&char::from(self.delimiter).to_string()));
+            start = end;
+        }
+        self.record = cells.into();
     }
 
     /// The next row, and the line on which it starts.
@@ -38,8 +68,16 @@ impl<R: Read> Rows<R> {
             let last_line = if self.ends_in_cr { position.record() } else { position.line() - 1 };
             match more.map_err(csv::Error::into_kind) {
                 Ok(false) => return Ok(None),
-                Ok(true) if self.record.iter().all(|cell| cell.trim().is_empty()) => {}
+                Ok(true)
+                    if self.record.iter().all(|cell| cell.trim().is_empty())
+                        && !(self.keep_quoted_blanks && self.record.as_slice().is_empty()) =>
+                {
+                    self.empty_rows += usize::from(self.record.len() > 1);
+                }
                 Ok(true) => {
+                    if self.record.as_slice().contains(" \"") {
+                        self.mend_quotes();
+                    }
                     let breaks = self.record.as_slice().bytes().filter(|&byte| byte == b'\n').count() as u64;
                     return Ok(Some((last_line.saturating_sub(breaks).max(earliest), &self.record)));
                 }
@@ -85,10 +123,17 @@ impl Layout {
         // well be a decimal one, but a tab is hardly anything else.
         let delimiters = format.delimiter.map_or(b",|;\t".to_vec(), |delimiter| vec![delimiter]);
         let samples = delimiters.into_iter().map(sample).collect::<Result<Vec<_>>>()?;
+        let is_one_column = |sample: &Sample| {
+            let split_number = |(_, row): &(u64, Vec<String>)| {
+                row.len() <= 2 && (is_number(&row.join(",")) || is_missing(&row.concat()))
+            };
+            matches!(&sample[..], [(_, header), rows @ ..] if header.len() == 1 && rows.iter().all(split_number))
+        };
         let agreement =
             |(delimiter, sample): &(u8, Sample)| match commonest(sample.iter().map(|row| row.1.len())) {
-                (2.., rows) => 2 * rows,
-                _ => usize::from(*delimiter == b','),
+                (2.., _) if *delimiter == b',' && is_one_column(sample) => 0,
+                (2.., rows) => 3 * rows,
+                _ => [b';', b','].iter().position(|usual| usual == delimiter).map_or(0, |rank| rank + 1),
             };
         let (delimiter, sample) = samples.into_iter().max_by_key(agreement).expect("there are delimiters");
         if sample.is_empty() {
@@ -101,7 +146,24 @@ impl Layout {
         // A title has fewer cells in use than the rows below it.
         let used = |row: &[String]| row.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         let usual = commonest(sample.iter().map(|row| used(&row.1))).0;
-        let first = sample.iter().position(|row| used(&row.1) >= usual).unwrap_or(0);
+        let mut full = (0..sample.len()).filter(|&index| used(&sample[index].1) >= usual);
+        let mut first = full.next().unwrap_or(0);
+        // One that is as wide as they are shows by a date or a colon, and by the header below it.
+        let is_title = sample[first]
+            .1
+            .iter()
+            .any(|cell| cell.ends_with(':') || cell.starts_with(|it: char| it.is_ascii_digit()));
+        if let Some(next) = full.next().filter(|_| is_title && format.header != Some(false)) {
+            let (row, below) = (&sample[next].1, &sample[next + 1..]);
+            let are_numbers_below = below.first().is_some_and(|it| it.1.iter().any(|cell| is_number(cell)));
+            if are_numbers_below
+                && row.iter().all(|cell| !is_number(cell) && !is_missing(cell))
+                && !is_number(&sample[first].1[0])
+                && is_header(row, below)
+            {
+                first = next;
+            }
+        }
         let has_header = format.header.unwrap_or_else(|| is_header(&sample[first].1, &sample[first + 1..]));
         let titles = sample[..first]
             .iter()

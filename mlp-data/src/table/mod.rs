@@ -66,6 +66,7 @@ pub struct Table<F> {
     pub(crate) columns: Vec<Column<F>>,
     rows: usize,
     title_rows: usize,
+    empty_rows: usize,
     has_header: bool,
 }
 
@@ -108,6 +109,7 @@ impl<F: Float> Table<F> {
         let mut table = Self {
             columns: names.into_iter().map(Column::new).collect(),
             rows: 0,
+            empty_rows: 0,
             title_rows: rows_to_skip - usize::from(has_header),
             has_header,
         };
@@ -121,6 +123,7 @@ impl<F: Float> Table<F> {
 
         let (mut rows, width) = (Rows::new(head.chain(source), delimiter, ends_in_cr), table.columns.len());
         (0..rows_to_skip).try_for_each(|_| rows.next().map(drop))?;
+        rows.keep_quoted_blanks = width == 1;
         while let Some((line, row)) = rows.next()? {
             check_row(row, width, delimiter.into()).map_err(|cause| Error::Line { line, cause })?;
             for (index, text) in row.iter().take(width).enumerate() {
@@ -131,6 +134,7 @@ impl<F: Float> Table<F> {
             table.rows += 1;
         }
         settle(&mut table.columns, 0..width);
+        table.empty_rows = rows.empty_rows;
         Ok(table)
     }
 
@@ -154,6 +158,11 @@ impl<F: Float> Table<F> {
         self.title_rows
     }
 
+    /// The rows that had delimiters and nothing else, which were skipped like empty lines.
+    pub fn empty_rows(&self) -> usize {
+        self.empty_rows
+    }
+
     pub(crate) fn column(&self, name: &str) -> Result<&Column<F>> {
         let column = cell::find_by_name(&self.columns, name, |column| &column.name);
         column.ok_or_else(|| Error::missing_column(name, self.names()))
@@ -166,7 +175,7 @@ impl<F: Float> Table<F> {
     pub fn numbers(&self, name: &str) -> Result<Vec<Option<F>>> {
         Ok(self
             .column(name)?
-            .numbers()?
+            .numbers(None)?
             .iter()
             .map(|&value| Some(value).filter(|value| !value.is_nan()))
             .collect())
@@ -181,7 +190,8 @@ impl<F: Float> Table<F> {
         let column = self.column(name)?;
         let (texts, codes) = column.categories()?;
         let (is_numeric, mut names) = (column.nature() == Nature::Numbers, column::in_use(&texts, codes));
-        names.retain(|name| !(is_numeric && cell::is_no_number(name)));
+        names
+            .retain(|name| !is_numeric || !cell::is_no_number(name) || name.starts_with(char::is_alphabetic));
         if names.len() > crate::MAX_CATEGORIES {
             return Err(column.too_many_categories());
         }
@@ -211,14 +221,19 @@ impl<F: Float> Table<F> {
             }
             Nature::Numbers => {}
         }
-        let mut values: Vec<f64> =
-            column.numbers()?.iter().map(|value| value.widened()).filter(|value| !value.is_nan()).collect();
+        let mut values: Vec<f64> = column
+            .numbers(None)?
+            .iter()
+            .map(|value| value.widened())
+            .filter(|value| !value.is_nan())
+            .collect();
         let rows = values.len();
         values.sort_by(f64::total_cmp);
         values.dedup();
         let are_codes = values.iter().all(|value| value.fract() == 0.0)
             && values.first().is_some_and(|first| first.abs() <= 1.0);
-        let few = values.len() == 2 || are_codes && values.len() <= 26 && 5 * values.len() <= rows;
+        let few = column.different_numbers() == Some(2)
+            || are_codes && values.len() <= 26 && 5 * values.len() <= rows;
         Ok(if few { Task::Classification } else { Task::Regression })
     }
 
@@ -237,14 +252,14 @@ impl<F: Float> Table<F> {
         })
     }
 
-    /// Removes the rows that have nothing in this column, and returns their number.
+    /// Removes the rows that have no target for this task, and returns their number.
     ///
     /// # Errors
-    /// As [`numbers`](Self::numbers) or [`classes`](Self::classes), whichever the column holds.
-    pub fn drop_rows_without(&mut self, name: &str) -> Result<usize> {
-        let present: Vec<bool> = match self.column(name)?.nature() {
-            Nature::Numbers => self.numbers(name)?.iter().map(Option::is_some).collect(),
-            _ => self.classes(name)?.1.iter().map(Option::is_some).collect(),
+    /// As [`classes`](Self::classes) or [`numbers`](Self::numbers).
+    pub fn drop_rows_without(&mut self, target: &str, task: Task) -> Result<usize> {
+        let present: Vec<bool> = match task {
+            Task::Classification => self.classes(target)?.1.iter().map(Option::is_some).collect(),
+            Task::Regression => self.numbers(target)?.iter().map(Option::is_some).collect(),
         };
         let kept: Vec<usize> = (0..self.rows).filter(|&row| present[row]).collect();
         if kept.len() < self.rows {
@@ -256,10 +271,19 @@ impl<F: Float> Table<F> {
 }
 
 fn check_row(row: &csv::StringRecord, width: usize, delimiter: char) -> Result<(), String> {
-    // A quote that is never closed swallows the rows after it.
-    let holds_a_row =
-        |cell: &str| cell.split('\n').skip(1).any(|line| line.matches(delimiter).count() + 1 >= width.max(2));
-    if row.as_slice().contains('\n') && row.iter().any(holds_a_row) {
+    // A stray quote swallows the rows after it. Then the cell's lines have just the delimiters that rows would.
+    let holds_rows = |(index, cell): (usize, &str)| {
+        let count = |line: &str| {
+            line.match_indices(delimiter).filter(|(at, _)| !line[at + 1..].starts_with(' ')).count()
+        };
+        let [first, between @ .., last] = &Vec::from_iter(cell.split('\n'))[..] else { return false };
+        let ends_like_a_row = last.is_empty() && (index + 1 < width || !between.is_empty())
+            || width > 1 && count(last) == index;
+        count(first) + index + 1 == width
+            && between.iter().all(|line| line.trim().is_empty() || count(line) + 1 == width)
+            && ends_like_a_row
+    };
+    if row.as_slice().contains('\n') && row.iter().enumerate().any(holds_rows) {
         return Err("a quote opens here and is not closed before the next row".into());
     }
     if row.len() < width || row.iter().skip(width).any(|cell| !cell.trim().is_empty()) {

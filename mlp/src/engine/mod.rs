@@ -14,6 +14,7 @@ macro_rules! array_of {
     ($count:expr, |$index:ident| $value:expr) => {{
         let $index = 0;
         let mut values = [$value; $count];
+        #[allow(clippy::reversed_empty_ranges, reason = "the count may be 1")]
         for $index in 1..$count {
             values[$index] = $value;
         }

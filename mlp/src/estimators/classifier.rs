@@ -7,40 +7,59 @@ use crate::error::same_size;
 use crate::samples::{check_classes, check_probabilities};
 use crate::{Activation, Error, Float, Loss, Result, metrics};
 use alloc::{collections::BTreeSet, string::String, string::ToString, vec::Vec};
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, AsArray, Axis, Ix1, Ix2};
+use ndarray::{Array1, Array2, ArrayView2, AsArray, Axis, Ix2};
 
 /// The most classes that a classifier may have. More are nearly always a regression or an identifier.
 const MAX_CLASSES: usize = 10_000;
 
 /// The truth for a [`Classifier`]. It converts from:
 ///
-/// - a slice, `Vec` or array of `usize` class indices;
+/// - a slice, `Vec` or array of class indices, as `usize`, `u8`, `u32`, `i32`, `i64` or `bool`;
 /// - a slice, `Vec` or array of `&str` or `String` class names, which are sorted;
-/// - a matrix of 0 and 1 with a column for each label, of which a row may have any number.
+/// - a matrix of 0 and 1 with a column for each label, of which a row may have any number. One column is two
+///   classes.
 #[derive(Clone, Debug)]
 pub struct Labels<'a, F>(Kind<'a, F>);
 
 #[derive(Clone, Debug)]
 enum Kind<'a, F> {
-    Indices(View<'a, usize, Ix1>),
+    Indices(Vec<usize>),
     Names(Vec<&'a str>),
     Several(View<'a, F, Ix2>),
 }
 
 macro_rules! labels_from {
-    (|$labels:ident| $kind:expr; $($source:ty $(where $length:ident)?),*) => {$(
-        impl<'a, F: Float $(, const $length: usize)?> From<$source> for Labels<'a, F> {
-            fn from($labels: $source) -> Self {
-                Self($kind)
+    ($kind:ident, |$label:ident| $convert:expr; $($element:ty),*) => {$(
+        labels_from!(@ $kind, $label, $convert; [$element], Vec<$element>, Array1<$element>, [$element; N] where N);
+    )*};
+    (@ $kind:ident, $label:ident, $convert:expr; $($source:ty $(where $length:ident)?),*) => {$(
+        impl<'a, F: Float $(, const $length: usize)?> From<&'a $source> for Labels<'a, F> {
+            fn from(labels: &'a $source) -> Self {
+                Self(Kind::$kind(labels.iter().map(|$label| $convert).collect()))
             }
         }
     )*};
 }
 
-labels_from!(|it| Kind::Indices(it.into()); &'a [usize], &'a Vec<usize>, &'a [usize; N] where N, &'a Array1<usize>, ArrayView1<'a, usize>);
-labels_from!(|it| Kind::Names(it.to_vec()); &'a [&'a str], &'a Vec<&'a str>, &'a [&'a str; N] where N);
-labels_from!(|it| Kind::Names(it.iter().map(String::as_str).collect()); &'a [String], &'a Vec<String>);
-labels_from!(|it| Kind::Several(it.into()); &'a Array2<F>, ArrayView2<'a, F>);
+labels_from!(Indices, |class| usize::try_from(*class as i128).unwrap_or(usize::MAX); usize, u8, u32, i32, i64, bool);
+labels_from!(Names, |name| &name[..]; &'a str, String);
+
+impl<'a, F: Float> From<ArrayView2<'a, F>> for Labels<'a, F> {
+    fn from(matrix: ArrayView2<'a, F>) -> Self {
+        let is_binary = matrix.ncols() == 1 && matrix.iter().all(|label| label.is_zero() || label.is_one());
+        Self(if is_binary {
+            Kind::Indices(matrix.iter().map(|label| label.is_one().into()).collect())
+        } else {
+            Kind::Several(matrix)
+        })
+    }
+}
+
+impl<'a, F: Float> From<&'a Array2<F>> for Labels<'a, F> {
+    fn from(matrix: &'a Array2<F>) -> Self {
+        matrix.view().into()
+    }
+}
 
 /// A fitted classifier: binary, multi-class or multi-label. It holds its scaling and its class names.
 ///
@@ -93,7 +112,9 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
             Kind::Several(matrix) => numbers(matrix.ncols()),
         });
         if classes.len() > MAX_CLASSES || BTreeSet::from_iter(&classes).len() < classes.len() {
-            return Err(Error::Usage("a classifier can have at most 10,000 classes, each with its own name"));
+            return Err(Error::Usage(
+                "a classifier can have at most 10,000 classes, counted from 0, each with its own name",
+            ));
         }
 
         let (indices, outputs) = (labels.indices(&classes)?, classes.len());
@@ -119,7 +140,9 @@ impl<F> Kind<'_, F> {
     /// The class of each row; nothing for multi-label data.
     fn indices(&self, classes: &[String]) -> Result<Vec<usize>> {
         match self {
-            Self::Indices(indices) => check_classes(indices, classes.len()).map(|()| indices.to_vec()),
+            Self::Indices(indices) => {
+                check_classes(&indices.into(), classes.len()).map(|()| indices.to_vec())
+            }
             Self::Names(names) => {
                 let known: alloc::collections::BTreeMap<&str, usize> =
                     classes.iter().map(String::as_str).zip(0..).collect();

@@ -177,7 +177,7 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         Allowed::Growing.check("the number of folds", self.folds as f64)?;
         self.epochs.map_or(Ok(()), |epochs| Allowed::Growing.check("the number of epochs", epochs as f64))?;
         let scaler = if self.scale {
-            Scaler::fit(task.inputs, &task.rows, true)
+            Scaler::fit(task.inputs, &task.rows, true, self.clip)
         } else {
             Scaler::identity(task.inputs.ncols())
         };

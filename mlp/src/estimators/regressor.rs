@@ -43,7 +43,7 @@ impl<F: Float> Fit<'_, F, Regressor<F>> {
         };
         let (rows, outputs) = (self.rows(inputs, truth.view.nrows(), &[])?, truth.view.ncols());
         check_finite("the targets", &truth)?;
-        let targets = Scaler::fit(truth.view, &rows, false);
+        let targets = Scaler::fit(truth.view, &rows, false, false);
         let scaled = targets.scale(truth.view, false);
         let task = Task {
             inputs: inputs.view(),

@@ -2,7 +2,7 @@
 
 use crate::Float;
 use alloc::vec::Vec;
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2};
 
 /// Up to this many standard deviations, an input is left as it is, so that a plain trend carries on past the data.
 pub const KNEE: f64 = 3.0;
@@ -18,15 +18,18 @@ pub struct Scaler<F> {
 
 impl<F: Float> Scaler<F> {
     /// The mean and the standard deviation of these rows. With `keep_flags`, columns of 0 and 1 are left alone: a
-    /// rare category would be blown up.
-    pub fn fit(values: ArrayView2<'_, F>, rows: &[usize], keep_flags: bool) -> Self {
-        let mut columns = alloc::vec![Column { low: f64::MAX, high: f64::MIN, is_flag: keep_flags, sums: [0.0; 2] }; values.ncols()];
+    /// rare category would be blown up. With `fence`, an outlier such as 999999 counts only as a far value.
+    pub fn fit(values: ArrayView2<'_, F>, rows: &[usize], keep_flags: bool, fence: bool) -> Self {
+        let column = |column: ArrayView1<'_, F>| {
+            let fences = if fence { fences(column, rows) } else { [f64::MIN, f64::MAX] };
+            Column { low: f64::MAX, high: f64::MIN, is_flag: keep_flags, sums: [0.0; 2], fences }
+        };
+        let mut columns: Vec<Column> = values.columns().into_iter().map(column).collect();
         let mut each = |visit: fn(&mut Column, f64)| {
             for &row in rows {
-                columns
-                    .iter_mut()
-                    .zip(values.row(row))
-                    .for_each(|(column, value)| visit(column, value.widen()));
+                for (column, value) in columns.iter_mut().zip(values.row(row)) {
+                    visit(column, value.widen().clamp(column.fences[0], column.fences[1]));
+                }
             }
         };
         each(|column, value| {
@@ -83,8 +86,17 @@ impl<F: Float> Scaler<F> {
     }
 }
 
-#[derive(Clone)]
+/// Four times the span of the middle nine tenths beyond each of its ends, from up to 1,000 rows.
+fn fences<F: Float>(column: ArrayView1<'_, F>, rows: &[usize]) -> [f64; 2] {
+    let mut some: Vec<f64> =
+        rows.iter().step_by(rows.len().div_ceil(1000)).map(|&row| column[row].widen()).collect();
+    some.sort_unstable_by(f64::total_cmp);
+    let (low, high) = (some[some.len() / 20], some[some.len() - 1 - some.len() / 20]);
+    if low < high { [low - 4.0 * (high - low), high + 4.0 * (high - low)] } else { [f64::MIN, f64::MAX] }
+}
+
 struct Column {
+    fences: [f64; 2],
     low: f64,
     high: f64,
     is_flag: bool,

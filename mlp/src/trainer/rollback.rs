@@ -1,5 +1,6 @@
 //! The weights to which a run returns if it diverges.
 
+use super::Progress;
 use crate::{Float, Network};
 use alloc::{borrow::ToOwned, vec::Vec};
 
@@ -11,21 +12,25 @@ const BLOW_UP: f64 = 1e3;
 pub struct Rollback<F> {
     /// From the start of the call, or of its epoch with the lowest loss.
     safe: Vec<F>,
+    safe_progress: Progress,
     lowest_loss: f64,
     /// From the start of this epoch; empty if those are the `safe` ones.
     pending: Vec<F>,
+    pending_progress: Progress,
     /// The first of the latest epochs that all look blown up, as the number of epochs before it.
     pub suspect: Option<u64>,
 }
 
 impl<F: Float> Rollback<F> {
-    pub fn begin(&mut self, network: &Network<F>) {
+    pub fn begin(&mut self, network: &Network<F>, progress: Progress) {
+        self.safe_progress = progress;
         network.padded[..].clone_into(&mut self.safe);
         self.pending.clear();
         (self.lowest_loss, self.suspect) = (f64::INFINITY, None);
     }
 
-    pub fn start_later_epoch(&mut self, network: &Network<F>) {
+    pub fn start_later_epoch(&mut self, network: &Network<F>, progress: Progress) {
+        self.pending_progress = progress;
         network.padded[..].clone_into(&mut self.pending);
     }
 
@@ -35,6 +40,7 @@ impl<F: Float> Rollback<F> {
         self.suspect = blown_up.then(|| self.suspect.unwrap_or(epochs_before));
         if mean_loss <= self.lowest_loss && !self.pending.is_empty() {
             core::mem::swap(&mut self.safe, &mut self.pending);
+            self.safe_progress = self.pending_progress;
         }
         self.lowest_loss = self.lowest_loss.min(if blown_up { first_loss } else { mean_loss });
     }
@@ -44,8 +50,10 @@ impl<F: Float> Rollback<F> {
         network.padded.swap_with_slice(&mut self.safe);
     }
 
-    pub fn restore(&self, network: &mut Network<F>) {
+    /// Returns the progress of that time, so that the schedule goes back too.
+    pub fn restore(&self, network: &mut Network<F>) -> Progress {
         network.padded.copy_from_slice(&self.safe);
+        self.safe_progress
     }
 }
 

@@ -70,7 +70,7 @@ impl<'a, F: Float> Run<'a, F> {
     /// # Errors
     /// A setting is out of range, the data do not fit the network or the loss, or something is not finite; then
     /// no weight has changed. [`Error::Diverged`] if the loss or a weight stops being finite, or if the loss ends
-    /// a thousand times higher than it was.
+    /// a thousand times higher than it was earlier in this call.
     pub fn fit(self, network: &mut Network<F>) -> Result<History> {
         let Trainer { loss, settings, state } = self.trainer;
         let prepare = |samples, loss| F::prepare(samples, &network.shape, loss, &settings.class_weights);
@@ -115,7 +115,7 @@ impl<F: Float> Training<'_, '_, F> {
                 break if steps_left.is_some() { Stop::StepLimit } else { Stop::EpochLimit };
             }
             if !epochs.is_empty() {
-                self.state.rollback.start_later_epoch(self.network);
+                self.state.rollback.start_later_epoch(self.network, self.state.progress);
             }
             let (rate, control) = self.steps(&mut steps_left)?;
             let finished = self.state.progress.rows_met == self.state.progress.rows;

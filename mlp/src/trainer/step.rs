@@ -30,7 +30,7 @@ impl<'a> Stepper<'a> {
         state.weight_ranges.clear();
         state.weight_ranges.extend(network.shape.layers.iter().map(|layer| layer.weights()));
         state.optimizer.set_weight_ranges(&state.weight_ranges);
-        state.rollback.begin(network);
+        state.rollback.begin(network, state.progress);
         let direct = state.optimizer.is_plain_descent() && settings.l2 == 0.0 && settings.clip.is_none();
         Ok(Self {
             settings,
@@ -106,9 +106,8 @@ impl<'a> Stepper<'a> {
         if result.is_err()
             && (matches!(result, Err(Error::Diverged { .. })) || network.check_parameters().is_err())
         {
-            state.rollback.restore(network);
+            (state.progress, state.best) = (state.rollback.restore(network), None);
             state.optimizer.reset();
-            (state.best, state.progress.rows_met) = (None, 0);
         }
         result
     }
@@ -119,7 +118,8 @@ impl<F: Float> Trainer<F> {
     /// epoch. To take a few steps through a fixed set, use [`Run::steps`](crate::Run::steps).
     ///
     /// # Errors
-    /// As [`Run::fit`](crate::Run::fit).
+    /// As [`Run::fit`](crate::Run::fit), but one step cannot see a loss grow: it has diverged only once the loss or a
+    /// weight is not finite.
     pub fn step(&mut self, network: &mut Network<F>, samples: Samples<'_, F>) -> Result<Step> {
         let Self { loss, settings, state } = self;
         let mut lesson = F::prepare(&samples, &network.shape, &**loss, &settings.class_weights)?;

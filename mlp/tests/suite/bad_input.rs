@@ -146,6 +146,7 @@ fn divergence_is_undone<F: Float>() {
                 let mut network = Network::<F>::builder(6).layer(9, hidden).layer(3, last).build().unwrap();
                 let before = network.loss(loss, Samples::new(&x, &classes)).unwrap();
                 let mut trainer = Trainer::new(loss, optimizer).batch_size(batch).epochs(5);
+                trainer.set_schedule(Schedule::cosine(trainer.total_steps(200)));
                 let result = trainer.fit(&mut network, &x, &classes);
                 assert!(
                     matches!(result, Err(Error::Diverged { epoch: 1..=5, .. })),
@@ -154,7 +155,10 @@ fn divergence_is_undone<F: Float>() {
                 assert_refused(result, "try a learning rate below 1000000");
                 assert_eq!(network.loss(loss, Samples::new(&x, &classes)).unwrap(), before);
                 trainer.optimizer_mut().set_rate(0.01);
-                assert!(trainer.fit(&mut network, &x, &classes).unwrap().final_loss().unwrap() < before);
+                assert_eq!(trainer.steps_taken(), 0);
+                assert!(
+                    trainer.fit(&mut network, &x, &classes).unwrap().final_loss().unwrap() < 0.999 * before
+                );
             }
         }
     }

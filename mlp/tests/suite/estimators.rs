@@ -83,6 +83,22 @@ fn classes_are_learned_and_noise_is_not() {
 }
 
 #[test]
+fn one_wild_cell_does_not_flatten_its_column_and_labels_come_in_many_types() {
+    let mut x = values::<f32>(300, 1) * 10.0 + 50.0;
+    let flags: Vec<bool> = x.iter().map(|&value| value > 50.0).collect();
+    x[(7, 0)] = 999_999.0;
+    let model = quick(Classifier::builder()).fit(&x, &flags).unwrap();
+    assert!(model.score(&x, &flags).unwrap() > 0.95);
+    let (small, column) = (
+        Vec::from_iter(flags.iter().map(|&flag| u8::from(flag))),
+        Array2::from_shape_fn((300, 1), |(row, _)| f32::from(flags[row])),
+    );
+    assert_eq!(quick(Classifier::builder()).fit(&x, &small).unwrap(), model);
+    assert_eq!(quick(Classifier::builder()).fit(&x, &column).unwrap(), model);
+    assert_refused(Classifier::fit(&[[0.0], [1.0]], &[-1, 1]), "counted from 0");
+}
+
+#[test]
 fn a_row_may_have_several_labels() {
     let x = values::<f32>(200, 3);
     let labels = x.slice(s![.., ..2]).mapv(|value| f32::from(value > 0.0));
