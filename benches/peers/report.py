@@ -6,9 +6,8 @@ import json
 from pathlib import Path
 from statistics import geometric_mean
 
-from run import HERE, HOME, text
+from run import HERE, HOME, OURS, text
 
-OURS = ("mlp", "neural95")
 WORKLOADS = {spec["name"]: spec for spec in json.loads((HERE / "workloads.json").read_text())}
 TABLES = [
     ("train", 1, "Training on one core, samples a second"),

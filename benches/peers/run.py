@@ -10,6 +10,7 @@ import itertools
 import json
 import math
 import os
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -39,6 +40,7 @@ PEERS = {
     "dfdx": rust("dfdx"),
     "fann": rust("fann"),
 }
+OURS = ("mlp", "neural95")
 UNITS = {"train": "samples/s", "infer1": "ns per call", "infer": "samples/s"}
 
 
@@ -82,6 +84,16 @@ def check_same_model(line, first_losses):
             line["error"] = f"loss_before differs from the first peer's, {expected}"
 
 
+def repeat_the_contest(cell, mode, time, rounds):
+    """A machine's speed drifts, so mlp and the cell's best peer take turns again, and each keeps its median."""
+    timed = [line for line in cell if "value" in line and "error" not in line]
+    peers = sorted((line for line in timed if line["peer"] not in OURS), key=lambda line: line["value"])
+    contest = [line for line in timed if line["peer"] == "mlp"] + (peers[:1] if mode == "infer1" else peers[-1:])
+    later = [[time(line["peer"])["value"] for line in contest] for _ in range(rounds - 1)]
+    for index, line in enumerate(contest):
+        line["value"] = statistics.median([line["value"], *(values[index] for values in later)])
+
+
 def text(line):
     if "error" in line:
         return "FAILED"
@@ -112,6 +124,7 @@ def main():
     parser.add_argument("--modes", nargs="+", choices=UNITS, default=list(UNITS))
     parser.add_argument("--threads", nargs="+", type=int, default=[1, 2])
     parser.add_argument("--seconds", type=float, default=2, help="timed seconds for each cell")
+    parser.add_argument("--rounds", type=int, default=3, help="timings of mlp and of each cell's best peer")
     parser.add_argument("--file", type=Path, default=HERE / "workloads.json", help="the workloads")
     parser.add_argument("--out", type=Path, default=HOME / "results.jsonl", help="for report.py")
     args = parser.parse_args()
@@ -130,13 +143,17 @@ def main():
     lines, first_losses = [], {}
     with args.out.open("w") as out:
         print(subprocess.check_output(HOME / "mlp/release/peer-peak", text=True), end="", file=out)
-        for (mode, threads), workload, peer in itertools.product(tables, workloads, args.peers):
-            line = run_cell(peer, args.file, workload, mode, threads, args.seconds)
-            check_same_model(line, first_losses)
-            lines.append(line)
-            print(json.dumps(line), file=out, flush=True)
-            note = line.get("error") or line.get("skipped") or line.get("variant", "")
-            print(mode, threads, workload, peer, text(line), note, file=sys.stderr)
+        for (mode, threads), workload in itertools.product(tables, workloads):
+            time = lambda peer: run_cell(peer, args.file, workload, mode, threads, args.seconds)
+            cell = [time(peer) for peer in args.peers]
+            for line in cell:
+                check_same_model(line, first_losses)
+            repeat_the_contest(cell, mode, time, args.rounds)
+            lines += cell
+            for line in cell:
+                print(json.dumps(line), file=out, flush=True)
+                note = line.get("error") or line.get("skipped") or line.get("variant", "")
+                print(mode, threads, workload, line["peer"], text(line), note, file=sys.stderr)
     for mode, threads in tables:
         print_table(lines, mode, threads, args.peers)
     sys.exit(any("error" in line for line in lines))
