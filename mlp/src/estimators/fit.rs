@@ -113,7 +113,7 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         /// Each member holds out another of this many parts of the rows, and keeps its best epoch on them; 5 by
         /// default. With 1, or fewer than 4 rows for each part, none is held out and the last epoch is kept.
         folds(folds: usize) => folds = folds;
-        /// The most epochs of each member; by default 500,000 over the rows, but from 40 to 200.
+        /// The most epochs of each member; by default 320,000 over the rows, but from 40 to 200.
         epochs(epochs: usize) => epochs = Some(epochs);
         /// The epochs without a better one after which a member stops; by default half of all.
         patience(epochs: usize) => patience = Some(epochs);
@@ -277,6 +277,6 @@ struct Defaults {
 impl Defaults {
     fn for_rows(rows: usize) -> Self {
         let (width, batch_size, dropout) = if rows < 3000 { (64, 64, 0.1) } else { (96, 128, 0.05) };
-        Self { hidden: vec![width; 3], batch_size, dropout, epochs: (500_000 / rows).clamp(40, 200) }
+        Self { hidden: vec![width; 3], batch_size, dropout, epochs: (320_000 / rows).clamp(40, 200) }
     }
 }
