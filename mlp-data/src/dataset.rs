@@ -39,8 +39,8 @@ impl<F: Clone, T: Clone> Dataset<F, T> {
     /// There is no such row.
     pub fn select(&self, rows: &[usize]) -> Result<Self> {
         self.check()?;
-        let need = format_args!("below {}", self.len());
-        rows.iter().try_for_each(|&row| require(row < self.len(), "a row", need, row as f64))?;
+        let need = format!("below {}", self.len());
+        rows.iter().try_for_each(|&row| require(row < self.len(), "a row", &need, row as f64))?;
         let targets = rows.iter().map(|&row| self.targets[row].clone()).collect();
         Ok(Self { inputs: self.inputs.select(Axis(0), rows), targets })
     }
@@ -54,7 +54,7 @@ impl<F: Clone, T: Clone> Dataset<F, T> {
     }
 
     fn check(&self) -> Result<()> {
-        let need = format_args!("{}, the number of rows", self.len());
+        let need = format!("{}, the number of rows", self.len());
         require(self.targets.len() == self.len(), "the number of targets", need, self.targets.len() as f64)
     }
 }

@@ -55,7 +55,7 @@ impl Split {
     /// # Errors
     /// As [`k_fold`](Self::k_fold).
     pub fn stratified_k_fold<T: Ord>(classes: &[T], folds: usize, seed: u64) -> Result<Vec<Self>> {
-        let need = format_args!("from 2 to {}, the number of rows", classes.len());
+        let need = format!("from 2 to {}, the number of rows", classes.len());
         require((2..=classes.len()).contains(&folds), "the number of folds", need, folds as f64)?;
         let order = grouped(classes, seed);
         Ok((0..folds).map(|fold| Self::deal(&order, |position| position % folds == fold)).collect())
