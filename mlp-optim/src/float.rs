@@ -37,7 +37,7 @@ pub trait Kernels: Sized {
     #[doc(hidden)]
     type Vector<S: Simd>: Vector<Scalar = Self, Simd = S>;
     #[doc(hidden)]
-    fn sweep(rule: &Rule, slices: Slices<'_, Self>) -> Result<(), usize>;
+    fn sweep(rule: &Rule, slices: &mut Slices<'_, Self>) -> Result<(), usize>;
     #[doc(hidden)]
     fn first_non_finite(values: &[Self]) -> Option<usize>;
     #[doc(hidden)]
@@ -63,7 +63,7 @@ macro_rules! float {
             const LANES: usize = 64 / size_of::<$float>();
             type Vector<S: Simd> = $vector<S>;
             #[inline(never)]
-            fn sweep(rule: &Rule, slices: Slices<'_, Self>) -> Result<(), usize> {
+            fn sweep(rule: &Rule, slices: &mut Slices<'_, Self>) -> Result<(), usize> {
                 sweep::sweep(rule, slices)
             }
             #[inline(never)]

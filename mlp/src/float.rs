@@ -53,7 +53,11 @@ engine! {
         space: &mut Workspace<Self>
     ) -> ();
     engine::one_loss(loss: Loss, outputs: &[Self], targets: &[Self], gradient: &mut [Self]) -> Self;
-    single::pack(shape: &Shape, parameters: &[Self]) -> Aligned<Self>;
+    single::pack(layers: &[Dense], parameters: &[Self], packed: &mut Aligned<Self>) -> ();
+    single::unpack(layers: &[Dense], packed: &[Self], parameters: &mut [Self]) -> ();
+    single::descend_one(
+        job: &Job<'_>, packed: &mut [Self], lesson: &Lesson<'_, Self>, loss: Loss, room: &mut Aligned<Self>
+    ) -> f64;
     single::predict_one<'a>(
         layers: &[Dense], packed: &[Self], input: &[Self], logits: bool, room: &'a mut [Self]
     ) -> Option<&'a [Self]>;

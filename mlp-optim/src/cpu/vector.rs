@@ -50,6 +50,7 @@ pub trait Lanewise:
     fn eq(self, other: Self) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
     fn all(mask: Self::Mask) -> bool;
+    fn is_finite(self, simd: Self::Simd) -> bool;
 
     // The lanes as unsigned integers.
     fn shift_bits_left(self, by: u32) -> Self;
@@ -134,14 +135,14 @@ impl<V: Lanewise> Cpu<V> {
 
     #[inline(always)]
     pub fn is_finite(self, vector: V) -> bool {
-        V::all(vector.abs().lt(self.constant(f64::INFINITY)))
+        vector.is_finite(self.0)
     }
 
     /// Zero in place of subnormal numbers, which are very slow on some CPUs.
     #[inline(always)]
     pub fn flush(self, vector: V) -> V {
         let smallest = self.splat(num_traits::Float::min_positive_value());
-        V::select(vector.abs().lt(smallest), self.zero(), vector)
+        V::select(smallest.lt(vector.abs()), vector, self.zero())
     }
 }
 
@@ -216,6 +217,7 @@ macro_rules! vector {
                     if cfg!(target_arch = "x86_64") { floor.max(self) } else { self.simd_lt(floor).select(floor, self) }
                 }
                 fn all(mask: $mask<S>) -> bool { mask.all_true() }
+                fn is_finite(self, _: S) -> bool { SimdBase::abs(self).simd_lt(<$scalar>::INFINITY).all_true() }
                 fn shift_bits_left(self, by: u32) -> Self { (self.bitcast::<$bits<S>>() << by).bitcast() }
                 fn shift_bits_right(self, by: u32) -> Self { (self.bitcast::<$bits<S>>() >> by).bitcast() }
                 fn add_bits(self, other: Self) -> Self {

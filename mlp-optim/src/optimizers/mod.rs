@@ -89,7 +89,7 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
         gradient: &[F],
     ) -> Result<()> {
         let mut buffers = self.buffers.iter_mut().map(|buffer| &mut buffer[range.clone()]);
-        let slices = Slices {
+        let slices = &mut Slices {
             state: [buffers.next().unwrap_or_default(), buffers.next().unwrap_or_default()],
             parameters: &mut parameters[range.clone()],
             gradient: &gradient[range.clone()],

@@ -24,22 +24,28 @@ pub struct Slices<'a, F> {
 
 /// Applies the rule. On a result that is not finite it stores nothing there, and returns its index.
 #[inline]
-pub fn sweep<F: Float>(rule: &Rule, slices: Slices<'_, F>) -> Result<(), usize> {
+pub fn sweep<F: Float>(rule: &Rule, slices: &mut Slices<'_, F>) -> Result<(), usize> {
     // A square root, a division and seven trips to memory cost about as much as 16 multiply-adds.
     let work_per_vector = if matches!(rule, Rule::Sgd { .. }) { 4 } else { 16 };
     match threads::helpers(slices.parameters.len() / F::LANES * work_per_vector) {
-        1 => dispatch!(F, cpu => apply(cpu, rule, slices)),
+        1 => alone(rule, slices),
         helpers => share(rule, slices, helpers),
     }
 }
 
-fn share<F: Float>(rule: &Rule, slices: Slices<'_, F>, helpers: usize) -> Result<(), usize> {
+#[inline]
+fn alone<F: Float>(rule: &Rule, slices: &mut Slices<'_, F>) -> Result<(), usize> {
+    dispatch!(F, cpu => apply(cpu, rule, slices))
+}
+
+#[inline(never)]
+fn share<F: Float>(rule: &Rule, slices: &mut Slices<'_, F>, helpers: usize) -> Result<(), usize> {
     let middle = (slices.parameters.len() / 2).next_multiple_of(F::LANES);
     let (parameters, gradient) = (slices.parameters.split_at_mut(middle), slices.gradient.split_at(middle));
-    let [a, b] = slices.state.map(|state| state.split_at_mut(middle.min(state.len())));
-    let half = |slices, helpers| match helpers {
-        1 => dispatch!(F, cpu => apply(cpu, rule, slices)),
-        _ => share(rule, slices, helpers),
+    let [a, b] = slices.state.each_mut().map(|state| state.split_at_mut(middle.min(state.len())));
+    let half = |mut slices, helpers| match helpers {
+        1 => alone(rule, &mut slices),
+        _ => share(rule, &mut slices, helpers),
     };
     let (left, right) = threads::join(
         || half(Slices { parameters: parameters.0, gradient: gradient.0, state: [a.0, b.0] }, helpers / 2),
@@ -49,7 +55,7 @@ fn share<F: Float>(rule: &Rule, slices: Slices<'_, F>, helpers: usize) -> Result
 }
 
 #[inline(always)]
-fn apply<V: Vector>(cpu: Cpu<V>, rule: &Rule, slices: Slices<'_, V::Scalar>) -> Result<(), usize> {
+fn apply<V: Vector>(cpu: Cpu<V>, rule: &Rule, slices: &mut Slices<'_, V::Scalar>) -> Result<(), usize> {
     // Each formula is compiled for one vector, and for four at a time.
     macro_rules! each {
         (|$cpu:ident, $w:ident, $g:ident, $state:pat_param| $body:expr) => {
@@ -108,10 +114,13 @@ fn apply<V: Vector>(cpu: Cpu<V>, rule: &Rule, slices: Slices<'_, V::Scalar>) -> 
 #[inline(always)]
 fn pass<V: Vector, const N: usize>(
     cpu: Cpu<V>,
-    mut slices: Slices<'_, V::Scalar>,
+    slices: &mut Slices<'_, V::Scalar>,
     rule: impl Fn(V, V, [V; N]) -> (V, [V; N]) + Copy,
     fourfold_rule: impl Fn(Four<V>, Four<V>, [Four<V>; N]) -> (Four<V>, [Four<V>; N]),
 ) -> Result<(), usize> {
+    let [first, second] = &mut slices.state;
+    let mut slices =
+        Slices { parameters: slices.parameters, gradient: slices.gradient, state: [first, second] };
     let len = slices.parameters.len();
     if len == 0 {
         return Ok(());
@@ -134,7 +143,10 @@ fn pass<V: Vector, const N: usize>(
     }
     whole_lines(cpu, &mut slices, start..end, rule)?;
 
-    check(cpu, last, w, new)?;
+    check(cpu, last, w)?;
+    if let Some(&v) = new.last() {
+        check(cpu, last, v)?;
+    }
     cpu.flush(w).store_partial(&mut slices.parameters[last..]);
     for i in 0..N {
         cpu.flush(new[i]).store_partial(&mut slices.state[i][last..len]);
@@ -153,38 +165,28 @@ fn whole_lines<V: Lanewise, const N: usize>(
         (V::lines_mut(&mut parameters[range.clone()]), V::lines(&gradient[range.clone()]));
     let used = |index: usize| if index < N { range.clone() } else { 0..0 };
     let state = [V::lines_mut(&mut first[used(0)]), V::lines_mut(&mut second[used(1)])];
-    macro_rules! compute {
-        ($line:expr) => {{
-            let mut old = [cpu.zero(); N];
-            for i in 0..N {
-                old[i] = cpu.read(&state[i][$line]);
-            }
-            rule(cpu.read(&parameters[$line]), cpu.read(&gradient[$line]), old)
-        }};
-    }
-    if parameters.is_empty() {
-        return Ok(());
-    }
-    // The next line is started before this one is stored, so that the divider never waits.
-    let mut next = compute!(0);
-    for line in 0..parameters.len() {
-        let (w, new) = next;
-        if line + 1 < parameters.len() {
-            next = compute!(line + 1);
+    let (count, [first, second]) = (parameters.len(), state);
+    let state = [&mut first[..if N > 0 { count } else { 0 }], &mut second[..if N > 1 { count } else { 0 }]];
+    for (line, (w, g)) in parameters.iter_mut().zip(gradient).enumerate() {
+        let mut old = [cpu.zero(); N];
+        for i in 0..N {
+            old[i] = cpu.read(&state[i][line]);
         }
-        check(cpu, range.start + line * V::LANES, w, new)?;
-        parameters[line] = cpu.flush(w).to_line();
+        let (moved, new) = rule(cpu.read(w), cpu.read(g), old);
+        if let Some(&last) = new.last() {
+            check(cpu, range.start + line * V::LANES, last)?;
+        }
         for i in 0..N {
             state[i][line] = cpu.flush(new[i]).to_line();
         }
+        check(cpu, range.start + line * V::LANES, moved)?;
+        *w = cpu.flush(moved).to_line();
     }
     Ok(())
 }
 
 #[inline(always)]
-fn check<V: Lanewise, const N: usize>(cpu: Cpu<V>, at: usize, w: V, state: [V; N]) -> Result<(), usize> {
-    // An infinite mean square would stall its parameter for good, though the parameter itself stays finite.
-    let probe = if let Some(&last) = state.last() { last.mul_add(cpu.zero(), w) } else { w };
+fn check<V: Lanewise>(cpu: Cpu<V>, at: usize, probe: V) -> Result<(), usize> {
     if cpu.is_finite(probe) {
         return Ok(());
     }

@@ -5,9 +5,10 @@
 use super::kernels::gather::{gather_many, scatter};
 use super::kernels::long_rows;
 use super::plan::Plan;
+use super::short::{self, ShortStep};
 use super::source::{Matrix, Rows};
 use super::tile::{GROUP_ROWS, Tile};
-use super::{Job, Lesson};
+use super::{Job, Lesson, single};
 use crate::Float;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -36,6 +37,15 @@ impl<F: Float> Workspace<F> {
     ) -> Tile<'a, V> {
         self.units.reserve(plan.units(rows.len()) * stride * V::LANES);
         Tile::new(cpu, plan, V::lines_mut(&mut self.units), stride, rows.start, rows.len())
+    }
+
+    #[inline(always)]
+    fn try_short<V: Vector<Scalar = F>>(&mut self, cpu: Cpu<V>, step: &mut ShortStep<'_, F>) -> Option<f64> {
+        if !step.suits(cpu) {
+            return None;
+        }
+        self.units.reserve(short::MAX_UNITS * step.plan.stride * V::LANES);
+        Some(step.take(cpu, &mut self.units))
     }
 
     /// Runs both, on two threads if there are `helpers` for it. Each is told how many are left for it.
@@ -74,13 +84,16 @@ pub fn predict<F: Float>(
     workspace: &mut Workspace<F>,
 ) -> bool {
     let rows = inputs.view.nrows();
-    let packed = inputs.flat.and_then(|_| long_rows::pack(&job.shape.layers[0], parameters, rows));
+    let mut panels = Aligned::default();
+    if inputs.flat.is_some() && long_rows::pays::<F>(&job.shape.layers[0], rows) {
+        single::pack(&job.shape.layers[..1], parameters, &mut panels);
+    }
     let pass = Prediction {
         job,
         plan: job.shape.prediction_plan(rows),
         parameters,
         inputs,
-        long_rows: packed.as_deref(),
+        long_rows: Some(&panels[..]).filter(|panels| !panels.is_empty()),
     };
     with_cpu!(F, cpu => pass.run(cpu, 0..rows, outputs, workspace, threads::helpers(job.shape.work(rows))))
 }
@@ -139,14 +152,19 @@ pub fn learn<F: Float>(
     results: Results<'_, F>,
     workspace: &mut Workspace<F>,
 ) -> f64 {
-    let rows = lesson.rows.len();
-    let pass = Learning { job, plan: job.shape.plan(rows), parameters, lesson };
-    let work = job.shape.work(rows).saturating_mul(if job.learning { 3 } else { 1 });
-    threads::enter(
-        1,
-        work,
-        || with_cpu!(F, cpu => pass.run(cpu, 0..rows, results, workspace, threads::helpers(work))),
-    )
+    let (rows, plan) = (lesson.rows.len(), job.shape.plan(lesson.rows.len()));
+    with_cpu!(F, cpu => {
+        let step = &mut ShortStep { job, plan, lesson, parameters: Some(parameters), target: results.gradient, add: results.add };
+        if let Some(loss) = workspace.try_short(cpu, step) {
+            if !results.sample_losses.is_empty() {
+                scatter(&mut workspace.tile(cpu, plan, plan.stride, 0..rows), plan.losses, 1, results.sample_losses);
+            }
+            return loss;
+        }
+        let work = job.shape.work(rows).saturating_mul(if job.learning { 3 } else { 1 });
+        let pass = Learning { job, plan, parameters, lesson };
+        threads::enter(1, work, || pass.run(cpu, 0..rows, results, workspace, threads::helpers(work)))
+    })
 }
 
 struct Learning<'a, F: Float> {
@@ -234,6 +252,10 @@ pub fn descend<F: Float>(
 ) -> f64 {
     let (rows, plan) = (lesson.rows.len(), job.shape.plan(lesson.rows.len()));
     with_cpu!(F, cpu => {
+        let step = &mut ShortStep { job, plan, lesson, parameters: None, target: parameters, add: true };
+        if let Some(loss) = workspace.try_short(cpu, step) {
+            return loss;
+        }
         let mut tile = workspace.tile(cpu, plan, lesson.stride(plan), 0..rows);
         let loss = job.propagate(&mut tile, parameters, lesson, true);
         job.gradient(&tile, parameters, true, true);

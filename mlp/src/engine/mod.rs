@@ -25,8 +25,10 @@ macro_rules! array_of {
 pub mod batch;
 mod kernels;
 pub mod plan;
+mod short;
 pub mod single;
 pub mod source;
+mod span;
 mod tile;
 mod walk;
 

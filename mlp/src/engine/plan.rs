@@ -11,6 +11,8 @@ use core::ops::Range;
 pub const MAX_PARAMETERS: usize = 1 << 30;
 /// Up to this many parameters stay in the second-level cache, beside their gradient and a tile.
 pub const CACHED_PARAMETERS: usize = 1 << 16;
+/// Up to this width, a short batch spends more on finding its way than on arithmetic.
+pub const SMALL_WIDTH: usize = 16;
 /// The rows of a large product that are computed together: a multiple of all tile heights and lane counts.
 pub const BAND: usize = 48;
 
@@ -78,6 +80,8 @@ pub struct Plan {
     pub losses: usize,
     /// The lines at the end of a unit that can take a band of weights.
     pub band_room: usize,
+    /// Whether samples lie across the lanes, and no layer is wider than [`SMALL_WIDTH`].
+    pub small: bool,
     /// The lines of a unit.
     pub stride: usize,
     /// A rough count of the instructions that one unit takes.
@@ -106,8 +110,8 @@ impl Plan {
         }
         let outputs = slots[layers.len()];
         let targets = Slots { value: take(outputs.lines), ..outputs };
-        // Sums over lines read them in fours, up to three past the end of a slot.
-        let losses = take(3);
+        // Sums over lines read up to 11 past the end of a slot.
+        let losses = take(11);
         let large = layers
             .iter()
             .filter(|layer| layout == Layout::Samples && layer.weights().len() > CACHED_PARAMETERS);
@@ -124,7 +128,8 @@ impl Plan {
         });
         let cost = cost.fold(0, usize::saturating_add);
         // Odd strides keep the units' lines out of each other's cache sets.
-        Self { layout, rows_per_unit, slots, targets, losses, band_room, stride: end | 1, cost }
+        let small = layout == Layout::Samples && slots.iter().all(|slots| slots.width <= SMALL_WIDTH);
+        Self { layout, rows_per_unit, slots, targets, losses, band_room, small, stride: end | 1, cost }
     }
 
     /// A plan with values alone. Layers take turns in two slots, which then stay in the first-level cache.

@@ -1,7 +1,8 @@
 //! A run of units: the memory on which the kernels work.
 
-use super::plan::Plan;
+use super::plan::{Layout, Plan, SMALL_WIDTH, Slots};
 use core::ops::Range;
+use mlp_optim::Float;
 use mlp_optim::cpu::{Cpu, Vector, threads};
 
 /// The most lanes that a vector has.
@@ -12,6 +13,10 @@ pub const GROUP_ROWS: usize = 64;
 pub struct Tile<'a, V: Vector> {
     pub cpu: Cpu<V>,
     pub plan: &'a Plan,
+    /// The plan's, copied so that it can be a constant.
+    pub layout: Layout,
+    /// Set only as a constant, and only if no layer is wider than [`SMALL_WIDTH`].
+    pub small: bool,
     pub lines: &'a mut [V::Line],
     pub stride: usize,
     pub units: usize,
@@ -32,7 +37,17 @@ impl<'a, V: Vector> Tile<'a, V> {
         rows: usize,
     ) -> Self {
         let units = plan.units(rows);
-        Self { cpu, plan, lines: &mut lines[..units * stride], stride, units, first, rows }
+        Self {
+            cpu,
+            plan,
+            layout: plan.layout,
+            small: false,
+            lines: &mut lines[..units * stride],
+            stride,
+            units,
+            first,
+            rows,
+        }
     }
 
     /// The same tile by value, so that the compiler keeps its fields in registers.
@@ -44,11 +59,32 @@ impl<'a, V: Vector> Tile<'a, V> {
     /// Each unit's lines, and the positions of its rows in the batch.
     #[inline(always)]
     pub fn each_unit(&mut self) -> impl Iterator<Item = (&mut [V::Line], Range<usize>)> {
-        let (mut next, end, step) = (self.first, self.first + self.rows, self.plan.rows_per_unit);
-        self.lines.chunks_mut(self.stride).map(move |unit| {
-            next += step;
-            (unit, next - step..next.min(end))
+        let (first, rows, stride, step) = (self.first, self.rows, self.stride, self.rows_per_unit());
+        let mut rest = &mut *self.lines;
+        (0..self.units).map(move |index| {
+            let unit;
+            (unit, rest) = core::mem::take(&mut rest).split_at_mut(stride);
+            (unit, first + index * step..first + rows.min((index + 1) * step))
         })
+    }
+
+    #[inline(always)]
+    pub fn rows_per_unit(&self) -> usize {
+        if self.layout == Layout::Samples { V::LANES } else { 1 }
+    }
+
+    /// The same slots, with the compiler told how wide they can be.
+    #[inline(always)]
+    pub fn bounded(&self, slots: &Slots) -> Slots {
+        let width = slots.width.wrapping_sub(1) % SMALL_WIDTH + 1;
+        if self.small { Slots { width, lines: width, ..*slots } } else { *slots }
+    }
+
+    /// The weighted sum of the samples' losses, once they have met their targets.
+    #[inline(always)]
+    pub fn loss(&mut self) -> f64 {
+        let slot = self.plan.losses + 1;
+        self.each_unit().map(|(unit, _)| unit[slot].as_ref()[0].widen()).sum()
     }
 
     /// Calls `run` on parts that are small enough to stay in the cache through all layers, on as many threads

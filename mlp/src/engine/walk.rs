@@ -72,7 +72,7 @@ impl<'a> Job<'a> {
     }
 
     /// Gathers the inputs and computes each layer's values. Returns whether the inputs are finite.
-    /// For a run of rows, `long_rows` may hold the first layer's weights as that module packs them.
+    /// For a run of rows, `long_rows` may hold the first layer's panels.
     #[inline(never)]
     pub fn forward<V: Vector<Scalar: Float>>(
         &self,
@@ -89,38 +89,47 @@ impl<'a> Job<'a> {
             }
             _ => None,
         };
-        vectorized!(tile.cpu, {
-            let (slots, tile) = (&tile.plan.slots[..], &mut tile.local());
-            let finite = match direct {
-                Some(finite) => finite,
-                None => {
-                    gather(tile, inputs, rows, slots[0].value, slots[0].transposed.filter(|_| self.learning))
-                }
-            };
-            for (index, (dense, slots)) in self.shape.layers.iter().zip(slots.windows(2)).enumerate() {
-                let (activation, dropout, gate) = self.after_product(index);
-                let is_softmax = matches!(activation, Activation::Softmax);
-                if index > 0 || direct.is_none() {
-                    layer::forward(
-                        tile,
-                        &parameters[dense.start..],
-                        &slots[0],
-                        &slots[1],
-                        gate == Gate::Positive,
-                    );
-                }
-                if gate == Gate::Slopes || is_softmax {
-                    activation::forward(tile, &slots[1], activation, self.learning);
-                }
-                if let Some(dropout) = dropout {
-                    dropout.apply(tile, &slots[1], index, !is_softmax);
-                }
-                if self.learning {
-                    transpose_values(tile, &slots[1]);
-                }
+        vectorized!(tile.cpu, self.forward_inlined(&mut tile.local(), parameters, inputs, rows, direct))
+    }
+
+    #[inline(always)]
+    pub(super) fn forward_inlined<V: Vector<Scalar: Float>>(
+        &self,
+        tile: &mut Tile<'_, V>,
+        parameters: &[V::Scalar],
+        inputs: &Matrix<'_, V::Scalar>,
+        rows: &Rows<'_>,
+        direct: Option<bool>,
+    ) -> bool {
+        let slots = &tile.plan.slots[..];
+        let finite = match direct {
+            Some(finite) => finite,
+            None => gather(tile, inputs, rows, slots[0].value, slots[0].transposed.filter(|_| self.learning)),
+        };
+        for (index, (dense, slots)) in self.shape.layers.iter().zip(slots.windows(2)).enumerate() {
+            let (activation, dropout, gate) = self.after_product(index);
+            let slots = [tile.bounded(&slots[0]), tile.bounded(&slots[1])];
+            let is_softmax = matches!(activation, Activation::Softmax);
+            if index > 0 || direct.is_none() {
+                layer::forward(
+                    tile,
+                    &parameters[dense.start..],
+                    &slots[0],
+                    &slots[1],
+                    gate == Gate::Positive,
+                );
             }
-            finite
-        })
+            if gate == Gate::Slopes || is_softmax {
+                activation::forward(tile, &slots[1], activation, self.learning);
+            }
+            if let Some(dropout) = dropout {
+                dropout.apply(tile, &slots[1], index, !is_softmax);
+            }
+            if self.learning {
+                transpose_values(tile, &slots[1]);
+            }
+        }
+        finite
     }
 
     /// Compares the outputs with the lesson's targets, if there is one, and takes their deltas back through the
@@ -135,32 +144,40 @@ impl<'a> Job<'a> {
         if let Some(lesson) = lesson.filter(|lesson| lesson.built_in.is_none()) {
             call_own_loss(tile, lesson);
         }
-        vectorized!(tile.cpu, {
-            let (plan, tile) = (tile.plan, &mut tile.local());
-            if let Some(lesson) = lesson {
-                match &lesson.targets {
-                    _ if lesson.built_in.is_none() => {}
-                    TargetData::Classes(classes) => gather_classes(tile, classes, &lesson.rows),
-                    TargetData::Values(values) => {
-                        _ = gather(tile, values, &lesson.rows, plan.targets.value, None)
-                    }
-                }
-                loss::meet_targets(tile, lesson);
-            }
-            let layers = if self.learning { &self.shape.layers[..] } else { &[] };
-            for (index, (dense, slots)) in layers.iter().zip(plan.slots.windows(2)).enumerate().rev() {
-                let (activation, _, gate) = self.after_product(index);
-                if matches!(activation, Activation::Softmax)
-                    || gate == Gate::Slopes && index + 1 == layers.len()
-                {
-                    activation::backward(tile, &slots[1], activation);
-                }
-                if index > 0 || self.input_gradient {
-                    let gate = index.checked_sub(1).map_or(Gate::Open, |before| self.after_product(before).2);
-                    layer::backward(tile, &parameters[dense.start..], &slots[0], &slots[1], gate);
+        vectorized!(tile.cpu, self.backward_inlined(&mut tile.local(), parameters, lesson))
+    }
+
+    #[inline(always)]
+    pub(super) fn backward_inlined<V: Vector<Scalar: Float>>(
+        &self,
+        tile: &mut Tile<'_, V>,
+        parameters: &[V::Scalar],
+        lesson: Option<&Lesson<'_, V::Scalar>>,
+    ) {
+        let plan = tile.plan;
+        if let Some(lesson) = lesson {
+            match &lesson.targets {
+                _ if lesson.built_in.is_none() => {}
+                TargetData::Classes(classes) => gather_classes(tile, classes, &lesson.rows),
+                TargetData::Values(values) => {
+                    _ = gather(tile, values, &lesson.rows, plan.targets.value, None)
                 }
             }
-        });
+            loss::meet_targets(tile, lesson);
+        }
+        let layers = if self.learning { &self.shape.layers[..] } else { &[] };
+        for (index, (dense, slots)) in layers.iter().zip(plan.slots.windows(2)).enumerate().rev() {
+            let slots = [tile.bounded(&slots[0]), tile.bounded(&slots[1])];
+            let (activation, _, gate) = self.after_product(index);
+            if matches!(activation, Activation::Softmax) || gate == Gate::Slopes && index + 1 == layers.len()
+            {
+                activation::backward(tile, &slots[1], activation);
+            }
+            if index > 0 || self.input_gradient {
+                let gate = index.checked_sub(1).map_or(Gate::Open, |before| self.after_product(before).2);
+                layer::backward(tile, &parameters[dense.start..], &slots[0], &slots[1], gate);
+            }
+        }
     }
 
     /// All of the way but the gradient, on as many threads as it deserves. Returns the weighted sum of losses.
@@ -180,8 +197,7 @@ impl<'a> Job<'a> {
                 self.backward(tile, parameters, Some(lesson));
             },
         );
-        let slot = tile.plan.losses + 1;
-        tile.each_unit().map(|(unit, _)| mlp_optim::Float::widen(unit[slot].as_ref()[0])).sum()
+        tile.loss()
     }
 
     /// Adds the tile's gradient to `gradient`, or overwrites that. Threads take whole rows of weights.
@@ -215,43 +231,55 @@ impl<'a> Job<'a> {
     /// `target` starts where the part does.
     #[inline(never)]
     fn gradient_part<V: Vector>(&self, tile: &Tile<'_, V>, part: Part, target: &mut [V::Scalar], add: bool) {
-        vectorized!(tile.cpu, {
-            let (Tile { cpu, plan, stride, rows, .. }, lines, target) = (tile, &*tile.lines, &mut *target);
-            let layers = match part {
-                Part::Whole => 0..self.shape.layers.len(),
-                Part::Weights(index, _) | Part::Biases(index) => index..index + 1,
+        vectorized!(tile.cpu, self.gradient_inlined(tile, part, target, add))
+    }
+    #[inline(always)]
+    pub(super) fn gradient_inlined<V: Vector>(
+        &self,
+        tile: &Tile<'_, V>,
+        part: Part,
+        target: &mut [V::Scalar],
+        add: bool,
+    ) {
+        let (Tile { cpu, plan, stride, rows, .. }, lines, target) = (tile, &*tile.lines, &mut *target);
+        let layers = match part {
+            Part::Whole => 0..self.shape.layers.len(),
+            Part::Weights(index, _) | Part::Biases(index) => index..index + 1,
+        };
+        for index in layers {
+            let (dense, input, output) = (
+                &self.shape.layers[index],
+                &tile.bounded(&plan.slots[index]),
+                &tile.bounded(&plan.slots[index + 1]),
+            );
+            let gradient = Gradient {
+                cpu: *cpu,
+                layout: tile.layout,
+                units: tile.units,
+                lines,
+                stride: *stride,
+                rows: *rows,
+                input,
+                output,
+                add,
             };
-            for index in layers {
-                let (dense, input, output) =
-                    (&self.shape.layers[index], &plan.slots[index], &plan.slots[index + 1]);
-                let gradient = Gradient {
-                    cpu: *cpu,
-                    layout: plan.layout,
-                    lines,
-                    stride: *stride,
-                    rows: *rows,
-                    input,
-                    output,
-                    add,
-                };
-                let (weights, biases) = match &part {
-                    Part::Whole => (Some((dense.start, 0..dense.outputs)), Some(dense.biases().start)),
-                    Part::Weights(_, outputs) => (Some((0, outputs.clone())), None),
-                    Part::Biases(_) => (None, Some(0)),
-                };
-                if let Some((start, outputs)) = weights {
-                    gradient.weights(outputs, &mut target[start..]);
-                }
-                if let Some(start) = biases {
-                    gradient.biases(&mut target[start..]);
-                }
+            let (weights, biases) = match &part {
+                Part::Whole => (Some((dense.start, 0..output.width)), Some(dense.biases().start)),
+                Part::Weights(_, outputs) => (Some((0, outputs.clone())), None),
+                Part::Biases(_) => (None, Some(0)),
+            };
+            if let Some((start, outputs)) = weights {
+                gradient.weights(outputs, &mut target[start..]);
             }
-        });
+            if let Some(start) = biases {
+                gradient.biases(&mut target[start..]);
+            }
+        }
     }
 }
 
 /// All of a gradient, or a piece of one layer's.
-enum Part {
+pub(super) enum Part {
     Whole,
     Weights(usize, Range<usize>),
     Biases(usize),

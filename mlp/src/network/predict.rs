@@ -161,9 +161,11 @@ pub struct Predictor<'a, F: Float> {
 
 impl<F: Float> Predictor<'_, F> {
     fn new(network: &Network<F>) -> Self {
+        let mut packed = Aligned::default();
+        F::pack(&network.shape.layers, &network.padded, &mut packed);
         Self {
             layers: network.shape.layers.clone(),
-            packed: Arc::new(F::pack(&network.shape, network.parameters())),
+            packed: Arc::new(packed),
             room: Aligned::zeros(single::room::<F>(&network.shape.layers)),
             bad_parameter: match network.check_parameters() {
                 Err(Error::NonFiniteParameter { place, found }) => Some((place, found)),

@@ -4,6 +4,7 @@
 mod checkpoint;
 mod early_stopping;
 mod history;
+mod panels;
 mod rollback;
 mod run;
 mod step;
@@ -19,6 +20,7 @@ use early_stopping::Best;
 use mlp_optim::cpu::Aligned;
 use mlp_optim::{Allowed, Clip, Optimizer, Schedule};
 use ndarray::{AsArray, Ix2};
+use panels::Panels;
 use rollback::Rollback;
 
 /// Trains a [`Network`]. It remembers where it is, so five epochs and five more equal ten, bit for bit. For
@@ -67,6 +69,7 @@ struct State<F: Float> {
     best: Option<Best<F>>,
     // The rest means nothing between calls.
     gradient: Aligned<F>,
+    panels: Panels<F>,
     workspace: Workspace<F>,
     order: Vec<usize>,
     weight_ranges: Vec<core::ops::Range<usize>>,
@@ -119,6 +122,7 @@ impl<F: Float> Trainer<F> {
             progress: Progress::default(),
             best: None,
             gradient: Aligned::default(),
+            panels: Panels::default(),
             workspace: Workspace::default(),
             order: Vec::new(),
             weight_ranges: Vec::new(),

@@ -151,6 +151,7 @@ impl<F: Float> Training<'_, '_, F> {
         let (work, mut lesson) = (network.shape.work(batch).saturating_mul(3), *lesson);
 
         let (mut first_loss, mut rate, mut control) = (None, 0.0, Control::Continue);
+        state.panels.open(network, lesson.built_in.filter(|_| stepper.allows_panels(batch)));
         let mut take = |mut observer: Option<&mut Watch<'_, Step, F>>| {
             for _ in 0..count {
                 let start = state.progress.rows_met;
@@ -159,12 +160,15 @@ impl<F: Float> Training<'_, '_, F> {
                 state.progress.rows_met += lesson.rows.len();
                 state.progress.loss_sum += step.loss * lesson.rows.len() as f64;
                 (first_loss, rate) = (first_loss.or(Some(step.loss)), step.rate);
-                control = observer.as_mut().map_or(Control::Continue, |observer| observer(&step, network));
+                if let Some(observer) = &mut observer {
+                    state.panels.show(network);
+                    control = observer(&step, network);
+                }
                 if control == Control::Stop {
                     break;
                 }
             }
-            stepper.check_weights(state, network)
+            Ok(())
         };
         // An observer stays on the caller's thread, at the price of waking the pool in each step.
         let result = match on_step {
@@ -172,7 +176,8 @@ impl<F: Float> Training<'_, '_, F> {
             None => threads::enter(count, work, || take(None)),
         };
         state.order = order;
-        result?;
+        state.panels.close(network);
+        result.and_then(|()| stepper.check_weights(state, network))?;
 
         let after = state.progress;
         *steps_left = steps_left.map(|left| left - (after.steps - before.steps) as usize);

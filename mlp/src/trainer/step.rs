@@ -41,6 +41,11 @@ impl<'a> Stepper<'a> {
         })
     }
 
+    /// Whether steps of `batch` rows may run on [`Panels`](super::panels::Panels).
+    pub fn allows_panels(&self, batch: usize) -> bool {
+        batch == 1 && self.direct_rows > 0 && self.dropout_key.is_none()
+    }
+
     /// Trains on the lesson's rows. After [`Error::Diverged`] the weights may be anything.
     #[inline]
     pub fn step<F: Float>(
@@ -58,7 +63,11 @@ impl<'a> Stepper<'a> {
 
         let (loss, updated) = if rows <= self.direct_rows {
             lesson.scale = -rate * share;
-            (F::descend(&job, &mut network.padded, lesson, &mut state.workspace), Ok(()))
+            let loss = state.panels.descend(&job, lesson);
+            (
+                loss.unwrap_or_else(|| F::descend(&job, &mut network.padded, lesson, &mut state.workspace)),
+                Ok(()),
+            )
         } else {
             lesson.scale = share;
             state.gradient.reserve(network.padded.len());

@@ -17,7 +17,7 @@ pub struct Spread<V: Vector> {
 impl<V: Vector> Spread<V> {
     #[inline(always)]
     pub fn of(tile: &Tile<'_, V>, slots: &Slots) -> Self {
-        Self { cpu: tile.cpu, layout: tile.plan.layout, width: slots.width }
+        Self { cpu: tile.cpu, layout: tile.layout, width: slots.width }
     }
 
     /// Finishes a sum that was taken over the lines.
@@ -152,24 +152,36 @@ pub fn forward<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots, activation: Act
     }
 }
 
-/// Takes a layer's deltas from after its activation to before it, by the slopes that were kept.
+/// Takes deltas from after the activation to before it, by the slopes that [`activate`] kept.
+#[inline(always)]
+pub fn deactivate<V: Vector>(
+    spread: Spread<V>,
+    activation: Activation,
+    values: &[V::Line],
+    slopes: &[V::Line],
+    deltas: &mut [V::Line],
+) {
+    let (cpu, is_softmax) = (spread.cpu, matches!(activation, Activation::Softmax));
+    let mut sum = cpu.zero();
+    // Softmax's values have been through dropout, and their copy in `slopes` has not.
+    for (delta, factor) in deltas.iter_mut().zip(if is_softmax { values } else { slopes }) {
+        let product = cpu.read(delta) * cpu.read(factor);
+        (*delta, sum) = (product.to_line(), sum + product);
+    }
+    if is_softmax {
+        let sum = -spread.sum(sum);
+        for (delta, probability) in deltas.iter_mut().zip(slopes) {
+            *delta = cpu.read(probability).mul_add(sum, cpu.read(delta)).to_line();
+        }
+    }
+}
+
+/// The same for a layer's deltas.
 #[inline(always)]
 pub fn backward<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots, activation: Activation) {
-    let (cpu, spread, slots) = (tile.cpu, Spread::of(tile, slots), *slots);
+    let (spread, slots) = (Spread::of(tile, slots), *slots);
     for (unit, _) in tile.each_unit() {
         let [values, slopes, deltas] = several(unit, [slots.value, slots.slope, slots.delta], slots.lines);
-        let is_softmax = matches!(activation, Activation::Softmax);
-        let mut sum = cpu.zero();
-        // Softmax's values have been through dropout, and their copy in `slopes` has not.
-        for (delta, factor) in deltas.iter_mut().zip(if is_softmax { &*values } else { &*slopes }) {
-            let product = cpu.read(delta) * cpu.read(factor);
-            (*delta, sum) = (product.to_line(), sum + product);
-        }
-        if is_softmax {
-            let sum = -spread.sum(sum);
-            for (delta, probability) in deltas.iter_mut().zip(slopes) {
-                *delta = cpu.read(probability).mul_add(sum, cpu.read(delta)).to_line();
-            }
-        }
+        deactivate(spread, activation, values, slopes, deltas);
     }
 }

@@ -33,7 +33,7 @@ impl Dropout {
         let kept = V::Scalar::of(1.0 / (1.0 - self.rate));
         let (row_key, unit_key) = (self.key as u32, mix((self.key >> 32) as u32 ^ mix(layer as u32)));
         let (rows_per_lane, units_per_lane, units_per_line) =
-            if tile.plan.layout == Layout::Samples { (1, 0, 1) } else { (0, 1, V::LANES as u32) };
+            if tile.layout == Layout::Samples { (1, 0, 1) } else { (0, 1, V::LANES as u32) };
         for (unit, positions) in tile.each_unit() {
             let mut counters = array_of!(MAX_LANES, |lane| {
                 let row = mix((positions.start as u32).wrapping_add(lane as u32 * rows_per_lane) ^ row_key);

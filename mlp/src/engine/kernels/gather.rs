@@ -4,6 +4,7 @@ use super::registers::transpose;
 use crate::Float;
 use crate::engine::plan::{Layout, Slots};
 use crate::engine::source::{Matrix, Rows};
+use crate::engine::span::Span;
 use crate::engine::tile::{MAX_LANES, Tile};
 use mlp_optim::cpu::{Cpu, Vector};
 use mlp_optim::{Float as _, vectorized};
@@ -19,7 +20,7 @@ pub fn gather<V: Vector<Scalar: Float>>(
     slot: usize,
     transposed: Option<usize>,
 ) -> bool {
-    let by_samples = tile.plan.layout == Layout::Samples;
+    let by_samples = tile.layout == Layout::Samples;
     match (matrix.flat, matrix.view.ncols()) {
         (Some(flat), 1) if by_samples => copy_few::<V, 1>(tile, flat, rows, slot),
         (Some(flat), 2) if by_samples => copy_few::<V, 2>(tile, flat, rows, slot),
@@ -41,7 +42,7 @@ pub fn gather_many<V: Vector<Scalar: Float>>(
 ) -> bool {
     vectorized!(
         tile.cpu,
-        match (tile.plan.layout, matrix.has_contiguous_rows()) {
+        match (tile.layout, matrix.has_contiguous_rows()) {
             (Layout::Features, true) => copy_rows(&mut tile.local(), matrix, rows, slot),
             (Layout::Samples, true) => transpose_rows(&mut tile.local(), matrix, rows, slot, transposed),
             (_, false) => copy_cells(&mut tile.local(), matrix, rows, slot, transposed),
@@ -61,10 +62,10 @@ fn copy_few<V: Vector, const WIDTH: usize>(
     // x × 0 is 0 for a finite x, and NaN otherwise.
     let mut poison = cpu.zero();
     for (unit, positions) in tile.each_unit() {
-        let lines = &mut unit[slot..][..WIDTH];
+        let lines = unit.span_mut(slot, WIDTH);
         macro_rules! copy {
             ($rows:expr) => {
-                for (lane, row) in $rows.enumerate().take(V::LANES) {
+                for (lane, row) in $rows.enumerate() {
                     for feature in 0..WIDTH {
                         lines[feature].as_mut()[lane] = row[feature];
                     }
@@ -73,14 +74,14 @@ fn copy_few<V: Vector, const WIDTH: usize>(
         }
         match rows.part(positions.start, positions.len()) {
             // With a fixed count the compiler turns this into shuffles.
-            Rows::Run { first, count } if count == V::LANES => copy!(all[first..][..V::LANES].iter()),
+            Rows::Run { first, count } if count == V::LANES => copy!(all.span(first, V::LANES).iter()),
             rows => {
                 for feature in 0..WIDTH {
                     lines[feature] = cpu.zero().to_line();
                 }
                 match rows {
-                    Rows::Run { first, count } => copy!(all[first..][..count].iter()),
-                    Rows::Picked(rows) => copy!(rows.iter().map(|&row| all[row])),
+                    Rows::Run { first, count } => copy!(all.span(first, count).iter().take(V::LANES)),
+                    Rows::Picked(rows) => copy!(rows.iter().map(|&row| all[row]).take(V::LANES)),
                 }
             }
         }
@@ -93,7 +94,7 @@ fn copy_few<V: Vector, const WIDTH: usize>(
 
 /// The next `count` features of a row, and zeros after them.
 #[inline(always)]
-fn load_features<V: Vector>(cpu: Cpu<V>, row: &[V::Scalar], count: usize) -> V {
+pub fn load_features<V: Vector>(cpu: Cpu<V>, row: &[V::Scalar], count: usize) -> V {
     if count >= V::LANES { cpu.load(row) } else { cpu.first(count, cpu.load_partial(row), cpu.zero()) }
 }
 
@@ -126,64 +127,61 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
     transposed: Option<usize>,
 ) -> bool {
     let (cpu, width) = (tile.cpu, matrix.view.ncols());
-    // The check comes first: its short loop keeps far more reads from memory in flight than a transposition can.
-    let mut poison = cpu.zero();
-    match (matrix.flat, rows.part(tile.first, tile.rows)) {
-        (Some(flat), Rows::Run { first, count }) => {
-            poison = poison_of(cpu, &flat[first * width..], count * width)
-        }
-        (_, rows) => {
-            for position in 0..tile.rows {
-                poison = poison + poison_of(cpu, matrix.row_onwards(rows.get(position)), width);
-            }
+    // Long rows are checked first: that short loop keeps far more reads from memory in flight than a transposition.
+    let (mut poison, long) = ([cpu.zero(); 2], width > 8 * V::LANES);
+    for position in 0..if long { tile.rows } else { 0 } {
+        for line in V::lines(&matrix.row_onwards(rows.get(tile.first + position))[..width]) {
+            poison[0] = poison[0] + cpu.read(line) * cpu.zero();
         }
     }
     for (unit, positions) in tile.each_unit() {
         let (rows, count) = (rows.part(positions.start, positions.len()), positions.len());
-        let mut sources = [&[][..]; MAX_LANES];
-        for lane in 0..count.min(V::LANES) {
-            sources[lane] = matrix.row_onwards(rows.get(lane));
+        // The lines that can be read whole from all rows, even where they run into the next.
+        let (mut sources, mut readable) = ([&[][..]; MAX_LANES], width.div_ceil(V::LANES));
+        for lane in 0..V::LANES {
+            sources[lane] = matrix.row_onwards(rows.get(lane.min(count - 1)));
+            readable = readable.min(sources[lane].len() / V::LANES);
         }
-        // How far whole vectors can be read from all rows, even where they run into the next.
-        let room = sources[..V::LANES].iter().fold(usize::MAX, |room, row| room.min(row.len()));
-        for first in (0..width.div_ceil(V::LANES)).map(|line| line * V::LANES) {
-            let (mut vectors, left) = ([cpu.zero(); MAX_LANES], width - first);
-            if first + V::LANES <= room {
+        let whole = array_of!(MAX_LANES, |lane| &V::lines(sources[lane % V::LANES])[..readable]);
+        macro_rules! put {
+            ($vectors:ident, $line:expr, $left:expr) => {
+                if let Some(transposed) = transposed {
+                    let lines = unit.span_mut(transposed + $line * V::LANES, V::LANES);
+                    for lane in 0..V::LANES {
+                        lines[lane] = $vectors[lane].to_line();
+                    }
+                }
                 for lane in 0..V::LANES {
-                    vectors[lane] = cpu.load(&sources[lane][first..first + V::LANES]);
+                    poison[lane % 2] = $vectors[lane].mul_add(cpu.zero(), poison[lane % 2]);
+                }
+                transpose(&mut $vectors);
+                put_lines(&$vectors, unit.span_mut(slot + $line * V::LANES, $left));
+            };
+        }
+        let full = if count == V::LANES { readable.min(width / V::LANES) } else { 0 };
+        for line in 0..full {
+            let mut vectors = array_of!(MAX_LANES, |lane| cpu.read(&whole[lane][line]));
+            put!(vectors, line, V::LANES);
+        }
+        for line in full..width.div_ceil(V::LANES) {
+            let (mut vectors, left) = ([cpu.zero(); MAX_LANES], width - line * V::LANES);
+            if line < readable {
+                for lane in 0..V::LANES {
+                    if lane < count {
+                        vectors[lane] = cpu.first(left, cpu.read(&whole[lane][line]), cpu.zero());
+                    }
                 }
             } else {
                 let mut lines = [cpu.zero().to_line(); MAX_LANES];
-                for (line, row) in lines.iter_mut().zip(&sources[..count]) {
-                    *line = cpu.load_partial(&row[first..]).to_line();
+                for (target, row) in lines.iter_mut().zip(&sources[..count]) {
+                    *target = load_features(cpu, &row[line * V::LANES..], left).to_line();
                 }
                 vectors = array_of!(MAX_LANES, |lane| cpu.read(&lines[lane]));
             }
-            if let Some(transposed) = transposed {
-                let lines = &mut unit[transposed + first..][..V::LANES];
-                for lane in 0..V::LANES {
-                    lines[lane] = cpu.first(left, vectors[lane], cpu.zero()).to_line();
-                }
-            }
-            transpose(&mut vectors);
-            put_lines(&vectors, &mut unit[slot + first..slot + width]);
+            put!(vectors, line, left.min(V::LANES));
         }
     }
-    cpu.is_finite(poison)
-}
-
-/// Zeros if the first `count` values are finite, and otherwise some NaN.
-#[inline(always)]
-fn poison_of<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar], count: usize) -> V {
-    let (mut poison, whole) = (cpu.zero(), count - count % V::LANES);
-    for line in V::lines(&values[..whole]) {
-        poison = poison + cpu.read(line) * cpu.zero();
-    }
-    if count > whole {
-        poison + load_features(cpu, &values[whole..], count - whole) * cpu.zero()
-    } else {
-        poison
-    }
+    cpu.is_finite(poison[0] + poison[1])
 }
 
 /// Any strides.
@@ -195,7 +193,7 @@ fn copy_cells<V: Vector<Scalar: Float>>(
     slot: usize,
     transposed: Option<usize>,
 ) -> bool {
-    let (cpu, width, step) = (tile.cpu, matrix.view.ncols(), tile.plan.rows_per_unit);
+    let (cpu, width, step) = (tile.cpu, matrix.view.ncols(), tile.rows_per_unit());
     let mut poison = cpu.zero();
     for (unit, positions) in tile.each_unit() {
         let lines = &mut unit[slot..][..(width * step).div_ceil(V::LANES)];
@@ -217,7 +215,7 @@ fn copy_cells<V: Vector<Scalar: Float>>(
 /// Writes class indices to the targets' slot: one-hot, or as they are if there is one output.
 #[inline(always)]
 pub fn gather_classes<V: Vector>(tile: &mut Tile<'_, V>, classes: &ArrayView1<'_, usize>, rows: &Rows<'_>) {
-    let (cpu, targets, step) = (tile.cpu, tile.plan.targets, tile.plan.rows_per_unit);
+    let (cpu, targets, step) = (tile.cpu, tile.plan.targets, tile.rows_per_unit());
     for (unit, positions) in tile.each_unit() {
         let lines = &mut unit[targets.value..][..targets.lines];
         lines.fill(cpu.zero().to_line());
@@ -234,9 +232,9 @@ pub fn gather_classes<V: Vector>(tile: &mut Tile<'_, V>, classes: &ArrayView1<'_
 pub fn transpose_values<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots) {
     let (cpu, Slots { width, value, transposed: Some(transposed), .. }) = (tile.cpu, *slots) else { return };
     for (unit, _) in tile.each_unit() {
-        for first in (0..width).step_by(V::LANES) {
-            let vectors = transposed_lines(cpu, &unit[value + first..value + width]);
-            put_lines(&vectors, &mut unit[transposed + first..][..V::LANES]);
+        for first in (0..width.div_ceil(V::LANES)).map(|line| line * V::LANES) {
+            let vectors = transposed_lines(cpu, unit.span(value + first, width - first));
+            put_lines(&vectors, unit.span_mut(transposed + first, V::LANES));
         }
     }
 }
@@ -254,7 +252,7 @@ fn scatter_rows<V: Vector>(
     width: usize,
     rows: &mut [V::Scalar],
 ) -> bool {
-    let (cpu, offset, by_samples) = (tile.cpu, tile.first, tile.plan.layout == Layout::Samples);
+    let (cpu, offset, by_samples) = (tile.cpu, tile.first, tile.layout == Layout::Samples);
     let mut poison = cpu.zero();
     for (unit, positions) in tile.each_unit() {
         let (rows, count) = (&mut rows[(positions.start - offset) * width..], positions.len());
@@ -290,7 +288,7 @@ fn scatter_rows<V: Vector>(
 }
 
 #[inline(always)]
-fn scatter_few<V: Vector, const WIDTH: usize>(lines: &[V::Line], rows: &mut [V::Scalar]) {
+pub fn scatter_few<V: Vector, const WIDTH: usize>(lines: &[V::Line], rows: &mut [V::Scalar]) {
     let lines = array_of!(WIDTH, |feature| lines[feature]);
     for (lane, row) in rows.as_chunks_mut::<WIDTH>().0[..V::LANES].iter_mut().enumerate() {
         *row = array_of!(WIDTH, |feature| lines[feature].as_ref()[lane]);

@@ -4,8 +4,11 @@
 //! change nothing, and written, they land on entries that are written later. So a gradient is filled in
 //! ascending order, and ends in spare room.
 
+use super::gather::scatter_few;
 use super::registers::{add_outer, finish_sums, fold_four, strips, tiles};
 use crate::engine::plan::{Layout, Slots};
+use crate::engine::span::Span;
+use crate::engine::tile::MAX_LANES;
 use core::ops::Range;
 use mlp_optim::cpu::{Cpu, Vector};
 
@@ -19,6 +22,7 @@ pub struct Gradient<'a, V: Vector> {
     pub layout: Layout,
     pub lines: &'a [V::Line],
     pub stride: usize,
+    pub units: usize,
     pub rows: usize,
     pub input: &'a Slots,
     pub output: &'a Slots,
@@ -32,7 +36,13 @@ impl<V: Vector> Gradient<'_, V> {
     pub fn weights(self, outputs: Range<usize>, target: &mut [V::Scalar]) {
         let width = self.input.width;
         if self.layout == Layout::Samples && self.input.transposed.is_none() {
-            return self.thin_weights(outputs, target);
+            return match width {
+                _ if self.output.width <= width => self.flat_weights(outputs, target),
+                1 => self.tall_weights::<1>(outputs, target),
+                2 => self.tall_weights::<2>(outputs, target),
+                3 => self.tall_weights::<3>(outputs, target),
+                _ => self.tall_weights::<4>(outputs, target),
+            };
         }
         let at_once = match (width * outputs.len() <= CACHED_WEIGHTS, self.rows) {
             (true, _) => outputs.len(),
@@ -42,50 +52,71 @@ impl<V: Vector> Gradient<'_, V> {
         };
         let mut first = outputs.start;
         while first < outputs.end {
-            self.outer_products(
-                first,
-                at_once.min(outputs.end - first),
-                &mut target[(first - outputs.start) * width..],
-            );
+            let (count, start) = (at_once.min(outputs.end - first), (first - outputs.start) * width);
+            strips!(V, width.div_ceil(V::LANES), |N, column| {
+                let target = &mut target[start + column * V::LANES..];
+                match self.input.transposed {
+                    Some(slot) => self.outer_products::<N>(slot, first, count, column, target),
+                    None => self.narrow_outer_products::<N>(first, count, column, target),
+                }
+            });
             first += at_once;
         }
     }
 
+    /// `count` rows from `first` on, and `N` lines of each from `column` on. `target` starts at their corner.
     #[inline(always)]
-    fn outer_products(self, first: usize, count: usize, target: &mut [V::Scalar]) {
-        let (cpu, width, Slots { delta, .. }) = (self.cpu, self.input.width, *self.output);
-        strips!(V, width.div_ceil(V::LANES), |N, column| {
-            tiles!(V, N, count, |M, row| {
-                let (mut sums, mut units) = ([[cpu.zero(); N]; M], self.lines);
-                if let Some(transposed) = self.input.transposed {
-                    let mut rows = self.rows;
-                    while let Some(unit) = units.split_off(..self.stride) {
-                        let deltas = &unit[delta + first + row..][..M];
-                        let inputs = &unit[transposed + column * V::LANES..][..N * V::LANES];
-                        for k in 0..rows.min(V::LANES) {
-                            let b = array_of!(N, |n| cpu.read(&inputs[n * V::LANES + k]));
-                            add_outer(cpu, &mut sums, array_of!(M, |m| deltas[m].as_ref()[k]), b);
-                        }
-                        rows = rows.wrapping_sub(V::LANES);
-                    }
-                } else {
-                    while let Some(unit) = units.split_off(..self.stride) {
-                        let deltas = &V::scalars(unit)[delta * V::LANES + first + row..][..M];
-                        let inputs = &unit[self.input.value + column..][..N];
-                        add_outer(
-                            cpu,
-                            &mut sums,
-                            array_of!(M, |m| deltas[m]),
-                            array_of!(N, |n| cpu.read(&inputs[n])),
-                        );
-                    }
+    fn outer_products<const N: usize>(
+        self,
+        transposed: usize,
+        first: usize,
+        count: usize,
+        column: usize,
+        target: &mut [V::Scalar],
+    ) {
+        let (cpu, width, deltas) = (self.cpu, self.input.width, self.output.delta + first);
+        tiles!(V, N, count, |M, row| {
+            let (mut sums, mut units, mut rows) = ([[cpu.zero(); N]; M], self.lines, self.rows);
+            for _ in 0..self.units {
+                let unit;
+                (unit, units) = units.split_at(self.stride);
+                let deltas = unit.span(deltas + row, M);
+                let inputs = unit.span(transposed + column * V::LANES, N * V::LANES);
+                let count = rows.min(V::LANES);
+                rows -= count;
+                for k in 0..count {
+                    let inputs = array_of!(N, |n| cpu.read(&inputs[n * V::LANES + k]));
+                    add_outer(cpu, &mut sums, array_of!(M, |m| deltas[m].as_ref()[k]), inputs);
                 }
-                self.put_tile(
-                    sums,
-                    &mut target[row * width + column * V::LANES..],
-                    width - column * V::LANES,
+            }
+            self.put_tile(sums, &mut target[row * width..], width, width - column * V::LANES);
+        });
+    }
+
+    /// The same in [`Layout::Features`].
+    #[inline(always)]
+    fn narrow_outer_products<const N: usize>(
+        self,
+        first: usize,
+        count: usize,
+        column: usize,
+        target: &mut [V::Scalar],
+    ) {
+        let (cpu, Slots { width, value, .. }, deltas) =
+            (self.cpu, *self.input, self.output.delta * V::LANES + first);
+        tiles!(V, N, count, |M, row| {
+            let mut sums = [[cpu.zero(); N]; M];
+            for unit in 0..self.units {
+                let deltas = V::scalars(self.lines).span(unit * self.stride * V::LANES + deltas + row, M);
+                let inputs = self.lines.span(unit * self.stride + value + column, N);
+                add_outer(
+                    cpu,
+                    &mut sums,
+                    array_of!(M, |m| deltas[m]),
+                    array_of!(N, |n| cpu.read(&inputs[n])),
                 );
-            });
+            }
+            self.put_tile(sums, &mut target[row * width..], width, width - column * V::LANES);
         });
     }
 
@@ -95,10 +126,10 @@ impl<V: Vector> Gradient<'_, V> {
         self,
         mut sums: [[V; N]; M],
         target: &mut [V::Scalar],
+        width: usize,
         left: usize,
     ) {
-        let width = self.input.width;
-        let Some(target) = target.get_mut(..(M - 1) * width + N * V::LANES) else {
+        if target.len() < (M - 1) * width + N * V::LANES {
             let lines = array_of!(M, |m| array_of!(N, |n| sums[m][n].to_line()));
             return put_by_scalars(
                 V::scalars(lines.as_flattened()),
@@ -108,45 +139,56 @@ impl<V: Vector> Gradient<'_, V> {
                 width,
                 self.add,
             );
-        };
+        }
         // All loads come before all stores: a load that overlaps a recent store would wait for it.
         if self.add {
             for m in 0..M {
-                let lines = V::lines(&target[m * width..][..N * V::LANES]);
+                let lines = V::lines(target.span(m * width, N * V::LANES));
                 for n in 0..N {
                     sums[m][n] = sums[m][n] + self.cpu.read(&lines[n]);
                 }
             }
         }
         for m in 0..M {
-            let lines = V::lines_mut(&mut target[m * width..][..N * V::LANES]);
+            let lines = V::lines_mut(target.span_mut(m * width, N * V::LANES));
             for n in 0..N {
                 lines[n] = sums[m][n].to_line();
             }
         }
     }
 
-    /// Vectors run along the layer's long side, and each lane is a sum over lanes of samples.
+    /// For few outputs. Vectors run along the inputs, and each lane is a sum over lanes of samples.
     #[inline(always)]
-    fn thin_weights(self, outputs: Range<usize>, target: &mut [V::Scalar]) {
+    fn flat_weights(self, outputs: Range<usize>, target: &mut [V::Scalar]) {
         let (width, values, deltas) = (self.input.width, self.input.value, self.output.delta + outputs.start);
-        if self.output.width <= width {
-            for row in 0..outputs.len() {
-                for first in (0..width).step_by(V::LANES) {
-                    let sums = self.sums_over_samples(values + first, width - first, Some(deltas + row));
-                    self.put(sums, width - first, &mut target[row * width + first..]);
-                }
+        for row in 0..outputs.len() {
+            let target = &mut target[row * width..];
+            for first in (0..width.div_ceil(V::LANES)).map(|line| line * V::LANES) {
+                let sums = self.sums_over_samples(values + first, width - first, Some(deltas + row));
+                self.put(sums, width - first, &mut target[first..]);
             }
-            return;
         }
-        for first in (0..outputs.len()).step_by(V::LANES) {
-            let count = (outputs.len() - first).min(V::LANES);
-            let target = &mut target[first * width..][..count * width];
-            for column in 0..width {
-                let sums = self.sums_over_samples(deltas + first, count, Some(values + column)).to_line();
-                for (row, &sum) in sums.as_ref()[..count].iter().enumerate() {
-                    let entry = &mut target[row * width + column];
-                    *entry = if self.add { sum + *entry } else { sum };
+    }
+
+    /// The same for `WIDTH` inputs, with vectors along the outputs.
+    #[inline(always)]
+    fn tall_weights<const WIDTH: usize>(self, outputs: Range<usize>, target: &mut [V::Scalar]) {
+        for line in 0..outputs.len().div_ceil(V::LANES) {
+            let (first, mut flat) = (line * V::LANES, [self.cpu.zero().to_line(); WIDTH]);
+            let (deltas, count, mut columns) =
+                (self.output.delta + outputs.start + first, outputs.len() - first, flat);
+            for column in 0..WIDTH {
+                columns[column] =
+                    self.sums_over_samples(deltas, count, Some(self.input.value + column)).to_line();
+            }
+            scatter_few::<V, WIDTH>(&columns, V::scalars_mut(&mut flat));
+            for part in 0..WIDTH {
+                if let Some(count @ 1..) = (count * WIDTH).checked_sub(part * V::LANES) {
+                    self.put(
+                        self.cpu.read(&flat[part]),
+                        count,
+                        &mut target[first * WIDTH + part * V::LANES..],
+                    );
                 }
             }
         }
@@ -157,12 +199,12 @@ impl<V: Vector> Gradient<'_, V> {
     pub fn biases(self, target: &mut [V::Scalar]) {
         let Slots { width, delta, .. } = *self.output;
         for line in 0..width.div_ceil(V::LANES) {
-            let (first, mut sums, mut units) = (line * V::LANES, self.cpu.zero(), self.lines);
+            let (first, mut sums) = (line * V::LANES, self.cpu.zero());
             if self.layout == Layout::Samples {
                 sums = self.sums_over_samples(delta + first, width - first, None);
             } else {
-                while let Some(unit) = units.split_off(..self.stride) {
-                    sums = sums + self.cpu.read(&unit[delta + line]);
+                for unit in 0..self.units {
+                    sums = sums + self.cpu.read(&self.lines.span(unit * self.stride + delta + line, 1)[0]);
                 }
             }
             self.put(sums, width - first, &mut target[first..]);
@@ -172,26 +214,42 @@ impl<V: Vector> Gradient<'_, V> {
     /// For up to a vector's worth of `count` lines from `slot` on: the sum of each, times the line `factor`.
     #[inline(always)]
     fn sums_over_samples(self, slot: usize, count: usize, factor: Option<usize>) -> V {
-        let (cpu, mut folded) = (self.cpu, [self.cpu.zero(); 4]);
-        for four in 0..count.min(V::LANES).div_ceil(4) {
-            let (mut sums, mut units) = ([cpu.zero(); 4], self.lines);
-            while let Some(unit) = units.split_off(..self.stride) {
-                for (sum, line) in sums.iter_mut().zip(&unit[slot + 4 * four..][..4]) {
-                    *sum = match factor {
-                        Some(factor) => cpu.read(line).mul_add(cpu.read(&unit[factor]), *sum),
-                        None => cpu.read(line) + *sum,
-                    };
-                }
+        let mut folded = [self.cpu.zero(); 4];
+        if count <= 4 {
+            [folded[0]] = self.folded_sums(slot, factor);
+        } else if const { V::LANES == MAX_LANES && V::REGISTERS == 1 } {
+            folded = self.folded_sums(slot, factor);
+        } else {
+            for four in 0..V::LANES / 4 {
+                [folded[four]] = self.folded_sums(slot + 4 * four, factor);
             }
-            folded[four] = fold_four(sums);
         }
         finish_sums(folded)
+    }
+
+    #[inline(always)]
+    fn folded_sums<const FOURS: usize>(self, slot: usize, factor: Option<usize>) -> [V; FOURS] {
+        let cpu = self.cpu;
+        // Adding to −0 changes nothing, so the compiler leaves it out.
+        let mut sums = [[cpu.constant(-0.0); 4]; FOURS];
+        for unit in 0..self.units {
+            let lines = self.lines.span(unit * self.stride + slot, 4 * FOURS);
+            for (index, sum) in sums.as_flattened_mut().iter_mut().enumerate() {
+                *sum = match factor {
+                    Some(factor) => cpu
+                        .read(&lines[index])
+                        .mul_add(cpu.read(&self.lines.span(unit * self.stride + factor, 1)[0]), *sum),
+                    None => cpu.read(&lines[index]) + *sum,
+                };
+            }
+        }
+        array_of!(FOURS, |four| fold_four(sums[four]))
     }
 
     /// Stores the first `count` lanes.
     #[inline(always)]
     fn put(self, sums: V, count: usize, target: &mut [V::Scalar]) {
-        self.put_tile([[self.cpu.first(count, sums, self.cpu.zero())]], target, count);
+        self.put_tile([[self.cpu.first(count, sums, self.cpu.zero())]], target, 0, count);
     }
 }
 

@@ -19,7 +19,7 @@ pub fn forward<V: Vector>(
 ) {
     let (cpu, stride) = (tile.cpu, tile.stride);
     let floor = cpu.constant(if rectify { 0.0 } else { f64::NEG_INFINITY });
-    if tile.plan.layout == Layout::Features {
+    if tile.layout == Layout::Features {
         return narrow_forward(tile, parameters, input, output, floor);
     }
     let (lines, depth, width) = (Cell::from_mut(tile.lines).as_slice_of_cells(), input.width, output.width);
@@ -58,12 +58,9 @@ pub fn forward<V: Vector>(
 /// it is in the second-level cache.
 #[inline(always)]
 fn bands(rows: usize, depth: usize) -> impl Iterator<Item = (usize, usize)> {
-    let (mut next, height) = (0, if rows * depth > CACHED_PARAMETERS { BAND } else { rows });
-    core::iter::from_fn(move || {
-        let first = next;
-        next += height;
-        (first < rows).then(|| (first, height.min(rows - first)))
-    })
+    let (count, height) =
+        if rows * depth > CACHED_PARAMETERS { (rows.div_ceil(BAND), BAND) } else { (1, rows) };
+    (0..count).map(move |band| (band * height, height.min(rows - band * height)))
 }
 
 #[inline(always)]
@@ -171,7 +168,7 @@ pub fn backward<V: Vector>(
         };
     }
 
-    if tile.plan.layout == Layout::Features {
+    if tile.layout == Layout::Features {
         // Rows are samples, and columns are lines of inputs. The padding of the result is not zero.
         strips!(V, input.lines, |N, column| {
             tiles!(V, N, tile.units, |M, unit| {
@@ -200,7 +197,8 @@ pub fn backward<V: Vector>(
         return;
     }
 
-    let (lines, room) = tile.lines.split_at_mut(tile.lines.len() - tile.plan.band_room);
+    let (lines, room) =
+        tile.lines.split_at_mut(tile.lines.len() - if tile.small { 0 } else { tile.plan.band_room });
     let lines = Cell::from_mut(lines).as_slice_of_cells();
     for (first, count) in bands(width, depth) {
         let (mut band, mut step) = (&parameters[first..], width);

@@ -1,6 +1,6 @@
 //! The first layer of a large prediction, straight from the user's rows.
 //!
-//! Where rows are far longer than the layer is wide, gathering them costs more than repacking the weights once and
+//! Where rows are far longer than the layer is wide, gathering them costs more than packing the weights in panels and
 //! transposing the results, and it leaves the multipliers idle while memory is read. The sums have the same order
 //! as in `layer`, so the bits are the same.
 
@@ -9,27 +9,16 @@ use super::registers::{add_outer, strips, tiles};
 use crate::Float;
 use crate::engine::plan::Dense;
 use crate::engine::tile::Tile;
-use mlp_optim::cpu::{Aligned, Vector};
+use mlp_optim::cpu::Vector;
 use mlp_optim::vectorized;
 
-/// For each line of outputs, its biases and then its weights for each input; or `None` if this way does not pay.
-pub fn pack<F: Float>(layer: &Dense, parameters: &[F], rows: usize) -> Option<Aligned<F>> {
+/// Whether this way is the quicker one.
+pub fn pays<F: Float>(layer: &Dense, rows: usize) -> bool {
     let padded = layer.outputs.next_multiple_of(F::LANES);
-    let pays = rows >= 2048
+    rows >= 2048
         && (2 * F::LANES..=256).contains(&padded)
         && layer.inputs >= 3 * padded
-        && 16 * layer.outputs >= 15 * padded;
-    let mut packed = pays.then(|| Aligned::zeros((layer.inputs + 1) * padded))?;
-    let units = parameters[layer.biases()].iter().zip(parameters[layer.weights()].chunks(layer.inputs));
-    for (output, (bias, weights)) in units.enumerate() {
-        let start = output / F::LANES * (layer.inputs + 1) * F::LANES + output % F::LANES;
-        packed[start..]
-            .iter_mut()
-            .step_by(F::LANES)
-            .zip([bias].into_iter().chain(weights))
-            .for_each(|(to, from)| *to = *from);
-    }
-    Some(packed)
+        && 16 * layer.outputs >= 15 * padded
 }
 
 /// Overwrites the first layer's values with `W x + b`, through ReLU if `rectify`. `rows` starts with the tile's.

@@ -13,8 +13,9 @@ use mlp_optim::{Float as _, dispatch};
 /// need their weights.
 #[inline(always)]
 pub fn meet_targets<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, lesson: &Lesson<'_, V::Scalar>) {
-    let (cpu, plan) = (tile.cpu, tile.plan);
-    let (outputs, spread) = (plan.outputs(), Spread::of(tile, plan.outputs()));
+    let (cpu, plan, layout) = (tile.cpu, tile.plan, tile.layout);
+    let outputs = &tile.bounded(plan.outputs());
+    let spread = Spread::of(tile, outputs);
     for (unit, positions) in tile.each_unit() {
         let mut weights = cpu.first(positions.len(), cpu.constant(1.0), cpu.zero());
         if lesson.weights.are_given() {
@@ -24,7 +25,7 @@ pub fn meet_targets<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, lesson: &L
             }
             weights = cpu.read(&line);
         }
-        let factor = match plan.layout {
+        let factor = match layout {
             Layout::Samples => weights,
             Layout::Features => cpu.splat(weights.to_line().as_ref()[0]),
         } * cpu.constant(lesson.scale);
@@ -47,7 +48,7 @@ pub fn meet_targets<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, lesson: &L
 
 /// Returns each sample's loss, and overwrites `deltas` with `factor` times its derivative.
 #[inline(always)]
-fn built_in<V: Vector>(
+pub fn built_in<V: Vector>(
     spread: Spread<V>,
     loss: Loss,
     values: &mut [V::Line],

@@ -8,4 +8,4 @@ pub mod layer;
 pub mod long_rows;
 pub mod loss;
 mod math;
-mod registers;
+pub mod registers;

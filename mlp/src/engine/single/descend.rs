@@ -1,0 +1,158 @@
+//! A step of plain descent on one sample, straight into the panels.
+
+use super::packing;
+use super::predict::forward;
+use crate::engine::kernels::activation::{Spread, activate, deactivate};
+use crate::engine::kernels::loss;
+use crate::engine::kernels::registers::{finish_sums, fold_four};
+use crate::engine::plan::{Dense, Layout};
+use crate::engine::source::Matrix;
+use crate::engine::span::Span;
+use crate::engine::{Job, Lesson};
+use crate::samples::TargetData;
+use crate::{Activation, Float, Loss};
+use mlp_optim::cpu::{Aligned, Cpu, Vector};
+use mlp_optim::{Float as _, dispatch};
+
+/// The lines that a layer's values may take.
+const MAX_LINES: usize = 8;
+
+/// Whether the panels stay in the first-level cache. Past that they gain little, and cost an observer much.
+pub fn suits<F: Float>(layers: &[Dense]) -> bool {
+    packing::lines::<F>(layers) <= 700 && layers.iter().all(|layer| layer.outputs <= MAX_LINES * F::LANES)
+}
+
+/// Adds the gradient of the lesson's first row to `packed`, as [`descend`](crate::engine::batch::descend) adds it to
+/// the parameters, and returns the weighted loss.
+#[inline(always)]
+pub fn descend_one<F: Float>(
+    job: &Job<'_>,
+    packed: &mut [F],
+    lesson: &Lesson<'_, F>,
+    loss: Loss,
+    room: &mut Aligned<F>,
+) -> f64 {
+    room.reserve((3 * job.shape.layers.len() + 1) * MAX_LINES * F::LANES + job.shape.inputs());
+    dispatch!(F, cpu => descend_on(cpu, job, packed, lesson, loss, room))
+}
+
+#[inline(always)]
+fn descend_on<V: Vector<Scalar: Float>>(
+    cpu: Cpu<V>,
+    job: &Job<'_>,
+    packed: &mut [V::Scalar],
+    lesson: &Lesson<'_, V::Scalar>,
+    loss: Loss,
+    room: &mut [V::Scalar],
+) -> f64 {
+    let (layers, row) = (&job.shape.layers[..], lesson.rows.get(0));
+    let (width, last) = (job.shape.inputs(), job.shape.last());
+    let spread = |layer: &Dense| Spread { cpu, layout: Layout::Features, width: layer.outputs };
+    let lines = |layer: &Dense| (layer.outputs - 1) / V::LANES % MAX_LINES + 1;
+    let activation = |index: usize| {
+        if job.logits && index + 1 == layers.len() { Activation::Linear } else { layers[index].activation }
+    };
+    let (room, copy) = room.split_at_mut((3 * layers.len() + 1) * MAX_LINES * V::LANES);
+    let [stages @ .., targets] = V::lines_mut(room).as_chunks_mut::<MAX_LINES>().0 else { unreachable!() };
+    // Each layer's values, slopes and deltas.
+    let (stages, targets) =
+        (stages.as_chunks_mut::<3>().0.span_mut(0, layers.len()), &mut targets[..lines(last)]);
+
+    let sample = match lesson.inputs.flat {
+        Some(flat) => flat.span(row * width, width),
+        None => {
+            copy_row(&TargetData::Values(lesson.inputs), row, &mut copy[..width]);
+            &copy[..width]
+        }
+    };
+    match &lesson.targets {
+        TargetData::Values(Matrix { flat: Some(flat), .. })
+            if flat.len() >= row * last.outputs + targets.len() * V::LANES =>
+        {
+            for (index, line) in targets.iter_mut().enumerate() {
+                let first = index * V::LANES;
+                let values = cpu.load(flat.span(row * last.outputs + first, V::LANES));
+                *line = cpu.first(last.outputs - first, values, cpu.zero()).to_line();
+            }
+        }
+        other => {
+            targets[targets.len() - 1] = cpu.zero().to_line();
+            copy_row(other, row, V::scalars_mut(targets).span_mut(0, last.outputs));
+        }
+    }
+
+    let (mut input, mut end, packed) = (sample, 0, V::lines_mut(packed));
+    for (index, (layer, [values, slopes, _])) in layers.iter().zip(&mut *stages).enumerate() {
+        let values = &mut values[..lines(layer)];
+        forward(cpu, &packed[end..], input, values);
+        activate(spread(layer), activation(index), values, &mut slopes[..lines(layer)]);
+        (end, input) = (end + values.len() * (1 + input.len()), V::scalars(values).span(0, layer.outputs));
+    }
+
+    let weight = if lesson.weights.are_given() { lesson.weights.relative(&lesson.targets, row) } else { 1.0 };
+    let [values, _, deltas] = &mut stages[layers.len() - 1];
+    let (values, deltas) = (&mut values[..lines(last)], &mut deltas[..lines(last)]);
+    spread(last).pad(values, V::Scalar::default());
+    let losses =
+        loss::built_in(spread(last), loss, values, targets, deltas, cpu.constant(weight * lesson.scale));
+
+    for (index, layer) in layers.iter().enumerate().rev() {
+        let [before @ .., [values, slopes, deltas]] = &mut stages[..=index] else { unreachable!() };
+        let deltas = &mut deltas[..lines(layer)];
+        deactivate(spread(layer), activation(index), values, slopes, deltas);
+        end -= deltas.len() * (1 + layer.inputs);
+        let (panels, mut input) = (&mut packed[end..], sample);
+        if let Some([values, _, input_deltas]) = before.last_mut() {
+            backward(cpu, panels, layer.inputs, deltas, &mut input_deltas[..lines(&layers[index - 1])]);
+            input = V::scalars(values).span(0, layer.inputs);
+        }
+        for (index, delta) in deltas.iter().enumerate() {
+            update(cpu, panels.span_mut(index * (1 + input.len()), 1 + input.len()), input, cpu.read(delta));
+        }
+    }
+    if weight == 0.0 { 0.0 } else { weight * losses.to_line().as_ref()[0].widen() }
+}
+
+#[inline(never)]
+fn copy_row<F: Float>(from: &TargetData<'_, F>, row: usize, to: &mut [F]) {
+    from.copy_row(row, to);
+}
+
+#[inline(always)]
+fn update<V: Vector>(cpu: Cpu<V>, panel: &mut [V::Line], input: &[V::Scalar], delta: V) {
+    panel[0] = (cpu.read(&panel[0]) + delta).to_line();
+    let (panel, input) = (panel[1..].as_chunks_mut::<8>(), input.as_chunks::<8>());
+    for (lines, input) in panel.0.iter_mut().zip(input.0) {
+        for k in 0..8 {
+            lines[k] = cpu.splat(input[k]).mul_add(delta, cpu.read(&lines[k])).to_line();
+        }
+    }
+    for (line, &input) in panel.1.iter_mut().zip(input.1) {
+        *line = cpu.splat(input).mul_add(delta, cpu.read(line)).to_line();
+    }
+}
+
+/// Overwrites `input_deltas` with `Wᵀ δ`.
+#[inline(always)]
+fn backward<V: Vector>(
+    cpu: Cpu<V>,
+    panels: &[V::Line],
+    width: usize,
+    deltas: &[V::Line],
+    input_deltas: &mut [V::Line],
+) {
+    for (index, target) in input_deltas.iter_mut().enumerate() {
+        let (first, mut folded) = (index * V::LANES, [cpu.zero(); 4]);
+        for four in 0..V::LANES / 4 {
+            if first + 4 * four < width {
+                let mut sums = [cpu.zero(); 4];
+                for (panel, delta) in deltas.iter().enumerate() {
+                    let lines = panels.span(panel * (1 + width) + 1 + first + 4 * four, 4);
+                    sums = array_of!(4, |m| cpu.read(&lines[m]).mul_add(cpu.read(delta), sums[m]));
+                }
+                folded[four] = fold_four(sums);
+            }
+        }
+        *target = cpu.first(width - first, finish_sums(folded), cpu.zero()).to_line();
+    }
+}
