@@ -2,6 +2,7 @@
 
 use crate::engine::batch::{self, Results, Workspace};
 use crate::engine::plan::{Dense, Shape};
+use crate::engine::single::Packed;
 use crate::engine::source::Matrix;
 use crate::engine::{self, Job, Lesson, single};
 use crate::{Loss, LossFunction, Result, Samples, samples};
@@ -58,7 +59,5 @@ engine! {
     single::descend_one(
         job: &Job<'_>, packed: &mut [Self], lesson: &Lesson<'_, Self>, loss: Loss, room: &mut Aligned<Self>
     ) -> f64;
-    single::predict_one<'a>(
-        layers: &[Dense], packed: &[Self], input: &[Self], logits: bool, room: &'a mut [Self]
-    ) -> Option<&'a [Self]>;
+    single::predict_one<'a>(packed: &'a mut Packed<Self>, input: &[Self], logits: bool) -> Option<&'a [Self]>;
 }

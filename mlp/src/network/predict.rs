@@ -1,15 +1,14 @@
 //! Prediction and evaluation.
 
 use crate::engine::batch::{Results, Workspace};
-use crate::engine::plan::Dense;
+use crate::engine::single::Packed;
 use crate::engine::source::Matrix;
-use crate::engine::{Job, Lesson, single};
+use crate::engine::{Job, Lesson};
 use crate::error::same_size;
 use crate::samples::check_finite;
 use crate::{Error, Float, LossFunction, Network, Result, Samples};
-use alloc::{sync::Arc, vec, vec::Vec};
+use alloc::{vec, vec::Vec};
 use core::marker::PhantomData;
-use mlp_optim::cpu::Aligned;
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut2, AsArray, Axis, Ix2};
 
 /// Working memory for [`Network::predict_one`] and [`Network::predict_into`]. It fits any network, and
@@ -151,9 +150,7 @@ fn one_row<F>(values: &[F]) -> ArrayView2<'_, F> {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Predictor<'a, F: Float> {
-    layers: Vec<Dense>,
-    packed: Arc<Aligned<F>>,
-    room: Aligned<F>,
+    packed: Packed<F>,
     bad_parameter: Option<(crate::Place, f64)>,
     /// Keeps the network from changing, which would leave the copy stale.
     network: PhantomData<&'a ()>,
@@ -161,12 +158,8 @@ pub struct Predictor<'a, F: Float> {
 
 impl<F: Float> Predictor<'_, F> {
     fn new(network: &Network<F>) -> Self {
-        let mut packed = Aligned::default();
-        F::pack(&network.shape.layers, &network.padded, &mut packed);
         Self {
-            layers: network.shape.layers.clone(),
-            packed: Arc::new(packed),
-            room: Aligned::zeros(single::room::<F>(&network.shape.layers)),
+            packed: Packed::new(&network.shape.layers, &network.padded),
             bad_parameter: match network.check_parameters() {
                 Err(Error::NonFiniteParameter { place, found }) => Some((place, found)),
                 _ => None,
@@ -195,11 +188,11 @@ impl<F: Float> Predictor<'_, F> {
 
     #[inline]
     fn run(&mut self, input: &[F], logits: bool) -> Result<&[F]> {
-        same_size("the number of inputs", self.layers[0].inputs, input.len())?;
+        same_size("the number of inputs", self.packed.layers[0].inputs, input.len())?;
         if let Some((place, found)) = self.bad_parameter {
             return Err(Error::NonFiniteParameter { place, found });
         }
-        F::predict_one(&self.layers, &self.packed, input, logits, &mut self.room).ok_or_else(|| blame(input))
+        F::predict_one(&mut self.packed, input, logits).ok_or_else(|| blame(input))
     }
 }
 

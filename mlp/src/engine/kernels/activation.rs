@@ -57,84 +57,120 @@ pub fn activate<V: Vector>(
     z: &mut [V::Line],
     slopes: &mut [V::Line],
 ) {
-    let cpu = spread.cpu;
-    if matches!(activation, Activation::Softmax) {
-        let (largest, mut sum) = (spread.largest(z), cpu.zero());
-        for line in z.iter_mut() {
-            let value = exp(cpu, cpu.read(line) - largest);
-            (*line, sum) = (value.to_line(), sum + value);
-        }
-        let inverse = cpu.constant(1.0) / spread.sum(sum);
-        for (index, line) in z.iter_mut().enumerate() {
-            *line = (cpu.read(line) * inverse).to_line();
-            slopes.get_mut(index).into_iter().for_each(|copy| *copy = *line);
-        }
-        return;
+    // Each formula gets a function of its own. Inlined, all their constants would be loaded before any layer.
+    macro_rules! each {
+        (|$cpu:ident, $z:ident| $value_and_slope:expr) => {
+            apart(
+                spread.cpu,
+                #[inline(always)]
+                || {
+                    let (mut z, mut slopes) = (V::scalars_mut(z), V::scalars_mut(slopes));
+                    if const { V::REGISTERS == 1 } {
+                        let $cpu = spread.cpu.doubled().doubled();
+                        whole_lines(
+                            $cpu,
+                            &mut z,
+                            &mut slopes,
+                            #[inline(always)]
+                            |$z| $value_and_slope,
+                        );
+                    }
+                    let $cpu = spread.cpu;
+                    whole_lines(
+                        $cpu,
+                        &mut z,
+                        &mut slopes,
+                        #[inline(always)]
+                        |$z| $value_and_slope,
+                    );
+                },
+            )
+        };
     }
-    let (mut z, mut slopes) = (V::scalars_mut(z), V::scalars_mut(slopes));
-    if const { V::REGISTERS == 1 } {
-        activate_lines(cpu.doubled().doubled(), activation, &mut z, &mut slopes);
+    match activation {
+        Activation::Softmax => apart(
+            spread.cpu,
+            #[inline(always)]
+            || softmax(spread, z, slopes),
+        ),
+        Activation::Linear => each!(|cpu, z| (z, cpu.constant(1.0))),
+        Activation::Relu => {
+            each!(|cpu, z| (z.at_least(cpu.zero()), by_sign(cpu, z, cpu.constant(1.0), cpu.zero())))
+        }
+        Activation::LeakyRelu(leak) => each!(|cpu, z| {
+            let slope = by_sign(cpu, z, cpu.constant(1.0), cpu.constant(leak));
+            (z * slope, slope)
+        }),
+        Activation::Tanh => each!(|cpu, z| {
+            let value = tanh(cpu, z);
+            (value, value.mul_add(-value, cpu.constant(1.0)))
+        }),
+        Activation::Sigmoid => each!(|cpu, z| {
+            let logistic = Logistic::new(cpu, z);
+            (logistic.value(cpu), logistic.slope())
+        }),
+        Activation::Silu => each!(|cpu, z| {
+            let logistic = Logistic::new(cpu, z);
+            (z * logistic.value(cpu), z.mul_add(logistic.slope(), logistic.value(cpu)))
+        }),
+        Activation::Softplus => each!(|cpu, z| {
+            let logistic = Logistic::new(cpu, z);
+            (z.at_least(cpu.zero()) + logistic.softplus_excess(cpu), logistic.value(cpu))
+        }),
+        Activation::Elu(alpha) => each!(|cpu, z| {
+            let (alpha, (less_one, exp)) = (cpu.constant(alpha), exp_m1(cpu, at_most(z, cpu.zero())));
+            (by_sign(cpu, z, z, alpha * less_one), by_sign(cpu, z, cpu.constant(1.0), alpha * exp))
+        }),
+        Activation::Gelu => each!(|cpu, z| {
+            let (probability, density) = normal(cpu, z);
+            (z * probability, z.mul_add(density, probability))
+        }),
+        Activation::Sin => each!(|cpu, z| sin_cos(cpu, z)),
     }
-    activate_lines(cpu, activation, &mut z, &mut slopes);
+}
+
+#[inline(never)]
+fn apart<V: Vector>(cpu: Cpu<V>, run: impl FnOnce()) {
+    mlp_optim::cpu::fearless_simd::Simd::vectorize(cpu.0, run);
+}
+
+#[inline(always)]
+fn by_sign<V: Lanewise>(cpu: Cpu<V>, z: V, if_positive: V, otherwise: V) -> V {
+    V::select(cpu.zero().lt(z), if_positive, otherwise)
 }
 
 /// Takes as many whole lines as there are off the front of both slices.
 #[inline(always)]
-fn activate_lines<V: Lanewise>(
+fn whole_lines<V: Lanewise>(
     cpu: Cpu<V>,
-    activation: Activation,
     z: &mut &mut [V::Scalar],
     slopes: &mut &mut [V::Scalar],
+    value_and_slope: impl Fn(V) -> (V, V),
 ) {
     let whole @ 1.. = z.len() - z.len() % V::LANES else { return };
     let z = V::lines_mut(z.split_off_mut(..whole).unwrap_or_default());
     let slopes = V::lines_mut(slopes.split_off_mut(..whole).unwrap_or_default());
-
-    let (zero, one) = (cpu.zero(), cpu.constant(1.0));
-    macro_rules! each {
-        (|$z:ident| $value_and_slope:expr) => {
-            for (index, line) in z.iter_mut().enumerate() {
-                let $z = cpu.read(line);
-                let (value, slope): (V, V) = $value_and_slope;
-                *line = value.to_line();
-                if let Some(line) = slopes.get_mut(index) {
-                    *line = slope.to_line();
-                }
-            }
-        };
+    for (index, line) in z.iter_mut().enumerate() {
+        let (value, slope) = value_and_slope(cpu.read(line));
+        *line = value.to_line();
+        if let Some(line) = slopes.get_mut(index) {
+            *line = slope.to_line();
+        }
     }
-    match activation {
-        Activation::Linear | Activation::Softmax => each!(|z| (z, one)),
-        Activation::Relu => each!(|z| (z.at_least(zero), V::select(zero.lt(z), one, zero))),
-        Activation::LeakyRelu(leak) => each!(|z| {
-            let slope = V::select(zero.lt(z), one, cpu.constant(leak));
-            (z * slope, slope)
-        }),
-        Activation::Tanh => each!(|z| {
-            let value = tanh(cpu, z);
-            (value, value.mul_add(-value, one))
-        }),
-        Activation::Sigmoid => each!(|z| {
-            let logistic = Logistic::new(cpu, z);
-            (logistic.value(cpu), logistic.slope())
-        }),
-        Activation::Silu => each!(|z| {
-            let logistic = Logistic::new(cpu, z);
-            (z * logistic.value(cpu), z.mul_add(logistic.slope(), logistic.value(cpu)))
-        }),
-        Activation::Softplus => each!(|z| {
-            let logistic = Logistic::new(cpu, z);
-            (z.at_least(zero) + logistic.softplus_excess(cpu), logistic.value(cpu))
-        }),
-        Activation::Elu(alpha) => each!(|z| {
-            let (alpha, (less_one, exp)) = (cpu.constant(alpha), exp_m1(cpu, at_most(z, zero)));
-            (V::select(zero.lt(z), z, alpha * less_one), V::select(zero.lt(z), one, alpha * exp))
-        }),
-        Activation::Gelu => each!(|z| {
-            let (probability, density) = normal(cpu, z);
-            (z * probability, z.mul_add(density, probability))
-        }),
-        Activation::Sin => each!(|z| sin_cos(cpu, z)),
+}
+
+#[inline(always)]
+fn softmax<V: Vector>(spread: Spread<V>, z: &mut [V::Line], copy: &mut [V::Line]) {
+    let cpu = spread.cpu;
+    let (largest, mut sum) = (spread.largest(z), cpu.zero());
+    for line in z.iter_mut() {
+        let value = exp(cpu, cpu.read(line) - largest);
+        (*line, sum) = (value.to_line(), sum + value);
+    }
+    let inverse = cpu.constant(1.0) / spread.sum(sum);
+    for (index, line) in z.iter_mut().enumerate() {
+        *line = (cpu.read(line) * inverse).to_line();
+        copy.get_mut(index).into_iter().for_each(|copy| *copy = *line);
     }
 }
 

@@ -16,8 +16,8 @@ use mlp_optim::vectorized;
 pub fn pays<F: Float>(layer: &Dense, rows: usize) -> bool {
     let padded = layer.outputs.next_multiple_of(F::LANES);
     rows >= 2048
-        && (2 * F::LANES..=256).contains(&padded)
-        && layer.inputs >= 3 * padded
+        && (F::LANES..=256).contains(&padded)
+        && layer.inputs >= padded
         && 16 * layer.outputs >= 15 * padded
 }
 

@@ -8,6 +8,7 @@ use crate::engine::kernels::registers::{finish_sums, fold_four};
 use crate::engine::plan::{Dense, Layout};
 use crate::engine::source::Matrix;
 use crate::engine::span::Span;
+use crate::engine::tile::MAX_LANES;
 use crate::engine::{Job, Lesson};
 use crate::samples::TargetData;
 use crate::{Activation, Float, Loss};
@@ -81,12 +82,12 @@ fn descend_on<V: Vector<Scalar: Float>>(
         }
     }
 
-    let (mut input, mut end, packed) = (sample, 0, V::lines_mut(packed));
+    let (mut input, mut unread) = (sample, V::lines(packed));
     for (index, (layer, [values, slopes, _])) in layers.iter().zip(&mut *stages).enumerate() {
         let values = &mut values[..lines(layer)];
-        forward(cpu, &packed[end..], input, values);
+        forward(cpu, &mut unread, input, values);
         activate(spread(layer), activation(index), values, &mut slopes[..lines(layer)]);
-        (end, input) = (end + values.len() * (1 + input.len()), V::scalars(values).span(0, layer.outputs));
+        input = V::scalars(values).span(0, layer.outputs);
     }
 
     let weight = if lesson.weights.are_given() { lesson.weights.relative(&lesson.targets, row) } else { 1.0 };
@@ -96,18 +97,22 @@ fn descend_on<V: Vector<Scalar: Float>>(
     let losses =
         loss::built_in(spread(last), loss, values, targets, deltas, cpu.constant(weight * lesson.scale));
 
+    let (mut end, packed) = (packed.len() / V::LANES - unread.len(), V::lines_mut(packed));
     for (index, layer) in layers.iter().enumerate().rev() {
         let [before @ .., [values, slopes, deltas]] = &mut stages[..=index] else { unreachable!() };
         let deltas = &mut deltas[..lines(layer)];
         deactivate(spread(layer), activation(index), values, slopes, deltas);
         end -= deltas.len() * (1 + layer.inputs);
         let (panels, mut input) = (&mut packed[end..], sample);
-        if let Some([values, _, input_deltas]) = before.last_mut() {
-            backward(cpu, panels, layer.inputs, deltas, &mut input_deltas[..lines(&layers[index - 1])]);
-            input = V::scalars(values).span(0, layer.inputs);
+        let mut input_deltas = &mut [][..];
+        if let Some([values, _, deltas]) = before.last_mut() {
+            (input, input_deltas) =
+                (V::scalars(values).span(0, layer.inputs), &mut deltas[..lines(&layers[index - 1])]);
         }
-        for (index, delta) in deltas.iter().enumerate() {
-            update(cpu, panels.span_mut(index * (1 + input.len()), 1 + input.len()), input, cpu.read(delta));
+        match deltas {
+            [delta] => back_through(cpu, panels, input, core::array::from_ref(delta), input_deltas),
+            [a, b] => back_through(cpu, panels, input, &[*a, *b], input_deltas),
+            _ => back_through(cpu, panels, input, deltas, input_deltas),
         }
     }
     if weight == 0.0 { 0.0 } else { weight * losses.to_line().as_ref()[0].widen() }
@@ -118,41 +123,39 @@ fn copy_row<F: Float>(from: &TargetData<'_, F>, row: usize, to: &mut [F]) {
     from.copy_row(row, to);
 }
 
+/// Overwrites `input_deltas` with `Wᵀ δ`, and then adds `δ xᵀ` to the weights and `δ` to the biases.
 #[inline(always)]
-fn update<V: Vector>(cpu: Cpu<V>, panel: &mut [V::Line], input: &[V::Scalar], delta: V) {
-    panel[0] = (cpu.read(&panel[0]) + delta).to_line();
-    let (panel, input) = (panel[1..].as_chunks_mut::<8>(), input.as_chunks::<8>());
-    for (lines, input) in panel.0.iter_mut().zip(input.0) {
-        for k in 0..8 {
-            lines[k] = cpu.splat(input[k]).mul_add(delta, cpu.read(&lines[k])).to_line();
-        }
-    }
-    for (line, &input) in panel.1.iter_mut().zip(input.1) {
-        *line = cpu.splat(input).mul_add(delta, cpu.read(line)).to_line();
-    }
-}
-
-/// Overwrites `input_deltas` with `Wᵀ δ`.
-#[inline(always)]
-fn backward<V: Vector>(
+fn back_through<V: Vector>(
     cpu: Cpu<V>,
-    panels: &[V::Line],
-    width: usize,
+    panels: &mut [V::Line],
+    input: &[V::Scalar],
     deltas: &[V::Line],
     input_deltas: &mut [V::Line],
 ) {
+    let (width, size) = (input.len(), 1 + input.len());
     for (index, target) in input_deltas.iter_mut().enumerate() {
-        let (first, mut folded) = (index * V::LANES, [cpu.zero(); 4]);
-        for four in 0..V::LANES / 4 {
-            if first + 4 * four < width {
-                let mut sums = [cpu.zero(); 4];
-                for (panel, delta) in deltas.iter().enumerate() {
-                    let lines = panels.span(panel * (1 + width) + 1 + first + 4 * four, 4);
-                    sums = array_of!(4, |m| cpu.read(&lines[m]).mul_add(cpu.read(delta), sums[m]));
-                }
-                folded[four] = fold_four(sums);
+        // Reads run into the next panel.
+        let (first, mut sums) = (index * V::LANES, [cpu.constant(-0.0); MAX_LANES]);
+        for (panel, delta) in deltas.iter().enumerate() {
+            let lines = panels.span(panel * size + 1 + first, V::LANES);
+            for k in 0..V::LANES {
+                sums[k] = cpu.read(&lines[k]).mul_add(cpu.read(delta), sums[k]);
             }
         }
+        let folded = array_of!(4, |four| fold_four(sums.as_chunks().0[four]));
         *target = cpu.first(width - first, finish_sums(folded), cpu.zero()).to_line();
+    }
+    for (panel, delta) in deltas.iter().enumerate() {
+        let (panel, delta) = (panels.span_mut(panel * size, size), cpu.read(delta));
+        panel[0] = (cpu.read(&panel[0]) + delta).to_line();
+        let (panel, input) = (panel[1..].as_chunks_mut::<8>(), input.as_chunks::<8>());
+        for (lines, input) in panel.0.iter_mut().zip(input.0) {
+            for k in 0..8 {
+                lines[k] = cpu.splat(input[k]).mul_add(delta, cpu.read(&lines[k])).to_line();
+            }
+        }
+        for (line, &input) in panel.1.iter_mut().zip(input.1) {
+            *line = cpu.splat(input).mul_add(delta, cpu.read(line)).to_line();
+        }
     }
 }

@@ -9,4 +9,4 @@ mod predict;
 
 pub use descend::{descend_one, suits};
 pub use packing::{pack, unpack};
-pub use predict::{predict_one, room};
+pub use predict::{Packed, predict_one};

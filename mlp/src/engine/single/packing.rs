@@ -12,9 +12,9 @@ pub fn lines<F: Float>(layers: &[Dense]) -> usize {
     layers.iter().map(|layer| layer.outputs.div_ceil(F::LANES) * (1 + layer.inputs)).sum()
 }
 
-/// Fills the start of `packed`, which grows if it must. Three spare lines follow, since panels are read in fours.
+/// Fills the start of `packed`, which grows if it must. Spare lines follow, for reads that run past the end.
 pub fn pack<F: Float>(layers: &[Dense], parameters: &[F], packed: &mut Aligned<F>) {
-    packed.reserve((lines::<F>(layers) + 3) * F::LANES);
+    packed.reserve((lines::<F>(layers) + F::LANES) * F::LANES);
     dispatch!(F, cpu => pack_on(cpu, layers, parameters, packed));
 }
 

@@ -4,118 +4,121 @@ use crate::engine::kernels::activation::{Spread, activate};
 use crate::engine::plan::{Dense, Layout};
 use crate::engine::span::Span;
 use crate::{Activation, Float};
-use mlp_optim::cpu::{Cpu, Vector};
+use alloc::{sync::Arc, vec::Vec};
+use mlp_optim::cpu::{Aligned, Cpu, Vector};
 use mlp_optim::dispatch;
 
-/// The room that [`predict_one`] needs for all layers' values.
-pub fn room<F: Float>(layers: &[Dense]) -> usize {
-    layers.iter().map(|layer| layer.outputs.next_multiple_of(F::LANES)).sum()
+/// A network's panels, which clones share, and the room for one sample's values.
+#[derive(Clone, Debug)]
+pub struct Packed<F: Float> {
+    pub layers: Vec<Dense>,
+    panels: Arc<Aligned<F>>,
+    room: Aligned<F>,
+}
+
+impl<F: Float> Packed<F> {
+    pub fn new(layers: &[Dense], parameters: &[F]) -> Self {
+        let mut panels = Aligned::default();
+        F::pack(layers, parameters, &mut panels);
+        let room = layers.iter().map(|layer| layer.outputs.next_multiple_of(F::LANES)).sum();
+        Self { layers: layers.into(), panels: Arc::new(panels), room: Aligned::zeros(room) }
+    }
 }
 
 /// The outputs, or `None` if they or the input are not finite.
 #[inline(always)]
-pub fn predict_one<'a, F: Float>(
-    layers: &[Dense],
-    packed: &[F],
-    input: &[F],
-    logits: bool,
-    room: &'a mut [F],
-) -> Option<&'a [F]> {
-    dispatch!(F, cpu => predict_on(cpu, layers, packed, input, logits, room))
+pub fn predict_one<'a, F: Float>(packed: &'a mut Packed<F>, input: &[F], logits: bool) -> Option<&'a [F]> {
+    dispatch!(F, cpu => predict_on(cpu, packed, input, logits))
 }
 
 #[inline(always)]
-fn predict_on<'a, V: Vector>(
+fn predict_on<'a, V: Vector<Scalar: Float>>(
     cpu: Cpu<V>,
-    layers: &[Dense],
-    packed: &[V::Scalar],
+    Packed { layers, panels, room }: &'a mut Packed<V::Scalar>,
     input: &[V::Scalar],
     logits: bool,
-    room: &'a mut [V::Scalar],
 ) -> Option<&'a [V::Scalar]> {
-    let (mut packed, mut room) = (V::lines(packed), V::lines_mut(room));
-    let (mut poison, mut input, mut outputs) = (cpu.zero(), input, &[][..]);
-    for (index, layer) in layers.iter().enumerate() {
-        let values = room.split_off_mut(..layer.outputs.div_ceil(V::LANES))?;
-        forward(cpu, packed.split_off(..(1 + input.len()) * values.len())?, input, values);
+    let (mut panels, mut room, mut layers) = (V::lines(panels), V::lines_mut(room), &layers[..]);
+    let (mut input, mut is_first) = (input, true);
+    loop {
+        let layer = layers.split_off_first()?;
+        let values = room.split_off_mut(..(layer.outputs - 1) / V::LANES + 1)?;
+        forward(cpu, &mut panels, input, values);
         // An input that is not finite spoils every sum of the first layer, so one line tells.
-        if index == 0 {
-            poison = cpu.read(&values[0]) * cpu.zero();
+        if core::mem::take(&mut is_first) && !cpu.is_finite(cpu.read(&values[0])) {
+            return None;
         }
-        if !(matches!(layer.activation, Activation::Linear) || logits && index + 1 == layers.len()) {
-            activate(
-                Spread { cpu, layout: Layout::Features, width: layer.outputs },
-                layer.activation,
-                values,
-                &mut [],
-            );
+        if !(matches!(layer.activation, Activation::Linear) || logits && layers.is_empty()) {
+            let spread = Spread { cpu, layout: Layout::Features, width: layer.outputs };
+            activate(spread, layer.activation, values, &mut []);
         }
-        outputs = values;
-        input = &V::scalars(outputs)[..layer.outputs];
+        let outputs = V::scalars(values).span(0, layer.outputs);
+        if layers.is_empty() {
+            for line in &*values {
+                if !cpu.is_finite(cpu.read(line)) {
+                    return None;
+                }
+            }
+            return Some(outputs);
+        }
+        input = outputs;
     }
-    for line in outputs {
-        poison = cpu.read(line).mul_add(cpu.zero(), poison);
-    }
-    cpu.is_finite(poison).then_some(&V::scalars(outputs)[..input.len()])
 }
 
 /// Overwrites `values` with `W x + b`.
 #[inline(always)]
 pub(super) fn forward<V: Vector>(
     cpu: Cpu<V>,
-    panels: &[V::Line],
+    panels: &mut &[V::Line],
     input: &[V::Scalar],
     values: &mut [V::Line],
 ) {
-    let mut done = 0;
-    macro_rules! take {
-        ($keyword:tt $N:literal, $CHAINS:literal) => {
-            $keyword values.len() - done >= $N {
-                multiply::<V, $N, $CHAINS>(cpu, panels, done, input, values.span_mut(done, $N));
-                done += $N;
-            }
-        };
+    // Small layers are spared the loops.
+    match values {
+        [a] => return [*a] = multiply::<V, 1, 4>(cpu, panels, input),
+        [a, b] => return [*a, *b] = multiply::<V, 2, 2>(cpu, panels, input),
+        _ => {}
     }
-    take!(while 4, 2);
-    take!(if 2, 4);
-    take!(if 1, 4);
-    debug_assert_eq!(done, values.len());
+    let (fours, others) = values.as_chunks_mut::<4>();
+    for four in fours {
+        *four = multiply::<V, 4, 2>(cpu, panels, input);
+    }
+    for line in others {
+        [*line] = multiply::<V, 1, 4>(cpu, panels, input);
+    }
 }
 
-/// `N` lines from the panel `first` on, in `CHAINS` separate sums so that the multiply-adds need not wait for
-/// each other.
+/// Takes `N` panels, and sums each in `CHAINS` parts so that the multiply-adds need not wait for each other.
 #[inline(always)]
 fn multiply<V: Vector, const N: usize, const CHAINS: usize>(
     cpu: Cpu<V>,
-    panels: &[V::Line],
-    first: usize,
+    panels: &mut &[V::Line],
     input: &[V::Scalar],
-    output: &mut [V::Line],
-) {
-    let panels = array_of!(N, |n| panels.span((first + n) * (1 + input.len()), 1 + input.len()));
+) -> [V::Line; N] {
     let mut sums = [[cpu.zero(); N]; CHAINS];
-    sums[0] = array_of!(N, |n| cpu.read(&panels[n][0]));
-    let (whole, rest) = input.as_chunks::<CHAINS>();
-    let weights = array_of!(N, |n| panels[n][1..].as_chunks::<CHAINS>());
-    let weights = array_of!(N, |n| (weights[n].0.span(0, whole.len()), weights[n].1));
-    for (k, input) in whole.iter().enumerate() {
+    let mut weights = [&[][..]; N];
+    for n in 0..N {
+        let biases = panels.span(0, 1 + input.len());
+        (sums[0][n], weights[n], *panels) = (cpu.read(&biases[0]), &biases[1..], &panels[1 + input.len()..]);
+    }
+    let whole = input.len() - input.len() % CHAINS;
+    for k in 0..input.len() / CHAINS {
         for chain in 0..CHAINS {
+            let input = cpu.splat(input.as_chunks::<CHAINS>().0[k][chain]);
             for n in 0..N {
                 sums[chain][n] =
-                    cpu.splat(input[chain]).mul_add(cpu.read(&weights[n].0[k][chain]), sums[chain][n]);
+                    input.mul_add(cpu.read(&weights[n].as_chunks::<CHAINS>().0[k][chain]), sums[chain][n]);
             }
         }
     }
     for chain in 0..CHAINS - 1 {
-        if let Some(&input) = rest.get(chain) {
-            for n in 0..N {
-                sums[chain][n] = cpu.splat(input).mul_add(cpu.read(&weights[n].1[chain]), sums[chain][n]);
-            }
+        let Some(&input) = input.get(whole + chain) else { break };
+        for n in 0..N {
+            sums[chain][n] = cpu.splat(input).mul_add(cpu.read(&weights[n][whole + chain]), sums[chain][n]);
         }
     }
-    for n in 0..N {
+    array_of!(N, |n| {
         let pair = sums[0][n] + sums[1][n];
-        output[n] =
-            if CHAINS == 2 { pair } else { pair + (sums[CHAINS - 2][n] + sums[CHAINS - 1][n]) }.to_line();
-    }
+        if CHAINS == 2 { pair } else { pair + (sums[CHAINS - 2][n] + sums[CHAINS - 1][n]) }.to_line()
+    })
 }
