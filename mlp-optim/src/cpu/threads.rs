@@ -4,17 +4,30 @@
 
 /// Handing work to a neighbour in the pool takes a microsecond or two.
 const WORTH_SHARING: usize = 40_000;
-/// Waking the pool from outside, and being woken by it, takes tens of microseconds.
+/// Waking the pool from outside takes tens of microseconds, and so does being woken by it.
 const WORTH_WAKING: usize = 1_500_000;
+/// Less will do where the caller works meanwhile, and no later step has to fetch the results from another core.
+const WORTH_WAKING_ONCE: usize = 250_000;
 
 /// The number of threads among which `work` should be split, here and now. Small work never starts the pool.
 #[inline]
 pub fn helpers(work: usize) -> usize {
+    helpers_from(WORTH_WAKING, work)
+}
+
+/// The same for work that is split once, and is no part of a chain of steps.
+#[inline]
+pub fn helpers_once(work: usize) -> usize {
+    helpers_from(WORTH_WAKING_ONCE, work)
+}
+
+#[inline]
+fn helpers_from(worth_waking: usize, work: usize) -> usize {
     #[cfg(feature = "threads")]
-    if work >= WORTH_SHARING && (work >= WORTH_WAKING || rayon::current_thread_index().is_some()) {
+    if work >= WORTH_SHARING && (work >= worth_waking || rayon::current_thread_index().is_some()) {
         return rayon::current_num_threads().min(2 * work / WORTH_SHARING);
     }
-    let _ = (work, WORTH_SHARING, WORTH_WAKING);
+    let _ = (work, worth_waking, WORTH_SHARING);
     1
 }
 
@@ -33,9 +46,42 @@ pub fn enter<R: Send>(steps: usize, work: usize, run: impl FnOnce() -> R + Send)
 #[inline]
 pub fn join<A: Send, B: Send>(left: impl FnOnce() -> A + Send, right: impl FnOnce() -> B + Send) -> (A, B) {
     #[cfg(feature = "threads")]
-    return rayon::join(left, right);
+    return if rayon::current_thread_index().is_some() {
+        rayon::join(left, right)
+    } else {
+        join_from_outside(left, right)
+    };
     #[cfg(not(feature = "threads"))]
     (left(), right())
+}
+
+/// `rayon::join` would put the caller to sleep. Here it starts on `left` at once, and takes `right` too if no
+/// thread has by then.
+#[cfg(feature = "threads")]
+fn join_from_outside<A, B: Send>(left: impl FnOnce() -> A, right: impl FnOnce() -> B + Send) -> (A, B) {
+    use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    use std::sync::Mutex;
+
+    let (right, result, helped) = (Mutex::new(Some(right)), Mutex::new(None), AtomicBool::new(false));
+    let claim = || {
+        if let Some(right) = right.try_lock().ok().and_then(|mut right| right.take()) {
+            *result.lock().expect("only one thread gets here") = Some(right());
+        }
+    };
+    let left = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| {
+            claim();
+            helped.store(true, Relaxed);
+        });
+        let left = left();
+        claim();
+        // A short wait is cheaper than falling asleep at the end of the scope.
+        for _ in (0..200).take_while(|_| !helped.load(Relaxed)) {
+            std::thread::yield_now();
+        }
+        left
+    });
+    (left, result.into_inner().ok().flatten().expect("one of the two has run it"))
 }
 
 /// Calls `run(first, part)` on about `helpers` parts of `values`. Parts are whole multiples of `unit`, but for

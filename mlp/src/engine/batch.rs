@@ -8,7 +8,7 @@ use super::plan::Plan;
 use super::short::{self, ShortStep};
 use super::source::{Matrix, Rows};
 use super::tile::{GROUP_ROWS, Tile};
-use super::{Job, Lesson, single};
+use super::{Job, Lesson};
 use crate::Float;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -20,6 +20,8 @@ use mlp_optim::with_cpu;
 #[derive(Debug, Default)]
 pub struct Workspace<F> {
     units: Aligned<F>,
+    /// The first layer, repacked for `long_rows`.
+    panels: Aligned<F>,
     /// Gradients for second halves of a batch.
     spare_gradients: Vec<Aligned<F>>,
     /// For the threads that take those halves, one for each level of halving.
@@ -84,18 +86,16 @@ pub fn predict<F: Float>(
     workspace: &mut Workspace<F>,
 ) -> bool {
     let rows = inputs.view.nrows();
-    let mut panels = Aligned::default();
-    if inputs.flat.is_some() && long_rows::pays::<F>(&job.shape.layers[0], rows) {
-        single::pack(&job.shape.layers[..1], parameters, &mut panels);
+    let (first_layer, mut panels) = (&job.shape.layers[..1], core::mem::take(&mut workspace.panels));
+    let direct = inputs.flat.is_some() && long_rows::pays::<F>(&first_layer[0], rows);
+    if direct {
+        F::pack(first_layer, parameters, &mut panels);
     }
-    let pass = Prediction {
-        job,
-        plan: job.shape.prediction_plan(rows),
-        parameters,
-        inputs,
-        long_rows: Some(&panels[..]).filter(|panels| !panels.is_empty()),
-    };
-    with_cpu!(F, cpu => pass.run(cpu, 0..rows, outputs, workspace, threads::helpers(job.shape.work(rows))))
+    let (plan, helpers) = (job.shape.prediction_plan(rows), threads::helpers_once(job.shape.work(rows)));
+    let pass = Prediction { job, plan, parameters, inputs, long_rows: direct.then_some(&panels[..]) };
+    let finite = with_cpu!(F, cpu => pass.run(cpu, 0..rows, outputs, workspace, helpers));
+    workspace.panels = panels;
+    finite
 }
 
 struct Prediction<'a, F> {

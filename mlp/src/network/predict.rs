@@ -50,8 +50,8 @@ impl<F: Float> Network<F> {
         self.predict_all(inputs.into(), true, &mut Workspace::default())
     }
 
-    /// As [`predict`](Self::predict), into `outputs`. If that is stored row after row, a batch of under 2,048
-    /// rows allocates nothing.
+    /// As [`predict`](Self::predict), into `outputs`. If that is stored row after row, and the batch is too
+    /// small for threads, nothing is allocated.
     ///
     /// # Errors
     /// As [`predict`](Self::predict), or `outputs` has the wrong shape.

@@ -15,10 +15,8 @@ use mlp_optim::vectorized;
 /// Whether this way is the quicker one.
 pub fn pays<F: Float>(layer: &Dense, rows: usize) -> bool {
     let padded = layer.outputs.next_multiple_of(F::LANES);
-    rows >= 2048
-        && (F::LANES..=256).contains(&padded)
-        && layer.inputs >= padded
-        && 16 * layer.outputs >= 15 * padded
+    let fills_the_lanes = 16 * layer.outputs >= 15 * padded;
+    fills_the_lanes && padded <= layer.inputs.min(128) && rows >= 8 * padded.max(32)
 }
 
 /// Overwrites the first layer's values with `W x + b`, through ReLU if `rectify`. `rows` starts with the tile's.

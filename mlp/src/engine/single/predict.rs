@@ -76,7 +76,7 @@ pub(super) fn forward<V: Vector>(
     // Small layers are spared the loops.
     match values {
         [a] => return [*a] = multiply::<V, 1, 4>(cpu, panels, input),
-        [a, b] => return [*a, *b] = multiply::<V, 2, 2>(cpu, panels, input),
+        [a, b] => return [*a, *b] = multiply::<V, 2, 4>(cpu, panels, input),
         _ => {}
     }
     let (fours, others) = values.as_chunks_mut::<4>();
@@ -95,26 +95,26 @@ fn multiply<V: Vector, const N: usize, const CHAINS: usize>(
     panels: &mut &[V::Line],
     input: &[V::Scalar],
 ) -> [V::Line; N] {
-    let mut sums = [[cpu.zero(); N]; CHAINS];
-    let mut weights = [&[][..]; N];
+    let (whole, rest) = input.as_chunks::<CHAINS>();
+    let (mut sums, mut weights) = ([[cpu.zero(); N]; CHAINS], [(&[][..], &[][..]); N]);
     for n in 0..N {
-        let biases = panels.span(0, 1 + input.len());
-        (sums[0][n], weights[n], *panels) = (cpu.read(&biases[0]), &biases[1..], &panels[1 + input.len()..]);
+        let panel = panels.span(0, 1 + input.len());
+        (sums[0][n], weights[n]) = (cpu.read(&panel[0]), panel[1..].as_chunks::<CHAINS>());
+        (weights[n].0, *panels) = (weights[n].0.span(0, whole.len()), &panels[panel.len()..]);
     }
-    let whole = input.len() - input.len() % CHAINS;
-    for k in 0..input.len() / CHAINS {
+    for k in 0..whole.len() {
+        let input = &whole[k];
         for chain in 0..CHAINS {
-            let input = cpu.splat(input.as_chunks::<CHAINS>().0[k][chain]);
             for n in 0..N {
                 sums[chain][n] =
-                    input.mul_add(cpu.read(&weights[n].as_chunks::<CHAINS>().0[k][chain]), sums[chain][n]);
+                    cpu.splat(input[chain]).mul_add(cpu.read(&weights[n].0[k][chain]), sums[chain][n]);
             }
         }
     }
     for chain in 0..CHAINS - 1 {
-        let Some(&input) = input.get(whole + chain) else { break };
+        let Some(&input) = rest.get(chain) else { break };
         for n in 0..N {
-            sums[chain][n] = cpu.splat(input).mul_add(cpu.read(&weights[n][whole + chain]), sums[chain][n]);
+            sums[chain][n] = cpu.splat(input).mul_add(cpu.read(&weights[n].1[chain]), sums[chain][n]);
         }
     }
     array_of!(N, |n| {
