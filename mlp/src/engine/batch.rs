@@ -126,9 +126,10 @@ impl<F: Float> Prediction<'_, F> {
                     |workspace, helpers| self.run(cpu, middle..rows.end, second, workspace, helpers),
                 );
         }
+        let group = if plan.small { 4 * GROUP_ROWS } else { GROUP_ROWS };
         let (mut finite, mut first, mut rest) = (true, rows.start, outputs);
         while first < rows.end {
-            let mut tile = workspace.tile(cpu, plan, plan.stride, first..rows.end.min(first + GROUP_ROWS));
+            let mut tile = workspace.tile(cpu, plan, plan.stride, first..rows.end.min(first + group));
             let outputs = rest.split_off_mut(..tile.rows * slots.width).unwrap_or_default();
             finite &= self.job.forward(
                 &mut tile,
