@@ -41,15 +41,6 @@ impl<F: Float> Workspace<F> {
         Tile::new(cpu, plan, V::lines_mut(&mut self.units), stride, rows.start, rows.len())
     }
 
-    #[inline(always)]
-    fn try_short<V: Vector<Scalar = F>>(&mut self, cpu: Cpu<V>, step: &mut ShortStep<'_, F>) -> Option<f64> {
-        if !step.suits(cpu) {
-            return None;
-        }
-        self.units.reserve(short::MAX_UNITS * step.plan.stride * V::LANES);
-        Some(step.take(cpu, &mut self.units))
-    }
-
     /// Runs both, on two threads if there are `helpers` for it. Each is told how many are left for it.
     fn both<A: Send, B: Send>(
         &mut self,
@@ -153,17 +144,21 @@ pub fn learn<F: Float>(
     results: Results<'_, F>,
     workspace: &mut Workspace<F>,
 ) -> f64 {
-    let (rows, plan) = (lesson.rows.len(), job.shape.plan(lesson.rows.len()));
+    let (rows, short) = (lesson.rows.len(), short::plan(job, lesson));
     with_cpu!(F, cpu => {
-        let step = &mut ShortStep { job, plan, lesson, parameters: Some(parameters), target: results.gradient, add: results.add };
-        if let Some(loss) = workspace.try_short(cpu, step) {
-            if !results.sample_losses.is_empty() {
-                scatter(&mut workspace.tile(cpu, plan, plan.stride, 0..rows), plan.losses, 1, results.sample_losses);
+        if let Some(plan) = short {
+            let (parameters, add) = (Some(parameters), results.add);
+            let mut step = ShortStep { job, plan, lesson, parameters, target: results.gradient, add };
+            if let Some(loss) = step.take(cpu, &mut workspace.units) {
+                if !results.sample_losses.is_empty() {
+                    let mut tile = workspace.tile(cpu, plan, plan.stride, 0..rows);
+                    scatter(&mut tile, plan.losses, 1, results.sample_losses);
+                }
+                return loss;
             }
-            return loss;
         }
+        let pass = Learning { job, plan: short.unwrap_or(job.shape.plan(rows)), parameters, lesson };
         let work = job.shape.work(rows).saturating_mul(if job.learning { 3 } else { 1 });
-        let pass = Learning { job, plan, parameters, lesson };
         threads::enter(1, work, || pass.run(cpu, 0..rows, results, workspace, threads::helpers(work)))
     })
 }
@@ -251,12 +246,15 @@ pub fn descend<F: Float>(
     lesson: &Lesson<'_, F>,
     workspace: &mut Workspace<F>,
 ) -> f64 {
-    let (rows, plan) = (lesson.rows.len(), job.shape.plan(lesson.rows.len()));
+    let (rows, short) = (lesson.rows.len(), short::plan(job, lesson));
     with_cpu!(F, cpu => {
-        let step = &mut ShortStep { job, plan, lesson, parameters: None, target: parameters, add: true };
-        if let Some(loss) = workspace.try_short(cpu, step) {
-            return loss;
+        if let Some(plan) = short {
+            let mut step = ShortStep { job, plan, lesson, parameters: None, target: parameters, add: true };
+            if let Some(loss) = step.take(cpu, &mut workspace.units) {
+                return loss;
+            }
         }
+        let plan = short.unwrap_or(job.shape.plan(rows));
         let mut tile = workspace.tile(cpu, plan, lesson.stride(plan), 0..rows);
         let loss = job.propagate(&mut tile, parameters, lesson, true);
         job.gradient(&tile, parameters, true, true);

@@ -160,7 +160,7 @@ impl Plan {
 pub struct Shape {
     pub layers: Vec<Dense>,
     pub parameters: usize,
-    by_samples: Plan,
+    pub by_samples: Plan,
     by_features: Plan,
     predicting_by_samples: Plan,
 }

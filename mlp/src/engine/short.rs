@@ -8,11 +8,11 @@ use super::tile::Tile;
 use super::walk::Part;
 use super::{Job, Lesson};
 use crate::Float;
-use mlp_optim::cpu::{Cpu, Vector};
+use mlp_optim::cpu::{Aligned, Cpu, Vector};
 use mlp_optim::vectorized;
 
 /// The most units of a short step.
-pub const MAX_UNITS: usize = 2;
+const MAX_UNITS: usize = 2;
 
 pub struct ShortStep<'a, F: Float> {
     pub job: &'a Job<'a>,
@@ -25,24 +25,28 @@ pub struct ShortStep<'a, F: Float> {
     pub add: bool,
 }
 
-impl<F: Float> ShortStep<'_, F> {
-    /// Where a vector takes four registers, the gain is not worth the time to compile it.
-    #[inline(always)]
-    pub fn suits<V: Vector>(&self, _: Cpu<V>) -> bool {
-        let Self { job, plan, lesson, .. } = self;
-        let plain = job.learning && job.dropout.is_none() && !job.input_gradient && lesson.built_in.is_some();
-        (const { V::REGISTERS <= 2 }) && plan.small && plain && lesson.rows.len() <= MAX_UNITS * V::LANES
-    }
+/// The plan for the step, if it is a short one. The choice does not depend on the CPU.
+#[inline(always)]
+pub fn plan<'a, F: Float>(job: &Job<'a>, lesson: &Lesson<'_, F>) -> Option<&'a Plan> {
+    let (plan, rows) = (&job.shape.by_samples, lesson.rows.len());
+    let plain = job.learning && job.dropout.is_none() && !job.input_gradient && lesson.built_in.is_some();
+    // Fitted to where the other layout is the quicker one, in `benches/sweep.rs`.
+    let pays = rows <= MAX_UNITS * F::LANES && job.shape.parameters <= 150 * (rows + 1);
+    (plan.small && plain && pays).then_some(plan)
+}
 
-    /// Returns the weighted sum of the samples' losses.
+impl<F: Float> ShortStep<'_, F> {
+    /// Returns the weighted sum of the samples' losses. Where a vector takes four registers, the gain is not worth
+    /// the time to compile it, and this does nothing.
     #[inline(always)]
-    pub fn take<V: Vector<Scalar = F>>(&mut self, cpu: Cpu<V>, units: &mut [F]) -> f64 {
+    pub fn take<V: Vector<Scalar = F>>(&mut self, cpu: Cpu<V>, units: &mut Aligned<F>) -> Option<f64> {
+        units.reserve(MAX_UNITS * self.plan.stride * V::LANES);
         if const { V::REGISTERS > 2 } {
-            unreachable!("it does not suit")
+            None
         } else if self.lesson.rows.len() <= V::LANES {
-            vectorized!(cpu, self.on_units::<V, 1>(cpu, units))
+            Some(vectorized!(cpu, self.on_units::<V, 1>(cpu, units)))
         } else {
-            vectorized!(cpu, self.on_units::<V, MAX_UNITS>(cpu, units))
+            Some(vectorized!(cpu, self.on_units::<V, MAX_UNITS>(cpu, units)))
         }
     }
 

@@ -1,4 +1,4 @@
-//! A repacked copy of a small network's weights, on which plain descent runs one sample at a time.
+//! A repacked copy of a network's weights, on which plain descent runs one sample at a time.
 
 use crate::engine::{Job, Lesson, single};
 use crate::{Float, Loss, Network};
@@ -15,7 +15,7 @@ pub struct Panels<F> {
 impl<F: Float> Panels<F> {
     /// Takes the weights over, if the network and the loss suit.
     pub fn open(&mut self, network: &Network<F>, loss: Option<Loss>) {
-        self.loss = loss.filter(|_| single::suits::<F>(&network.shape.layers));
+        self.loss = loss.filter(|_| single::suits::<F>(&network.shape));
         if self.loss.is_some() {
             F::pack(&network.shape.layers, &network.padded, &mut self.packed);
         }

@@ -5,7 +5,7 @@ use super::predict::forward;
 use crate::engine::kernels::activation::{Spread, activate, deactivate};
 use crate::engine::kernels::loss;
 use crate::engine::kernels::registers::{finish_sums, fold_four};
-use crate::engine::plan::{Dense, Layout};
+use crate::engine::plan::{Dense, Layout, Shape};
 use crate::engine::source::Matrix;
 use crate::engine::span::Span;
 use crate::engine::tile::MAX_LANES;
@@ -15,12 +15,14 @@ use crate::{Activation, Float, Loss};
 use mlp_optim::cpu::{Aligned, Cpu, Vector};
 use mlp_optim::{Float as _, dispatch};
 
-/// The lines that a layer's values may take.
-const MAX_LINES: usize = 8;
+/// The lines that a layer's values may take. An odd number keeps the layers out of each other's cache sets.
+const MAX_LINES: usize = 33;
 
-/// Whether the panels stay in the first-level cache. Past that they gain little, and cost an observer much.
-pub fn suits<F: Float>(layers: &[Dense]) -> bool {
-    packing::lines::<F>(layers) <= 700 && layers.iter().all(|layer| layer.outputs <= MAX_LINES * F::LANES)
+/// Whether the layers fit, and waste few enough lanes for panels to be quicker than the flat parameters.
+pub fn suits<F: Float>(shape: &Shape) -> bool {
+    let (layers, flat_lines) = (&shape.layers, shape.parameters / F::LANES);
+    layers.iter().all(|layer| layer.outputs <= MAX_LINES * F::LANES)
+        && packing::lines::<F>(layers) <= flat_lines + flat_lines / 2 + 64 * layers.len()
 }
 
 /// Adds the gradient of the lesson's first row to `packed`, as [`descend`](crate::engine::batch::descend) adds it to
@@ -49,7 +51,7 @@ fn descend_on<V: Vector<Scalar: Float>>(
     let (layers, row) = (&job.shape.layers[..], lesson.rows.get(0));
     let (width, last) = (job.shape.inputs(), job.shape.last());
     let spread = |layer: &Dense| Spread { cpu, layout: Layout::Features, width: layer.outputs };
-    let lines = |layer: &Dense| (layer.outputs - 1) / V::LANES % MAX_LINES + 1;
+    let lines = |layer: &Dense| ((layer.outputs - 1) / V::LANES).min(MAX_LINES - 1) + 1;
     let activation = |index: usize| {
         if job.logits && index + 1 == layers.len() { Activation::Linear } else { layers[index].activation }
     };
