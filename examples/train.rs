@@ -1,10 +1,11 @@
 //! From a CSV file to a model file that `predict` can use. `data/README.md` credits the penguins.
 
 use anyhow::{Result, ensure};
-use clap::{Parser, ValueEnum};
+use clap::Parser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mlp::ndarray::{Array2, Axis, concatenate};
 use mlp::{Classifier, Model, Progress, Regressor, metrics};
-use mlp_data::{Encoder, Split, Table};
+use mlp_data::{Encoder, Split, Table, Task};
 use mlp_examples::tables::{ENCODER, FormatOptions};
 use mlp_examples::{plot, progress_bar};
 use std::{path::PathBuf, sync::Mutex, time::Instant};
@@ -22,7 +23,7 @@ struct Arguments {
     #[arg(long, value_name = "OUT.safetensors", default_value = "model.safetensors")]
     model: PathBuf,
     /// What to learn; by default, told from the target
-    #[arg(long)]
+    #[arg(long, value_parser = task_by_name())]
     task: Option<Task>,
     /// A column to leave out; may be repeated
     #[arg(long, value_name = "COLUMN")]
@@ -43,10 +44,9 @@ struct Arguments {
     format: FormatOptions,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Task {
-    Classification,
-    Regression,
+fn task_by_name() -> impl TypedValueParser<Value = Task> {
+    PossibleValuesParser::new(["classification", "regression"])
+        .map(|name| if name == "regression" { Task::Regression } else { Task::Classification })
 }
 
 fn main() -> std::process::ExitCode {
@@ -65,16 +65,8 @@ fn run(arguments: &Arguments) -> Result<()> {
     if table.title_rows() > 0 {
         println!("{} row(s) above the table were taken for a title", table.title_rows());
     }
-    let task = match arguments.task {
-        Some(task) => task,
-        None if table.suggest_task(target)? == mlp_data::Task::Regression => Task::Regression,
-        None => Task::Classification,
-    };
-    let for_task = match task {
-        Task::Classification => mlp_data::Task::Classification,
-        Task::Regression => mlp_data::Task::Regression,
-    };
-    match table.drop_rows_without(target, for_task)? {
+    let task = arguments.task.map_or_else(|| table.suggest_task(target), Ok)?;
+    match table.drop_rows_without(target, task)? {
         0 => {}
         count => println!("{count} row(s) have no target, and are left out"),
     }
@@ -89,25 +81,18 @@ fn run(arguments: &Arguments) -> Result<()> {
         .drop(target)
         .fit(&table)?;
     println!("{encoder}");
-    let truth = match task {
-        Task::Classification => {
-            let (names, classes) = table.classes(target)?;
-            println!(
-                "task: classification of {target}, into {} classes: {:.200}",
-                names.len(),
-                names.join(", ")
-            );
-            Truth::Classes(names, classes.into_iter().flatten().collect())
-        }
-        Task::Regression => {
-            println!("task: regression of {target}");
-            Truth::Values(table.numbers(target)?.into_iter().flatten().collect())
-        }
+    let truth = if task == Task::Regression {
+        println!("task: regression of {target}");
+        Truth::Values(table.numbers(target)?.into_iter().flatten().collect())
+    } else {
+        let (names, classes) = table.classes(target)?;
+        println!("task: classification of {target}, into {} classes: {:.200}", names.len(), names.join(", "));
+        Truth::Classes(names, classes.into_iter().flatten().collect())
     };
     let (inputs, splits, start) = (encoder.encode(&table)?, truth.splits(arguments.seed)?, Instant::now());
     drop(table);
 
-    let (bar, epochs) = (progress_bar(1), Mutex::new(vec![]));
+    let (bar, epochs, encoder) = (progress_bar(1), Mutex::new(vec![]), encoder.to_json());
     let fit = |rows: &[usize], title: String, record: bool| {
         bar.reset();
         bar.set_message(title);
@@ -184,7 +169,7 @@ impl Truth {
         inputs: &Array2<f32>,
         rows: &[usize],
         seed: u64,
-        encoder: &Encoder,
+        encoder: &str,
         watch: impl Fn(Progress) + Sync,
     ) -> Result<Model<f32>> {
         // A row of weight 0 has no effect at all, so no rows need be copied.
@@ -194,7 +179,7 @@ impl Truth {
             Self::Classes(names, classes) => {
                 let builder = Classifier::builder().class_names(names).sample_weights(&weights).seed(seed);
                 let mut model = builder.on_progress(watch).fit(inputs, classes)?;
-                model.entries_mut().insert(ENCODER.into(), encoder.to_json());
+                model.entries_mut().insert(ENCODER.into(), encoder.into());
                 Model::Classifier(model)
             }
             Self::Values(values) => {
@@ -203,7 +188,7 @@ impl Truth {
                     .seed(seed)
                     .on_progress(watch)
                     .fit(inputs, values)?;
-                model.entries_mut().insert(ENCODER.into(), encoder.to_json());
+                model.entries_mut().insert(ENCODER.into(), encoder.into());
                 Model::Regressor(model)
             }
         })

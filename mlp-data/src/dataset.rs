@@ -1,6 +1,6 @@
 //! Inputs with their targets.
 
-use crate::error::require;
+use crate::error::{require, require_rows};
 use crate::{Result, Split};
 use ndarray::{Array2, Axis};
 
@@ -39,8 +39,7 @@ impl<F: Clone, T: Clone> Dataset<F, T> {
     /// There is no such row.
     pub fn select(&self, rows: &[usize]) -> Result<Self> {
         self.check()?;
-        let need = format!("below {}", self.len());
-        rows.iter().try_for_each(|&row| require(row < self.len(), "a row", &need, row as f64))?;
+        require_rows(rows, self.len())?;
         let targets = rows.iter().map(|&row| self.targets[row].clone()).collect();
         Ok(Self { inputs: self.inputs.select(Axis(0), rows), targets })
     }

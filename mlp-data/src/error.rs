@@ -57,3 +57,7 @@ impl Error {
 pub(crate) fn require(holds: bool, name: &'static str, need: impl ToString, found: f64) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::Setting { name, need: need.to_string(), found }) }
 }
+
+pub(crate) fn require_rows(rows: &[usize], count: usize) -> Result<()> {
+    rows.iter().try_for_each(|&row| require(row < count, "a row", format_args!("below {count}"), row as f64))
+}

@@ -4,12 +4,12 @@ pub(crate) mod cell;
 pub(crate) mod column;
 mod layout;
 
-use crate::error::require;
+use crate::error::require_rows;
 use crate::{Error, Float, Result};
 use cell::{Evidence, Notation};
 use column::{Column, Nature};
 use layout::{Layout, Rows};
-use std::{io::Read, path::Path};
+use std::{collections::HashMap, io::Read, path::Path};
 
 /// The most columns that a table may have.
 pub const MAX_COLUMNS: usize = 10_000;
@@ -195,12 +195,13 @@ impl<F: Float> Table<F> {
         if names.len() > crate::MAX_CATEGORIES {
             return Err(column.too_many_categories());
         }
-        let value = |name: &str| {
-            column.notation.read::<f64>(name).ok().filter(|value| !value.is_nan()).unwrap_or(f64::INFINITY)
-        };
-        names.sort_by(|a, b| value(a).total_cmp(&value(b)));
-        let indices: Vec<Option<usize>> =
-            texts.iter().map(|text| names.iter().position(|name| name == text)).collect();
+        let value = |name: &str| column.notation.read::<f64>(name).ok().filter(|value| !value.is_nan());
+        let mut sorted: Vec<_> =
+            names.into_iter().map(|name| (value(&name).unwrap_or(f64::INFINITY), name)).collect();
+        sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let names: Vec<String> = sorted.into_iter().map(|(_, name)| name).collect();
+        let places: HashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
+        let indices: Vec<Option<usize>> = texts.iter().map(|text| places.get(&text[..]).copied()).collect();
         Ok((names, codes.iter().map(|&code| indices.get(code as usize).copied().flatten()).collect()))
     }
 
@@ -242,9 +243,7 @@ impl<F: Float> Table<F> {
     /// # Errors
     /// There is no such row.
     pub fn select(&self, rows: &[usize]) -> Result<Self> {
-        rows.iter().try_for_each(|&row| {
-            require(row < self.rows, "a row", format_args!("below {}", self.rows), row as f64)
-        })?;
+        require_rows(rows, self.rows)?;
         Ok(Self {
             columns: self.columns.iter().map(|column| column.select(rows)).collect(),
             rows: rows.len(),
