@@ -98,3 +98,24 @@ pub fn split<T: Send>(helpers: usize, values: &mut [T], unit: usize, run: &(dyn 
         || split(helpers - helpers / 2, right, unit, &|first, part| run(middle + first, part)),
     );
 }
+
+#[cfg(all(test, feature = "threads"))]
+mod tests {
+    use super::join;
+
+    #[test]
+    fn both_sides_run_once_whoever_takes_the_second() {
+        for round in 0..500 {
+            let (mut left, mut right) = (0, 0);
+            let spin = |count: u64| (0..count).map(core::hint::black_box).sum::<u64>();
+            let (first, second) = join(|| (left += 1, spin(round * 40)), || (right += 1, round));
+            assert_eq!((left, right, first.1, second.1), (1, 1, spin(round * 40), round));
+        }
+    }
+
+    #[test]
+    #[should_panic = "the right side"]
+    fn a_panic_reaches_the_caller() {
+        join(|| std::thread::sleep(core::time::Duration::from_millis(5)), || panic!("the right side"));
+    }
+}

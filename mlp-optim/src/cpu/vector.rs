@@ -142,7 +142,13 @@ impl<V: Lanewise> Cpu<V> {
     #[inline(always)]
     pub fn flush(self, vector: V) -> V {
         let smallest = self.splat(num_traits::Float::min_positive_value());
-        V::select(smallest.lt(vector.abs()), vector, self.zero())
+        V::select(vector.abs().lt(smallest), self.zero(), vector)
+    }
+
+    /// The same in one instruction less, for a vector that holds no NaN.
+    #[inline(always)]
+    pub fn flush_finite(self, vector: V) -> V {
+        V::select(self.splat(num_traits::Float::min_positive_value()).lt(vector.abs()), vector, self.zero())
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Slices<'a, F> {
     pub state: [&'a mut [F]; 2],
 }
 
-/// Applies the rule. On a result that is not finite it stores nothing there, and returns its index.
+/// Applies the rule. At a result that is not finite it stops, without storing that, and returns its index.
 #[inline]
 pub fn sweep<F: Float>(rule: &Rule, slices: &mut Slices<'_, F>) -> Result<(), usize> {
     // A square root, a division and seven trips to memory cost about as much as 16 multiply-adds.
@@ -118,6 +118,7 @@ fn pass<V: Vector, const N: usize>(
     rule: impl Fn(V, V, [V; N]) -> (V, [V; N]) + Copy,
     fourfold_rule: impl Fn(Four<V>, Four<V>, [Four<V>; N]) -> (Four<V>, [Four<V>; N]),
 ) -> Result<(), usize> {
+    // A copy, whose fields stay in registers.
     let [first, second] = &mut slices.state;
     let mut slices =
         Slices { parameters: slices.parameters, gradient: slices.gradient, state: [first, second] };
@@ -143,13 +144,11 @@ fn pass<V: Vector, const N: usize>(
     }
     whole_lines(cpu, &mut slices, start..end, rule)?;
 
+    check_state(cpu, last, new)?;
     check(cpu, last, w)?;
-    if let Some(&v) = new.last() {
-        check(cpu, last, v)?;
-    }
-    cpu.flush(w).store_partial(&mut slices.parameters[last..]);
+    cpu.flush_finite(w).store_partial(&mut slices.parameters[last..]);
     for i in 0..N {
-        cpu.flush(new[i]).store_partial(&mut slices.state[i][last..len]);
+        cpu.flush_finite(new[i]).store_partial(&mut slices.state[i][last..len]);
     }
     Ok(())
 }
@@ -165,24 +164,27 @@ fn whole_lines<V: Lanewise, const N: usize>(
         (V::lines_mut(&mut parameters[range.clone()]), V::lines(&gradient[range.clone()]));
     let used = |index: usize| if index < N { range.clone() } else { 0..0 };
     let state = [V::lines_mut(&mut first[used(0)]), V::lines_mut(&mut second[used(1)])];
-    let (count, [first, second]) = (parameters.len(), state);
-    let state = [&mut first[..if N > 0 { count } else { 0 }], &mut second[..if N > 1 { count } else { 0 }]];
     for (line, (w, g)) in parameters.iter_mut().zip(gradient).enumerate() {
         let mut old = [cpu.zero(); N];
         for i in 0..N {
             old[i] = cpu.read(&state[i][line]);
         }
         let (moved, new) = rule(cpu.read(w), cpu.read(g), old);
-        if let Some(&last) = new.last() {
-            check(cpu, range.start + line * V::LANES, last)?;
-        }
+        check_state(cpu, range.start + line * V::LANES, new)?;
         for i in 0..N {
-            state[i][line] = cpu.flush(new[i]).to_line();
+            state[i][line] = cpu.flush_finite(new[i]).to_line();
         }
         check(cpu, range.start + line * V::LANES, moved)?;
-        *w = cpu.flush(moved).to_line();
+        *w = cpu.flush_finite(moved).to_line();
     }
     Ok(())
+}
+
+/// An infinite mean square would stall its parameter for good, though the parameter itself stays finite. In each
+/// rule, all state is finite if its last part is.
+#[inline(always)]
+fn check_state<V: Lanewise, const N: usize>(cpu: Cpu<V>, at: usize, state: [V; N]) -> Result<(), usize> {
+    if N == 0 { Ok(()) } else { check(cpu, at, state[N - 1]) }
 }
 
 #[inline(always)]

@@ -117,6 +117,7 @@ impl<F: Float> Prediction<'_, F> {
                     |workspace, helpers| self.run(cpu, middle..rows.end, second, workspace, helpers),
                 );
         }
+        // Longer tiles spread the fixed cost of a small network, and still fit the cache.
         let group = if plan.small { 4 * GROUP_ROWS } else { GROUP_ROWS };
         let (mut finite, mut first, mut rest) = (true, rows.start, outputs);
         while first < rows.end {

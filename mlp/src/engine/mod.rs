@@ -3,9 +3,9 @@
 //!
 //! - [`plan`] says where each number lies in a tile.
 //! - [`kernels`] do one job each on a tile, written once over the vector type.
-//! - [`walk`] takes one tile through the layers.
+//! - [`walk`] takes one tile through the layers. [`phases`] compiles it for any tile, and [`short`] for a small one.
 //! - [`batch`] cuts a batch into tiles, and shares them among threads.
-//! - [`single`] is the short cut for one prediction with repacked weights.
+//! - [`single`] is the short cut for one sample, with repacked weights.
 //!
 //! Callers have checked all shapes. Every sum has an order that the shapes alone decide.
 
@@ -24,6 +24,7 @@ macro_rules! array_of {
 
 pub mod batch;
 mod kernels;
+mod phases;
 pub mod plan;
 mod short;
 pub mod single;

@@ -12,7 +12,7 @@ pub const MAX_PARAMETERS: usize = 1 << 30;
 /// Up to this many parameters stay in the second-level cache, beside their gradient and a tile.
 pub const CACHED_PARAMETERS: usize = 1 << 16;
 /// Up to this width, a short batch spends more on finding its way than on arithmetic.
-pub const SMALL_WIDTH: usize = 16;
+const SMALL_WIDTH: usize = 16;
 /// The rows of a large product that are computed together: a multiple of all tile heights and lane counts.
 pub const BAND: usize = 48;
 
@@ -66,6 +66,15 @@ pub struct Slots {
     /// In [`Layout::Samples`], a copy of `value` with features across the lanes, `[feature vector][sample]`, if the
     /// next layer's weight gradient wants one.
     pub transposed: Option<usize>,
+}
+
+impl Slots {
+    /// The same slots. If they are those of a `small` plan, the compiler learns how wide they can be.
+    #[inline(always)]
+    pub fn bounded(&self, small: bool) -> Self {
+        let width = self.width.wrapping_sub(1) % SMALL_WIDTH + 1;
+        if small { Self { width, lines: width, ..*self } } else { *self }
+    }
 }
 
 /// The map of a unit.
@@ -127,8 +136,8 @@ impl Plan {
             layer.outputs.saturating_mul(per_output).saturating_add(fixed)
         });
         let cost = cost.fold(0, usize::saturating_add);
-        // Odd strides keep the units' lines out of each other's cache sets.
         let small = layout == Layout::Samples && slots.iter().all(|slots| slots.width <= SMALL_WIDTH);
+        // Odd strides keep the units' lines out of each other's cache sets.
         Self { layout, rows_per_unit, slots, targets, losses, band_room, small, stride: end | 1, cost }
     }
 

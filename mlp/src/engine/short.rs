@@ -31,7 +31,7 @@ pub fn plan<'a, F: Float>(job: &Job<'a>, lesson: &Lesson<'_, F>) -> Option<&'a P
     let (plan, rows) = (&job.shape.by_samples, lesson.rows.len());
     let plain = job.learning && job.dropout.is_none() && !job.input_gradient && lesson.built_in.is_some();
     // Fitted to where the other layout is the quicker one, in `benches/sweep.rs`.
-    let pays = rows <= MAX_UNITS * F::LANES && job.shape.parameters <= 150 * (rows + 1);
+    let pays = rows <= MAX_UNITS * F::LANES && job.shape.parameters <= 128 * rows + 32;
     (plan.small && plain && pays).then_some(plan)
 }
 
@@ -66,9 +66,9 @@ impl<F: Float> ShortStep<'_, F> {
             rows: (UNITS - 1) * V::LANES + (lesson.rows.len() - 1) % V::LANES + 1,
         };
         let parameters = self.parameters.unwrap_or(self.target);
-        job.forward_inlined(tile, parameters, &lesson.inputs, &lesson.rows, None);
-        job.backward_inlined(tile, parameters, Some(lesson));
-        job.gradient_inlined(tile, Part::Whole, self.target, self.add);
+        job.walk_forward(tile, parameters, &lesson.inputs, &lesson.rows, None);
+        job.walk_backward(tile, parameters, Some(lesson));
+        job.walk_gradient(tile, true, Part::Whole, self.target, self.add);
         tile.loss()
     }
 }

@@ -1,6 +1,6 @@
 //! A run of units: the memory on which the kernels work.
 
-use super::plan::{Layout, Plan, SMALL_WIDTH, Slots};
+use super::plan::{Layout, Plan};
 use core::ops::Range;
 use mlp_optim::Float;
 use mlp_optim::cpu::{Cpu, Vector, threads};
@@ -15,7 +15,7 @@ pub struct Tile<'a, V: Vector> {
     pub plan: &'a Plan,
     /// The plan's, copied so that it can be a constant.
     pub layout: Layout,
-    /// Set only as a constant, and only if no layer is wider than [`SMALL_WIDTH`].
+    /// Set only as a constant, and only if no layer is wider than `SMALL_WIDTH`.
     pub small: bool,
     pub lines: &'a mut [V::Line],
     pub stride: usize,
@@ -50,10 +50,10 @@ impl<'a, V: Vector> Tile<'a, V> {
         }
     }
 
-    /// The same tile by value, so that the compiler keeps its fields in registers.
+    /// The same tile by value, so that the compiler keeps its fields in registers, and knows that it is not `small`.
     #[inline(always)]
     pub fn local(&mut self) -> Tile<'_, V> {
-        Tile { lines: self.lines, ..*self }
+        Tile { lines: self.lines, small: false, ..*self }
     }
 
     /// Each unit's lines, and the positions of its rows in the batch.
@@ -71,13 +71,6 @@ impl<'a, V: Vector> Tile<'a, V> {
     #[inline(always)]
     pub fn rows_per_unit(&self) -> usize {
         if self.layout == Layout::Samples { V::LANES } else { 1 }
-    }
-
-    /// The same slots, with the compiler told how wide they can be.
-    #[inline(always)]
-    pub fn bounded(&self, slots: &Slots) -> Slots {
-        let width = slots.width.wrapping_sub(1) % SMALL_WIDTH + 1;
-        if self.small { Slots { width, lines: width, ..*slots } } else { *slots }
     }
 
     /// The weighted sum of the samples' losses, once they have met their targets.

@@ -1,17 +1,18 @@
 //! One tile's way through the layers: forward, to the loss, back, and into the gradient.
+//!
+//! It is inlined into `phases` and `short`, which enable the instruction set.
 
 use super::kernels::gather::{gather, gather_classes, transpose_values};
 use super::kernels::gradient::Gradient;
 use super::kernels::layer::{self, Gate};
-use super::kernels::{activation, long_rows, loss};
+use super::kernels::{activation, loss};
 use super::plan::{Plan, Shape};
 use super::source::{Matrix, Rows};
 use super::{Dropout, tile::Tile};
 use crate::samples::{TargetData, Weights};
 use crate::{Activation, Float, Loss, LossFunction};
 use core::ops::Range;
-use mlp_optim::cpu::{Vector, threads};
-use mlp_optim::vectorized;
+use mlp_optim::cpu::Vector;
 
 /// What every pass needs.
 #[derive(Clone, Copy)]
@@ -58,7 +59,7 @@ impl<'a> Job<'a> {
     /// A layer's activation and dropout, and how the next layer's backward product goes through them. Unless that
     /// is `Slopes`, or there is a softmax, the forward product does all that is needed.
     #[inline(always)]
-    fn after_product(&self, index: usize) -> (Activation, Option<&Dropout>, Gate) {
+    pub(super) fn after_product(&self, index: usize) -> (Activation, Option<&Dropout>, Gate) {
         let is_last = index + 1 == self.shape.layers.len();
         let activation =
             if is_last && self.logits { Activation::Linear } else { self.shape.layers[index].activation };
@@ -71,29 +72,10 @@ impl<'a> Job<'a> {
         (activation, dropout, gate)
     }
 
-    /// Gathers the inputs and computes each layer's values. Returns whether the inputs are finite.
-    /// For a run of rows, `long_rows` may hold the first layer's panels.
-    #[inline(never)]
-    pub fn forward<V: Vector<Scalar: Float>>(
-        &self,
-        tile: &mut Tile<'_, V>,
-        parameters: &[V::Scalar],
-        inputs: &Matrix<'_, V::Scalar>,
-        rows: &Rows<'_>,
-        long_rows: Option<&[V::Scalar]>,
-    ) -> bool {
-        let direct = match (long_rows, inputs.flat) {
-            (Some(packed), Some(flat)) => {
-                let rows = &flat[rows.get(tile.first) * self.shape.inputs()..];
-                Some(long_rows::forward(tile, packed, rows, self.after_product(0).2 == Gate::Positive))
-            }
-            _ => None,
-        };
-        vectorized!(tile.cpu, self.forward_inlined(&mut tile.local(), parameters, inputs, rows, direct))
-    }
-
+    /// Gathers the inputs and computes each layer's values. Returns whether the inputs are finite. `direct` says
+    /// that already, if the first product is done.
     #[inline(always)]
-    pub(super) fn forward_inlined<V: Vector<Scalar: Float>>(
+    pub(super) fn walk_forward<V: Vector<Scalar: Float>>(
         &self,
         tile: &mut Tile<'_, V>,
         parameters: &[V::Scalar],
@@ -108,7 +90,7 @@ impl<'a> Job<'a> {
         };
         for (index, (dense, slots)) in self.shape.layers.iter().zip(slots.windows(2)).enumerate() {
             let (activation, dropout, gate) = self.after_product(index);
-            let slots = [tile.bounded(&slots[0]), tile.bounded(&slots[1])];
+            let slots = [slots[0].bounded(tile.small), slots[1].bounded(tile.small)];
             let is_softmax = matches!(activation, Activation::Softmax);
             if index > 0 || direct.is_none() {
                 layer::forward(
@@ -134,21 +116,8 @@ impl<'a> Job<'a> {
 
     /// Compares the outputs with the lesson's targets, if there is one, and takes their deltas back through the
     /// layers.
-    #[inline(never)]
-    pub fn backward<V: Vector<Scalar: Float>>(
-        &self,
-        tile: &mut Tile<'_, V>,
-        parameters: &[V::Scalar],
-        lesson: Option<&Lesson<'_, V::Scalar>>,
-    ) {
-        if let Some(lesson) = lesson.filter(|lesson| lesson.built_in.is_none()) {
-            call_own_loss(tile, lesson);
-        }
-        vectorized!(tile.cpu, self.backward_inlined(&mut tile.local(), parameters, lesson))
-    }
-
     #[inline(always)]
-    pub(super) fn backward_inlined<V: Vector<Scalar: Float>>(
+    pub(super) fn walk_backward<V: Vector<Scalar: Float>>(
         &self,
         tile: &mut Tile<'_, V>,
         parameters: &[V::Scalar],
@@ -167,7 +136,7 @@ impl<'a> Job<'a> {
         }
         let layers = if self.learning { &self.shape.layers[..] } else { &[] };
         for (index, (dense, slots)) in layers.iter().zip(plan.slots.windows(2)).enumerate().rev() {
-            let slots = [tile.bounded(&slots[0]), tile.bounded(&slots[1])];
+            let slots = [slots[0].bounded(tile.small), slots[1].bounded(tile.small)];
             let (activation, _, gate) = self.after_product(index);
             if matches!(activation, Activation::Softmax) || gate == Gate::Slopes && index + 1 == layers.len()
             {
@@ -180,89 +149,26 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// All of the way but the gradient, on as many threads as it deserves. Returns the weighted sum of losses.
+    /// Adds a part of the tile's gradient to `target`, which starts where the part does, or overwrites that.
     #[inline(always)]
-    pub fn propagate<V: Vector<Scalar: Float>>(
-        &self,
-        tile: &mut Tile<'_, V>,
-        parameters: &[V::Scalar],
-        lesson: &Lesson<'_, V::Scalar>,
-        threaded: bool,
-    ) -> f64 {
-        tile.in_groups(
-            if threaded { self.shape.work(tile.rows) } else { 0 },
-            #[inline(always)]
-            |tile| {
-                self.forward(tile, parameters, &lesson.inputs, &lesson.rows, None);
-                self.backward(tile, parameters, Some(lesson));
-            },
-        );
-        tile.loss()
-    }
-
-    /// Adds the tile's gradient to `gradient`, or overwrites that. Threads take whole rows of weights.
-    #[inline(always)]
-    pub fn gradient<V: Vector>(
+    pub(super) fn walk_gradient<V: Vector>(
         &self,
         tile: &Tile<'_, V>,
-        gradient: &mut [V::Scalar],
-        add: bool,
-        threaded: bool,
-    ) {
-        let layers = &self.shape.layers;
-        if !threaded || threads::helpers(self.shape.work(tile.rows)) < 2 {
-            return self.gradient_part(tile, Part::Whole, gradient, add);
-        }
-        for (index, dense) in layers.iter().enumerate() {
-            let helpers = threads::helpers(dense.weights().len().saturating_mul(tile.rows + 8) / V::LANES);
-            threads::split(helpers, &mut gradient[dense.weights()], dense.inputs, &|first, rows| {
-                self.gradient_part(
-                    tile,
-                    Part::Weights(index, first..first + rows.len() / dense.inputs),
-                    rows,
-                    add,
-                );
-            });
-            let biases = &mut gradient[dense.biases().start..];
-            self.gradient_part(tile, Part::Biases(index), biases, add);
-        }
-    }
-
-    /// `target` starts where the part does.
-    #[inline(never)]
-    fn gradient_part<V: Vector>(&self, tile: &Tile<'_, V>, part: Part, target: &mut [V::Scalar], add: bool) {
-        vectorized!(tile.cpu, self.gradient_inlined(tile, part, target, add))
-    }
-    #[inline(always)]
-    pub(super) fn gradient_inlined<V: Vector>(
-        &self,
-        tile: &Tile<'_, V>,
+        small: bool,
         part: Part,
         target: &mut [V::Scalar],
         add: bool,
     ) {
-        let (Tile { cpu, plan, stride, rows, .. }, lines, target) = (tile, &*tile.lines, &mut *target);
+        let Tile { cpu, plan, layout, stride, units, rows, .. } = *tile;
+        let lines = &*tile.lines;
         let layers = match part {
             Part::Whole => 0..self.shape.layers.len(),
             Part::Weights(index, _) | Part::Biases(index) => index..index + 1,
         };
         for index in layers {
-            let (dense, input, output) = (
-                &self.shape.layers[index],
-                &tile.bounded(&plan.slots[index]),
-                &tile.bounded(&plan.slots[index + 1]),
-            );
-            let gradient = Gradient {
-                cpu: *cpu,
-                layout: tile.layout,
-                units: tile.units,
-                lines,
-                stride: *stride,
-                rows: *rows,
-                input,
-                output,
-                add,
-            };
+            let dense = &self.shape.layers[index];
+            let (input, output) = (&plan.slots[index].bounded(small), &plan.slots[index + 1].bounded(small));
+            let gradient = Gradient { cpu, layout, lines, stride, units, rows, input, output, add };
             let (weights, biases) = match &part {
                 Part::Whole => (Some((dense.start, 0..output.width)), Some(dense.biases().start)),
                 Part::Weights(_, outputs) => (Some((0, outputs.clone())), None),
@@ -283,29 +189,4 @@ pub(super) enum Part {
     Whole,
     Weights(usize, Range<usize>),
     Biases(usize),
-}
-
-/// Asks a user's loss about each row in turn.
-fn call_own_loss<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, lesson: &Lesson<'_, V::Scalar>) {
-    let (plan, outputs, zero) = (tile.plan, tile.plan.outputs(), V::Scalar::default());
-    let cell =
-        |slot: usize, lane: usize, feature: usize| slot * V::LANES + feature * plan.rows_per_unit + lane;
-    for (unit, positions) in tile.each_unit() {
-        V::scalars_mut(&mut unit[outputs.delta..][..outputs.lines]).fill(zero);
-        let (cells, spare) = V::scalars_mut(unit).split_at_mut(plan.stride * V::LANES);
-        let (values, spare) = spare.split_at_mut(outputs.width);
-        let (slopes, spare) = spare.split_at_mut(outputs.width);
-        let targets = &mut spare[..lesson.targets.width(outputs.width)];
-        for (lane, position) in positions.enumerate() {
-            for (feature, value) in values.iter_mut().enumerate() {
-                *value = cells[cell(outputs.value, lane, feature)];
-            }
-            lesson.targets.copy_row(lesson.rows.get(position), targets);
-            slopes.fill(zero);
-            cells[cell(plan.losses, lane, 0)] = lesson.loss.loss_and_gradient(values, targets, slopes);
-            for (feature, &slope) in slopes.iter().enumerate() {
-                cells[cell(outputs.delta, lane, feature)] = slope;
-            }
-        }
-    }
 }

@@ -151,17 +151,22 @@ impl<F: Float> Training<'_, '_, F> {
         let (work, mut lesson) = (network.shape.work(batch).saturating_mul(3), *lesson);
 
         let (mut first_loss, mut rate, mut control) = (None, 0.0, Control::Continue);
-        state.panels.open(network, lesson.built_in.filter(|_| stepper.allows_panels(batch)));
+        let on_panels = stepper.wants_panels(network, &lesson, batch);
+        if on_panels {
+            state.panels.read(network);
+        }
         let mut take = |mut observer: Option<&mut Watch<'_, Step, F>>| {
             for _ in 0..count {
                 let start = state.progress.rows_met;
                 lesson.rows = all.part(start, batch.min(rows - start));
-                let step = stepper.step(state, network, &mut lesson)?;
+                let step = stepper.step(state, network, &mut lesson, on_panels)?;
                 state.progress.rows_met += lesson.rows.len();
                 state.progress.loss_sum += step.loss * lesson.rows.len() as f64;
                 (first_loss, rate) = (first_loss.or(Some(step.loss)), step.rate);
                 if let Some(observer) = &mut observer {
-                    state.panels.show(network);
+                    if on_panels {
+                        state.panels.write(network);
+                    }
                     control = observer(&step, network);
                 }
                 if control == Control::Stop {
@@ -173,10 +178,12 @@ impl<F: Float> Training<'_, '_, F> {
         // An observer stays on the caller's thread, at the price of waking the pool in each step.
         let result = match on_step {
             Some(observer) => take(Some(&mut **observer)),
-            None => threads::enter(count, work, || take(None)),
+            None => threads::enter(count, if on_panels { 0 } else { work }, || take(None)),
         };
         state.order = order;
-        state.panels.close(network);
+        if on_panels {
+            state.panels.write(network);
+        }
         result.and_then(|()| stepper.check_weights(state, network))?;
 
         let after = state.progress;

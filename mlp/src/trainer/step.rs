@@ -2,7 +2,7 @@
 
 use super::{Settings, State, Step, Trainer};
 use crate::engine::batch::Results;
-use crate::engine::{Dropout, Job, Lesson};
+use crate::engine::{Dropout, Job, Lesson, single};
 use crate::random::{Stream, Use, derive};
 use crate::{Error, Float, Network, Result, Samples};
 
@@ -41,18 +41,20 @@ impl<'a> Stepper<'a> {
         })
     }
 
-    /// Whether steps of `batch` rows may run on [`Panels`](super::panels::Panels).
-    pub fn allows_panels(&self, batch: usize) -> bool {
-        batch == 1 && self.direct_rows > 0 && self.dropout_key.is_none()
+    /// Whether a run of steps is quicker on the state's panels.
+    pub fn wants_panels<F: Float>(&self, network: &Network<F>, lesson: &Lesson<'_, F>, batch: usize) -> bool {
+        let plain = self.direct_rows > 0 && self.dropout_key.is_none() && lesson.built_in.is_some();
+        batch == 1 && plain && single::suits::<F>(&network.shape)
     }
 
-    /// Trains on the lesson's rows. After [`Error::Diverged`] the weights may be anything.
+    /// Trains the network, or its panels, on the lesson's rows. After [`Error::Diverged`] the weights may be anything.
     #[inline]
     pub fn step<F: Float>(
         &self,
         state: &mut State<F>,
         network: &mut Network<F>,
         lesson: &mut Lesson<'_, F>,
+        on_panels: bool,
     ) -> Result<Step> {
         let (settings, progress, rows) = (self.settings, &mut state.progress, lesson.rows.len());
         let rate = settings.schedule.rate(self.base_rate, progress.schedule_steps);
@@ -63,11 +65,11 @@ impl<'a> Stepper<'a> {
 
         let (loss, updated) = if rows <= self.direct_rows {
             lesson.scale = -rate * share;
-            let loss = state.panels.descend(&job, lesson);
-            (
-                loss.unwrap_or_else(|| F::descend(&job, &mut network.padded, lesson, &mut state.workspace)),
-                Ok(()),
-            )
+            let loss = match lesson.built_in {
+                Some(loss) if on_panels => state.panels.descend(&job, lesson, loss),
+                _ => F::descend(&job, &mut network.padded, lesson, &mut state.workspace),
+            };
+            (loss, Ok(()))
         } else {
             lesson.scale = share;
             state.gradient.reserve(network.padded.len());
@@ -133,7 +135,7 @@ impl<F: Float> Trainer<F> {
         let Self { loss, settings, state } = self;
         let mut lesson = F::prepare(&samples, &network.shape, &**loss, &settings.class_weights)?;
         let stepper = Stepper::new(settings, state, network, loss.reads_logits())?;
-        let step = stepper.step(state, network, &mut lesson);
+        let step = stepper.step(state, network, &mut lesson, false);
         let step = step.and_then(|step| stepper.check_weights(state, network).map(|()| step));
         stepper.finish(state, network, step)
     }

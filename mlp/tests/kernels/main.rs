@@ -6,7 +6,7 @@ mod specification;
 #[path = "../suite/support.rs"]
 mod support;
 
-use mlp::ndarray::Array2;
+use mlp::ndarray::{Array2, Axis};
 use mlp::optim::{AdamW, Clip, InstructionSet, Schedule, Sgd};
 use mlp::{Activation, Activation::*, Backprop, Float, Loss, Network, Samples, Trainer};
 use std::sync::{Mutex, PoisonError};
@@ -24,8 +24,8 @@ fn on_each_instruction_set(mut test: impl FnMut(InstructionSet)) {
     }
 }
 
-/// `kind` chooses the activations and the loss.
-fn compare<F: Float>(sizes: [usize; 3], rows: usize, kind: usize) {
+/// A network, its loss, inputs and targets. `kind` chooses the activations and the loss.
+fn case<F: Float>(sizes: [usize; 3], rows: usize, kind: usize) -> (Network<F>, Loss, Array2<F>, Array2<F>) {
     let (last, loss) = match kind % 5 {
         0 if sizes[2] > 1 => (Softmax, Loss::CrossEntropy),
         0 | 1 => (Sigmoid, Loss::BinaryCrossEntropy),
@@ -44,6 +44,11 @@ fn compare<F: Float>(sizes: [usize; 3], rows: usize, kind: usize) {
     }
     let x = values::<F>(rows, sizes[0]);
     let y = Array2::from_shape_fn((rows, sizes[2]), |(row, class)| F::of(f64::from(row % sizes[2] == class)));
+    (network, loss, x, y)
+}
+
+fn compare<F: Float>(sizes: [usize; 3], rows: usize, kind: usize) {
+    let (network, loss, x, y) = case::<F>(sizes, rows, kind);
     let expected = specification::expected(&network.cast().unwrap(), loss, &widened(&x), &widened(&y));
 
     on_each_instruction_set(|set| {
@@ -78,6 +83,15 @@ fn compare<F: Float>(sizes: [usize; 3], rows: usize, kind: usize) {
         );
         let inputs = widened(backprop.input_gradient().unwrap());
         assert_close(&what("input gradient"), &found(inputs), &scaled(expected.input_gradient.clone()));
+
+        // Without the input gradient, a small network takes the short step.
+        let mut plain = Backprop::new(&network).accumulating();
+        for _ in 0..2 {
+            plain.loss_and_gradient(&network, loss, &x, &y).unwrap();
+        }
+        assert_close(&what("plain losses"), plain.sample_losses(), &expected.sample_losses);
+        let halves = widened(plain.gradient()).into_iter().map(|twice| twice / 2.0).collect();
+        assert_close(&what("plain gradient"), &found(halves), &scaled(expected.gradient.clone()));
     });
 }
 
@@ -92,6 +106,42 @@ fn kernels_equal_the_specification_around_each_edge() {
         let (sizes, rows) = ([width(3), width(0), width(7)], ROWS[kind / WIDTHS.len()]);
         compare::<f32>(sizes, rows, kind);
         compare::<f64>(sizes, rows, kind);
+    }
+}
+
+#[test]
+fn small_networks_equal_the_specification() {
+    const WIDTHS: [usize; 9] = [1, 2, 3, 4, 5, 8, 9, 15, 16];
+    for kind in 0..9 * 9 * 9 {
+        let (sizes, rows) = ([kind, kind / 9, kind / 81].map(|index| WIDTHS[index % 9]), 1 + kind % 34);
+        compare::<f32>(sizes, rows, kind);
+        compare::<f64>(sizes, rows, kind);
+    }
+}
+
+#[test]
+fn plain_descent_equals_the_specification() {
+    fn compare<F: Float>(sizes: [usize; 3], batch: usize, kind: usize) {
+        let (network, loss, x, y) = case::<F>(sizes, 3 * batch, kind);
+        let mut expected = network.cast::<f64>().unwrap();
+        for (x, y) in x.axis_chunks_iter(Axis(0), batch).zip(y.axis_chunks_iter(Axis(0), batch)) {
+            let gradient = specification::expected(&expected, loss, &widened(x), &widened(y)).gradient;
+            expected.parameters_mut().iter_mut().zip(gradient).for_each(|(w, g)| *w -= 0.25 * g);
+        }
+        on_each_instruction_set(|set| {
+            let mut trainer = Trainer::new(loss, Sgd::new(0.25)).batch_size(batch).shuffle(false).epochs(1);
+            let mut trained = network.clone();
+            trainer.fit(&mut trained, &x, &y).unwrap();
+            let what = format!("{sizes:?} × {batch}, kind {kind}, on {set:?}");
+            assert_close(&what, trained.parameters(), expected.parameters());
+        });
+    }
+    const WIDTHS: [usize; 11] = [1, 3, 7, 8, 9, 16, 17, 25, 32, 47, 81];
+    for kind in 0..363 {
+        let sizes = [kind / 3, kind / 33, kind / 3 + kind / 33 * 4].map(|index| WIDTHS[index % 11]);
+        let batch = if kind % 3 == 0 { 2 + kind % 19 } else { 1 };
+        compare::<f32>(sizes, batch, kind);
+        compare::<f64>(sizes, batch, kind);
     }
 }
 
@@ -123,7 +173,7 @@ fn hash<F: Float>(sizes: &[usize], rows: usize, mut trainer: Trainer<F>) -> u64 
     bytes.fold(0xCBF2_9CE4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3))
 }
 
-fn hashes<F: Float>() -> [u64; 5] {
+fn hashes<F: Float>() -> [u64; 7] {
     let busy = |batch| {
         let trainer =
             Trainer::new(Loss::CrossEntropy, AdamW::new(0.01)).schedule(Schedule::cosine(99).warmup(2));
@@ -142,15 +192,37 @@ fn hashes<F: Float>() -> [u64; 5] {
         hash::<F>(&[30, 70, 50], 2100, busy(1000)),
         hash::<F>(&[301, 403, 90], 410, busy(400)),
         hash::<F>(&[301, 403], 107, plain(100)),
+        hash::<F>(
+            &[2, 16, 9],
+            70,
+            Trainer::new(Loss::CrossEntropy, AdamW::new(0.01)).batch_size(16).epochs(2),
+        ),
+        hash::<F>(&[3, 4], 70, plain(32)),
     ]
 }
 
 /// A change to these hashes goes into the changelog, under "Changed values".
 #[test]
 fn a_seed_gives_the_same_bits_everywhere() {
-    const PINNED: [[u64; 5]; 2] = [
-        [0x305005C601ABABB3, 0x3C0BE1A60E8DE33D, 0xA36F206C38769F79, 0xA63732BF163422BC, 0x409F0E2E9C51B0A6],
-        [0x28F67C090AED25B7, 0xDDD8C4196B808729, 0xBC174CF739A58DB5, 0x273072CF9A0335EA, 0xE3EE75A7B4F1F30D],
+    const PINNED: [[u64; 7]; 2] = [
+        [
+            0x305005C601ABABB3,
+            0x3C0BE1A60E8DE33D,
+            0xA36F206C38769F79,
+            0xA63732BF163422BC,
+            0x409F0E2E9C51B0A6,
+            0xDD4B867356986A07,
+            0xE33F4D1C96B4622D,
+        ],
+        [
+            0x28F67C090AED25B7,
+            0xDDD8C4196B808729,
+            0xBC174CF739A58DB5,
+            0x273072CF9A0335EA,
+            0xE3EE75A7B4F1F30D,
+            0x25FA10B324C84927,
+            0xA0FBCE2ACA9F3777,
+        ],
     ];
     on_each_instruction_set(|set| {
         let [one, two, five] = [1, 2, 5].map(|threads| {
@@ -176,7 +248,7 @@ fn long_rows_give_the_same_bits_in_a_large_batch() {
         x[(2070, 300)] = F::neg_infinity();
         support::assert_refused(network.predict(&x), "row 2070, column 300");
     }
-    for (width, activation) in [(32, Relu), (47, Tanh), (95, Relu)] {
+    for (width, activation) in [(16, Sigmoid), (32, Relu), (47, Tanh), (95, Relu)] {
         compare::<f32>(width, activation);
         compare::<f64>(width, activation);
     }

@@ -1,9 +1,11 @@
 //! The trainer's arithmetic, its reasons to stop, and its memory between calls.
 
-use crate::support::{assert_close, classifier, identity, matrix, problem, widened};
+use crate::support::{assert_close, assert_refused, classifier, identity, matrix, problem, widened};
 use mlp::ndarray::Array2;
 use mlp::optim::{self, Adam, AdamW, Momentum, Optimizer, Schedule, Sgd};
-use mlp::{Activation, Backprop, Control, Float, Loss, LossFunction, Network, Samples, Stop, Trainer};
+use mlp::{
+    Activation, Backprop, Control, Float, Loss, LossFunction, Network, Samples, Stop, Targets, Trainer,
+};
 use std::sync::Mutex;
 
 in_both_types!(
@@ -14,6 +16,8 @@ in_both_types!(
     watching_changes_nothing,
     a_run_can_be_cut_anywhere,
     plain_descent_equals_the_optimizer,
+    single_samples_give_the_same_bits_however_they_come,
+    single_samples_obey_weights_and_roll_back,
     dropout_keeps_the_mean,
     an_epoch_meets_each_row_once,
     it_stops_when_told,
@@ -145,6 +149,45 @@ fn plain_descent_equals_the_optimizer<F: Float>() {
         }
         assert_close("weights", trained.parameters(), &widened(by_hand.parameters()));
     }
+}
+
+fn online<F: Float>(rate: f64) -> Trainer<F> {
+    Trainer::new(Loss::MeanSquaredError, Sgd::new(rate)).batch_size(1).epochs(2)
+}
+
+/// Such a run works on a repacked copy of the weights, which must never show.
+fn single_samples_give_the_same_bits_however_they_come<F: Float>() {
+    let (x, classes) = problem::<F>(30);
+    let (samples, mut whole) = (Samples::new(&x, &classes), classifier::<F>());
+    let history = online(0.5).run(samples).fit(&mut whole).unwrap();
+
+    let (mut watched, mut seen) = (classifier::<F>(), vec![]);
+    online(0.5).run(samples).on_step(|_, network| seen.push(network.clone())).fit(&mut watched).unwrap();
+    assert_eq!(watched, whole);
+    let (mut cut, mut trainer) = (classifier::<F>(), online(0.5));
+    for network in &seen {
+        trainer.run(samples).steps(1).fit(&mut cut).unwrap();
+        assert_eq!(&cut, network);
+    }
+    assert_eq!(cut, whole);
+
+    let by_column = Array2::from_shape_fn((6, 30), |(column, row)| x[(row, column)]);
+    let one_hot = Targets::<F>::from(&classes).to_matrix(3).unwrap();
+    let mut strided = classifier::<F>();
+    assert_eq!(online(0.5).fit(&mut strided, by_column.t(), &one_hot).unwrap().epochs, history.epochs);
+    assert_eq!(strided, whole);
+}
+
+fn single_samples_obey_weights_and_roll_back<F: Float>() {
+    let (x, y) = (matrix::<F, 1>(&[[1.0], [1.0]]), matrix::<F, 1>(&[[9.0], [3.0]]));
+    let (mut network, weights) = (identity::<F>(1, Activation::Linear), [F::zero(), F::of(5.0)]);
+    let history = online(0.125).epochs(1).run(Samples::new(&x, &y).weights(&weights)).fit(&mut network);
+    // The second row counts twice: its loss is 2 × (1 − 3)², and its gradient 2 × 2 × (1 − 3).
+    assert_eq!(history.unwrap().final_loss(), Some(4.0));
+    assert_eq!(widened(network.parameters()), [2.0, 1.0]);
+
+    assert_refused(online(1e30).epochs(20).fit(&mut network, &x, &y), "training diverged");
+    assert_eq!(widened(network.parameters()), [2.0, 1.0]);
 }
 
 /// Writes down each output that it sees.

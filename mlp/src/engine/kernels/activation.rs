@@ -4,6 +4,7 @@ use super::math::{Logistic, at_most, exp, exp_m1, normal, sin_cos, tanh};
 use crate::Activation;
 use crate::engine::plan::{Layout, Slots};
 use crate::engine::tile::{Tile, several};
+use mlp_optim::cpu::fearless_simd::Simd;
 use mlp_optim::cpu::{Cpu, Lanewise, Vector};
 
 /// How one sample's features lie in a unit's lines. With it, softmax and the losses serve both layouts.
@@ -129,9 +130,10 @@ pub fn activate<V: Vector>(
     }
 }
 
+/// [`vectorized!`](mlp_optim::vectorized) as a call that is never inlined.
 #[inline(never)]
 fn apart<V: Vector>(cpu: Cpu<V>, run: impl FnOnce()) {
-    mlp_optim::cpu::fearless_simd::Simd::vectorize(cpu.0, run);
+    Simd::vectorize(cpu.0, run);
 }
 
 #[inline(always)]

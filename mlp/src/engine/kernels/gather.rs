@@ -127,7 +127,7 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
     transposed: Option<usize>,
 ) -> bool {
     let (cpu, width) = (tile.cpu, matrix.view.ncols());
-    // Long rows are checked first: that short loop keeps far more reads from memory in flight than a transposition.
+    // Long rows are read once beforehand: a short loop keeps far more reads in flight than a transposition can.
     let (mut poison, long) = ([cpu.zero(); 2], width > 8 * V::LANES);
     for position in 0..if long { tile.rows } else { 0 } {
         for line in V::lines(&matrix.row_onwards(rows.get(tile.first + position))[..width]) {
@@ -158,6 +158,7 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
                 put_lines(&$vectors, unit.span_mut(slot + $line * V::LANES, $left));
             };
         }
+        // Full blocks need no masks, and get a loop of their own.
         let full = if count == V::LANES { readable.min(width / V::LANES) } else { 0 };
         for line in 0..full {
             let mut vectors = array_of!(MAX_LANES, |lane| cpu.read(&whole[lane][line]));
@@ -287,6 +288,7 @@ fn scatter_rows<V: Vector>(
     cpu.is_finite(poison)
 }
 
+/// Turns a line for each of `WIDTH` features into `LANES` rows.
 #[inline(always)]
 pub fn scatter_few<V: Vector, const WIDTH: usize>(lines: &[V::Line], rows: &mut [V::Scalar]) {
     let lines = array_of!(WIDTH, |feature| lines[feature]);

@@ -227,6 +227,7 @@ impl<V: Vector> Gradient<'_, V> {
         finish_sums(folded)
     }
 
+    /// The first half of that, for `FOURS` times four lines.
     #[inline(always)]
     fn folded_sums<const FOURS: usize>(self, slot: usize, factor: Option<usize>) -> [V; FOURS] {
         let cpu = self.cpu;
@@ -234,13 +235,12 @@ impl<V: Vector> Gradient<'_, V> {
         let mut sums = [[cpu.constant(-0.0); 4]; FOURS];
         for unit in 0..self.units {
             let lines = self.lines.span(unit * self.stride + slot, 4 * FOURS);
+            let factor = match factor {
+                Some(factor) => cpu.read(&self.lines.span(unit * self.stride + factor, 1)[0]),
+                None => cpu.constant(1.0),
+            };
             for (index, sum) in sums.as_flattened_mut().iter_mut().enumerate() {
-                *sum = match factor {
-                    Some(factor) => cpu
-                        .read(&lines[index])
-                        .mul_add(cpu.read(&self.lines.span(unit * self.stride + factor, 1)[0]), *sum),
-                    None => cpu.read(&lines[index]) + *sum,
-                };
+                *sum = cpu.read(&lines[index]).mul_add(factor, *sum);
             }
         }
         array_of!(FOURS, |four| fold_four(sums[four]))

@@ -1,7 +1,7 @@
 //! The first layer of a large prediction, straight from the user's rows.
 //!
-//! Where rows are far longer than the layer is wide, gathering them costs more than packing the weights in panels and
-//! transposing the results, and it leaves the multipliers idle while memory is read. The sums have the same order
+//! Where rows are at least as long as the layer is wide, gathering them costs more than packing the weights in panels
+//! and transposing the results, and it leaves the multipliers idle while memory is read. The sums have the same order
 //! as in `layer`, so the bits are the same.
 
 use super::gather::{put_lines, transposed_lines};
@@ -12,7 +12,7 @@ use crate::engine::tile::Tile;
 use mlp_optim::cpu::Vector;
 use mlp_optim::vectorized;
 
-/// Whether this way is the quicker one.
+/// Whether this way is the quicker one. The results must also fit the inputs' slot.
 pub fn pays<F: Float>(layer: &Dense, rows: usize) -> bool {
     let padded = layer.outputs.next_multiple_of(F::LANES);
     let fills_the_lanes = 16 * layer.outputs >= 15 * padded;

@@ -14,7 +14,7 @@ use mlp_optim::{Float as _, dispatch};
 #[inline(always)]
 pub fn meet_targets<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, lesson: &Lesson<'_, V::Scalar>) {
     let (cpu, plan, layout) = (tile.cpu, tile.plan, tile.layout);
-    let outputs = &tile.bounded(plan.outputs());
+    let outputs = &plan.outputs().bounded(tile.small);
     let spread = Spread::of(tile, outputs);
     for (unit, positions) in tile.each_unit() {
         let mut weights = cpu.first(positions.len(), cpu.constant(1.0), cpu.zero());

@@ -1,4 +1,4 @@
-//! The vector code. It is all inlined into the phases of `walk`, which enable the instruction set.
+//! The vector code. It is inlined into its callers, which enable the instruction set.
 
 pub mod activation;
 pub mod dropout;
@@ -8,4 +8,5 @@ pub mod layer;
 pub mod long_rows;
 pub mod loss;
 mod math;
+pub mod own_loss;
 pub mod registers;

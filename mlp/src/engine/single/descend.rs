@@ -49,8 +49,9 @@ fn descend_on<V: Vector<Scalar: Float>>(
     room: &mut [V::Scalar],
 ) -> f64 {
     let (layers, row) = (&job.shape.layers[..], lesson.rows.get(0));
-    let (width, last) = (job.shape.inputs(), job.shape.last());
+    let last = job.shape.last();
     let spread = |layer: &Dense| Spread { cpu, layout: Layout::Features, width: layer.outputs };
+    // The bound changes nothing, and spares the checks on slicing a stage.
     let lines = |layer: &Dense| ((layer.outputs - 1) / V::LANES).min(MAX_LINES - 1) + 1;
     let activation = |index: usize| {
         if job.logits && index + 1 == layers.len() { Activation::Linear } else { layers[index].activation }
@@ -61,28 +62,8 @@ fn descend_on<V: Vector<Scalar: Float>>(
     let (stages, targets) =
         (stages.as_chunks_mut::<3>().0.span_mut(0, layers.len()), &mut targets[..lines(last)]);
 
-    let sample = match lesson.inputs.flat {
-        Some(flat) => flat.span(row * width, width),
-        None => {
-            copy_row(&TargetData::Values(lesson.inputs), row, &mut copy[..width]);
-            &copy[..width]
-        }
-    };
-    match &lesson.targets {
-        TargetData::Values(Matrix { flat: Some(flat), .. })
-            if flat.len() >= row * last.outputs + targets.len() * V::LANES =>
-        {
-            for (index, line) in targets.iter_mut().enumerate() {
-                let first = index * V::LANES;
-                let values = cpu.load(flat.span(row * last.outputs + first, V::LANES));
-                *line = cpu.first(last.outputs - first, values, cpu.zero()).to_line();
-            }
-        }
-        other => {
-            targets[targets.len() - 1] = cpu.zero().to_line();
-            copy_row(other, row, V::scalars_mut(targets).span_mut(0, last.outputs));
-        }
-    }
+    let sample = inputs_of(&lesson.inputs, row, copy);
+    gather_targets(cpu, &lesson.targets, row, last.outputs, targets);
 
     let (mut input, mut unread) = (sample, V::lines(packed));
     for (index, (layer, [values, slopes, _])) in layers.iter().zip(&mut *stages).enumerate() {
@@ -111,6 +92,7 @@ fn descend_on<V: Vector<Scalar: Float>>(
             (input, input_deltas) =
                 (V::scalars(values).span(0, layer.inputs), &mut deltas[..lines(&layers[index - 1])]);
         }
+        // Small layers are spared the loops.
         match deltas {
             [delta] => back_through(cpu, panels, input, core::array::from_ref(delta), input_deltas),
             [a, b] => back_through(cpu, panels, input, &[*a, *b], input_deltas),
@@ -120,6 +102,43 @@ fn descend_on<V: Vector<Scalar: Float>>(
     if weight == 0.0 { 0.0 } else { weight * losses.to_line().as_ref()[0].widen() }
 }
 
+/// The row itself if it is contiguous, and otherwise its `copy`.
+#[inline(always)]
+fn inputs_of<'a, F: Float>(inputs: &Matrix<'a, F>, row: usize, copy: &'a mut [F]) -> &'a [F] {
+    let width = inputs.view.ncols();
+    if let Some(flat) = inputs.flat {
+        return flat.span(row * width, width);
+    }
+    copy_row(&TargetData::Values(*inputs), row, &mut copy[..width]);
+    &copy[..width]
+}
+
+/// Fills `lines` with a row of `width` targets, and zeros after them.
+#[inline(always)]
+fn gather_targets<V: Vector<Scalar: Float>>(
+    cpu: Cpu<V>,
+    targets: &TargetData<'_, V::Scalar>,
+    row: usize,
+    width: usize,
+    lines: &mut [V::Line],
+) {
+    match targets {
+        TargetData::Values(Matrix { flat: Some(flat), .. })
+            if flat.len() >= row * width + lines.len() * V::LANES =>
+        {
+            for (index, line) in lines.iter_mut().enumerate() {
+                let values = cpu.load(flat.span(row * width + index * V::LANES, V::LANES));
+                *line = cpu.first(width - index * V::LANES, values, cpu.zero()).to_line();
+            }
+        }
+        _ => {
+            lines[lines.len() - 1] = cpu.zero().to_line();
+            copy_row(targets, row, V::scalars_mut(lines).span_mut(0, width));
+        }
+    }
+}
+
+/// Out of line, so that it costs the usual case no registers.
 #[inline(never)]
 fn copy_row<F: Float>(from: &TargetData<'_, F>, row: usize, to: &mut [F]) {
     from.copy_row(row, to);

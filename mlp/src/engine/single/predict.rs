@@ -65,7 +65,7 @@ fn predict_on<'a, V: Vector<Scalar: Float>>(
     }
 }
 
-/// Overwrites `values` with `W x + b`.
+/// Takes a layer's panels, and overwrites `values` with `W x + b`.
 #[inline(always)]
 pub(super) fn forward<V: Vector>(
     cpu: Cpu<V>,
@@ -103,11 +103,10 @@ fn multiply<V: Vector, const N: usize, const CHAINS: usize>(
         (weights[n].0, *panels) = (weights[n].0.span(0, whole.len()), &panels[panel.len()..]);
     }
     for k in 0..whole.len() {
-        let input = &whole[k];
         for chain in 0..CHAINS {
             for n in 0..N {
                 sums[chain][n] =
-                    cpu.splat(input[chain]).mul_add(cpu.read(&weights[n].0[k][chain]), sums[chain][n]);
+                    cpu.splat(whole[k][chain]).mul_add(cpu.read(&weights[n].0[k][chain]), sums[chain][n]);
             }
         }
     }
