@@ -60,14 +60,13 @@ pub fn built_in<V: Vector>(
     let (zero, one) = (cpu.zero(), cpu.constant(1.0));
     macro_rules! mean {
         (|$value:ident, $target:ident| $loss_and_slope:expr) => {{
-            let (width, mut sum) = (cpu.constant(spread.width as f64), zero);
-            let factor = factor / width;
+            let (factor, mut sum) = (over_width(spread, factor), zero);
             for ((value, target), delta) in values.iter().zip(targets).zip(deltas) {
                 let ($value, $target) = (cpu.read(value), cpu.read(target));
                 let (loss, slope): (V, V) = $loss_and_slope;
                 (sum, *delta) = (sum + loss, cpu.flush(slope * factor).to_line());
             }
-            spread.sum(sum) / width
+            over_width(spread, spread.sum(sum))
         }};
     }
     match loss {
@@ -105,6 +104,12 @@ pub fn built_in<V: Vector>(
             mass.mul_add(ln_1p(cpu, sum - one), spread.sum(shortfall))
         }
     }
+}
+
+/// With one output, the wait for a division is a good part of a small step.
+#[inline(always)]
+fn over_width<V: Vector>(spread: Spread<V>, value: V) -> V {
+    if spread.width == 1 { value } else { value / spread.cpu.constant(spread.width as f64) }
 }
 
 /// A built-in loss on the slices of one sample.

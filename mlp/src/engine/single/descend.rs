@@ -63,7 +63,6 @@ fn descend_on<V: Vector<Scalar: Float>>(
         (stages.as_chunks_mut::<3>().0.span_mut(0, layers.len()), &mut targets[..lines(last)]);
 
     let sample = inputs_of(&lesson.inputs, row, copy);
-    gather_targets(cpu, &lesson.targets, row, last.outputs, targets);
 
     let (mut input, mut unread) = (sample, V::lines(packed));
     for (index, (layer, [values, slopes, _])) in layers.iter().zip(&mut *stages).enumerate() {
@@ -73,6 +72,8 @@ fn descend_on<V: Vector<Scalar: Float>>(
         input = V::scalars(values).span(0, layer.outputs);
     }
 
+    // Here it runs while the last activation is under way.
+    gather_targets(cpu, &lesson.targets, row, last.outputs, targets);
     let weight = if lesson.weights.are_given() { lesson.weights.relative(&lesson.targets, row) } else { 1.0 };
     let [values, _, deltas] = &mut stages[layers.len() - 1];
     let (values, deltas) = (&mut values[..lines(last)], &mut deltas[..lines(last)]);
@@ -84,7 +85,6 @@ fn descend_on<V: Vector<Scalar: Float>>(
     for (index, layer) in layers.iter().enumerate().rev() {
         let [before @ .., [values, slopes, deltas]] = &mut stages[..=index] else { unreachable!() };
         let deltas = &mut deltas[..lines(layer)];
-        deactivate(spread(layer), activation(index), values, slopes, deltas);
         end -= deltas.len() * (1 + layer.inputs);
         let (panels, mut input) = (&mut packed[end..], sample);
         let mut input_deltas = &mut [][..];
@@ -92,11 +92,18 @@ fn descend_on<V: Vector<Scalar: Float>>(
             (input, input_deltas) =
                 (V::scalars(values).span(0, layer.inputs), &mut deltas[..lines(&layers[index - 1])]);
         }
-        // Small layers are spared the loops.
+        // A small layer is spared the loops, and its deltas stay in registers.
+        macro_rules! go_back {
+            ($deltas:expr) => {{
+                let deltas = $deltas;
+                deactivate(spread(layer), activation(index), values, slopes, deltas);
+                back_through(cpu, panels, input, deltas, input_deltas);
+            }};
+        }
         match deltas {
-            [delta] => back_through(cpu, panels, input, core::array::from_ref(delta), input_deltas),
-            [a, b] => back_through(cpu, panels, input, &[*a, *b], input_deltas),
-            _ => back_through(cpu, panels, input, deltas, input_deltas),
+            [a] => go_back!(&mut [*a]),
+            [a, b] => go_back!(&mut [*a, *b]),
+            _ => go_back!(deltas),
         }
     }
     if weight == 0.0 { 0.0 } else { weight * losses.to_line().as_ref()[0].widen() }
