@@ -93,8 +93,40 @@ pub struct Plan {
     pub small: bool,
     /// The lines of a unit.
     pub stride: usize,
-    /// A rough count of the instructions that one unit takes.
-    cost: usize,
+    cost: Cost,
+}
+
+/// Rough counts of the instructions that one unit takes in one product of all layers, fitted to where the two layouts
+/// cross in `benches/sweep.rs`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Cost {
+    learning: usize,
+    predicting: usize,
+}
+
+impl Cost {
+    fn new(layout: Layout, lanes: usize, layers: &[Dense]) -> Self {
+        layers.iter().fold(Self::default(), |cost, layer| {
+            let lines = layer.inputs.div_ceil(lanes);
+            let plus = |sum: usize, per_output: usize, fixed: usize| {
+                layer.outputs.saturating_mul(per_output).saturating_add(fixed).saturating_add(sum)
+            };
+            match layout {
+                Layout::Samples => Self {
+                    learning: plus(
+                        cost.learning,
+                        2 * layer.inputs + 12,
+                        if layer.is_thin() { 0 } else { 150 },
+                    ),
+                    predicting: plus(cost.predicting, 2 * layer.inputs + 2, 20),
+                },
+                Layout::Features => Self {
+                    learning: plus(cost.learning, 2 * lines + 2, 30),
+                    predicting: plus(cost.predicting, 2 * lines + 4, 30),
+                },
+            }
+        })
+    }
 }
 
 impl Plan {
@@ -127,15 +159,7 @@ impl Plan {
         let band_room =
             large.map(|layer| (layer.outputs + 1).saturating_mul(BAND / lanes)).max().unwrap_or(0);
         take(band_room);
-        // Fitted to where the two layouts cross in `benches/sweep.rs`.
-        let cost = layers.iter().map(|layer| {
-            let (per_output, fixed) = match layout {
-                Layout::Samples => (2 * layer.inputs + 12, if layer.is_thin() { 0 } else { 150 }),
-                Layout::Features => (2 * lines(layer.inputs) + 2, 30),
-            };
-            layer.outputs.saturating_mul(per_output).saturating_add(fixed)
-        });
-        let cost = cost.fold(0, usize::saturating_add);
+        let cost = Cost::new(layout, lanes, layers);
         let small = layout == Layout::Samples && slots.iter().all(|slots| slots.width <= SMALL_WIDTH);
         // Odd strides keep the units' lines out of each other's cache sets.
         Self { layout, rows_per_unit, slots, targets, losses, band_room, small, stride: end | 1, cost }
@@ -220,21 +244,26 @@ impl Shape {
         self.layers.iter().map(|layer| (layer.outputs, layer.activation)).collect()
     }
 
+    #[inline]
+    fn is_narrow(&self, rows: usize, cost: impl Fn(Cost) -> usize) -> bool {
+        let total = |plan: &Plan| cost(plan.cost).saturating_mul(plan.units(rows));
+        rows < 3 * self.by_samples.rows_per_unit && total(&self.by_features) < total(&self.by_samples)
+    }
+
     /// The cheaper layout for a batch of `rows`.
     #[inline]
     pub fn plan(&self, rows: usize) -> &Plan {
-        let cost = |plan: &Plan| plan.cost.saturating_mul(plan.units(rows));
-        let narrow =
-            rows < 3 * self.by_samples.rows_per_unit && cost(&self.by_features) < cost(&self.by_samples);
-        if narrow { &self.by_features } else { &self.by_samples }
+        if self.is_narrow(rows, |cost| cost.learning) { &self.by_features } else { &self.by_samples }
     }
 
     /// The same, for a batch that is only predicted.
     #[inline]
     pub fn prediction_plan(&self, rows: usize) -> &Plan {
-        Some(self.plan(rows))
-            .filter(|plan| plan.layout == Layout::Features)
-            .unwrap_or(&self.predicting_by_samples)
+        if self.is_narrow(rows, |cost| cost.predicting) {
+            &self.by_features
+        } else {
+            &self.predicting_by_samples
+        }
     }
 
     /// The rows whose gradient is summed in registers. A large gradient is worth fewer trips to memory.
@@ -252,7 +281,7 @@ impl Shape {
     /// The vector multiply-adds in one product of all layers.
     #[inline]
     pub fn work(&self, rows: usize) -> usize {
-        self.by_samples.units(rows).saturating_mul(self.by_samples.cost / 2)
+        self.by_samples.units(rows).saturating_mul(self.by_samples.cost.learning / 2)
     }
 
     #[inline]
