@@ -148,7 +148,9 @@ impl<V: Lanewise> Cpu<V> {
     /// The same in one instruction less, for a vector that holds no NaN.
     #[inline(always)]
     pub fn flush_finite(self, vector: V) -> V {
-        V::select(self.splat(num_traits::Float::min_positive_value()).lt(vector.abs()), vector, self.zero())
+        let below_one = <V::Scalar as Float>::of(1.0) - num_traits::Float::epsilon();
+        let largest_subnormal = self.splat(below_one * num_traits::Float::min_positive_value());
+        V::select(largest_subnormal.lt(vector.abs()), vector, self.zero())
     }
 }
 

@@ -271,7 +271,7 @@ pub fn forward<F: Float>(
     workspace: &mut Workspace<F>,
 ) -> bool {
     let (rows, finite) = (inputs.view.nrows(), AtomicBool::new(true));
-    let plan = job.shape.plan(rows);
+    let plan = job.shape.keeping_plan(rows);
     with_cpu!(F, cpu => workspace.tile(cpu, plan, plan.stride, 0..rows).in_groups(job.shape.work(rows), |tile| {
         if !job.forward(tile, parameters, inputs, &Rows::all(rows), None) {
             finite.store(false, Relaxed);
@@ -288,7 +288,7 @@ pub fn read_values<F: Float>(
     workspace: &mut Workspace<F>,
 ) -> bool {
     let width = job.shape.layers[layer].outputs;
-    let (rows, plan) = (values.len() / width, job.shape.plan(values.len() / width));
+    let (rows, plan) = (values.len() / width, job.shape.keeping_plan(values.len() / width));
     with_cpu!(F, cpu => scatter(&mut workspace.tile(cpu, plan, plan.stride, 0..rows), plan.slots[layer + 1].value, width, values))
 }
 
@@ -301,7 +301,7 @@ pub fn backward<F: Float>(
     workspace: &mut Workspace<F>,
 ) {
     let rows = output_gradient.view.nrows();
-    let (plan, work) = (job.shape.plan(rows), job.shape.work(rows));
+    let (plan, work) = (job.shape.keeping_plan(rows), job.shape.work(rows));
     threads::enter(2, work, || {
         with_cpu!(F, cpu => {
             let mut tile = workspace.tile(cpu, plan, plan.stride, 0..rows);

@@ -266,6 +266,12 @@ impl Shape {
         }
     }
 
+    /// For a forward pass that is kept. It has a prediction's layout, and so its bits.
+    #[inline]
+    pub fn keeping_plan(&self, rows: usize) -> &Plan {
+        if self.is_narrow(rows, |cost| cost.predicting) { &self.by_features } else { &self.by_samples }
+    }
+
     /// The rows whose gradient is summed in registers. A large gradient is worth fewer trips to memory.
     #[inline]
     pub fn tile_rows(&self) -> usize {

@@ -253,3 +253,17 @@ fn long_rows_give_the_same_bits_in_a_large_batch() {
         compare::<f64>(width, activation);
     }
 }
+
+#[test]
+fn a_sum_that_overflows_into_a_relu_is_zero_in_any_batch() {
+    let (mut network, mut x) =
+        (Network::<f32>::builder(16).layer(16, Relu).build().unwrap(), Array2::zeros((256, 16)));
+    network.parameters_mut().fill(0.0);
+    (network.parameters_mut()[0], x[(0, 0)]) = (-2.0, 3e38);
+    on_each_instruction_set(|_| {
+        for rows in [255, 256] {
+            let outputs = network.predict(x.slice(mlp::ndarray::s![..rows, ..])).unwrap();
+            assert_eq!(outputs, Array2::<f32>::zeros((rows, 16)));
+        }
+    });
+}

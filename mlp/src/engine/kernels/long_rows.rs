@@ -20,7 +20,7 @@ pub fn pays<F: Float>(layer: &Dense, rows: usize) -> bool {
 }
 
 /// Overwrites the first layer's values with `W x + b`, through ReLU if `rectify`. `rows` starts with the tile's.
-/// Returns whether the sums are finite, which they are not if an input is not.
+/// Returns whether the inputs are finite.
 #[inline(never)]
 pub fn forward<V: Vector>(
     tile: &mut Tile<'_, V>,
@@ -62,6 +62,8 @@ pub fn forward<V: Vector>(
                 put_lines(&vectors, &mut unit[output.value + first..output.value + output.width]);
             }
         }
+        // An input that is not finite spoils every sum of its row, but a sum may also overflow.
         cpu.is_finite(poison)
+            || rows[..tile.rows * depth].iter().all(|&value| num_traits::Float::is_finite(value))
     })
 }
