@@ -17,7 +17,9 @@ echo "mlp is $(count) crates with its default features, and $(count --no-default
 [ "$(count)" -le 50 ]
 [ "$(count --no-default-features)" -le 25 ]
 
-cargo package -q --allow-dirty "${crates[@]/#/--package=}"
+# A new folder each time: for one that it has seen, cargo checks against the siblings that it unpacked then.
+unpacked=$(mktemp -d)
+cargo package -q --allow-dirty --target-dir "$unpacked/target" "${crates[@]/#/--package=}"
 echo "all five crates are packaged"
 
 # Trains a network in a new crate with these dependencies.
@@ -30,10 +32,9 @@ try_from_outside() {
     (cd "$project" && cargo run -q)
     rm -r "$project"
 }
-unpacked=$(mktemp -d)
 patches=
 for crate in "${crates[@]}"; do
-    tar -xzf "$CARGO_TARGET_DIR/package/$crate"-[0-9]*.crate -C "$unpacked"
+    tar -xzf "$unpacked/target/package/$crate"-[0-9]*.crate -C "$unpacked"
     patches+="$crate = { path = \"$(echo "$unpacked/$crate"-[0-9]*)\" }"$'\n'
 done
 try_from_outside "[dependencies]"$'\n'"$(printf '%s = "0.1"\n' "${crates[@]}")"$'\n[patch.crates-io]\n'"$patches"
