@@ -25,6 +25,12 @@ pub fn suits<F: Float>(shape: &Shape) -> bool {
         && packing::lines::<F>(layers) <= flat_lines + flat_lines / 2 + 64 * layers.len()
 }
 
+/// The room for each layer's values, slopes and deltas, and for the targets.
+#[inline(always)]
+fn stage_lines(layers: &[Dense]) -> usize {
+    (3 * layers.len() + 1) * MAX_LINES
+}
+
 /// Adds the gradient of the lesson's first row to `packed`, as [`descend`](crate::engine::batch::descend) adds it to
 /// the parameters, and returns the weighted loss.
 #[inline(always)]
@@ -35,7 +41,7 @@ pub fn descend_one<F: Float>(
     loss: Loss,
     room: &mut Aligned<F>,
 ) -> f64 {
-    room.reserve((3 * job.shape.layers.len() + 1) * MAX_LINES * F::LANES + job.shape.inputs());
+    room.reserve(stage_lines(&job.shape.layers) * F::LANES + job.shape.inputs());
     dispatch!(F, cpu => descend_on(cpu, job, packed, lesson, loss, room))
 }
 
@@ -56,7 +62,7 @@ fn descend_on<V: Vector<Scalar: Float>>(
     let activation = |index: usize| {
         if job.logits && index + 1 == layers.len() { Activation::Linear } else { layers[index].activation }
     };
-    let (room, copy) = room.split_at_mut((3 * layers.len() + 1) * MAX_LINES * V::LANES);
+    let (room, copy) = room.split_at_mut(stage_lines(layers) * V::LANES);
     let [stages @ .., targets] = V::lines_mut(room).as_chunks_mut::<MAX_LINES>().0 else { unreachable!() };
     // Each layer's values, slopes and deltas.
     let (stages, targets) =

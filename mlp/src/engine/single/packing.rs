@@ -46,10 +46,15 @@ pub fn unpack<F: Float>(layers: &[Dense], packed: &[F], parameters: &mut [F]) {
 
 /// Stores are whole vectors, in such an order that lanes which spill land on entries that are written later.
 #[inline(always)]
-fn unpack_on<V: Vector>(cpu: Cpu<V>, layers: &[Dense], packed: &[V::Scalar], parameters: &mut [V::Scalar]) {
+fn unpack_on<V: Vector<Scalar: Float>>(
+    cpu: Cpu<V>,
+    layers: &[Dense],
+    packed: &[V::Scalar],
+    parameters: &mut [V::Scalar],
+) {
     let mut packed = V::lines(packed);
     for layer in layers {
-        let panels = packed.split_off(..layer.outputs.div_ceil(V::LANES) * (1 + layer.inputs));
+        let panels = packed.split_off(..lines::<V::Scalar>(core::slice::from_ref(layer)));
         let panels =
             panels.unwrap_or_default().chunks(1 + layer.inputs).zip((0..layer.outputs).step_by(V::LANES));
         for (panel, first) in panels.clone() {
