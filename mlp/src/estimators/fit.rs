@@ -1,6 +1,6 @@
 //! The settings of an estimator, their defaults, and the training of its members.
 
-use super::{Ensemble, scaler::Scaler};
+use super::{Ensemble, scaler::Role, scaler::Scaler};
 use crate::engine::source::{Matrix, View};
 use crate::error::same_size;
 use crate::random::{Stream, Use, derive};
@@ -131,7 +131,8 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         schedule(schedule: Schedule) => schedule = Some(schedule);
         /// Whether inputs are standardised; yes by default. Columns of 0 and 1 never are.
         scale_inputs(scale: bool) => scale = scale;
-        /// Whether standardised inputs are smoothly held back beyond 3 standard deviations; yes by default.
+        /// Whether standardised inputs are smoothly held back where they lie far outside the training data, and
+        /// strays such as 999999 are kept from setting the scale; yes by default.
         clip_inputs(clip: bool) => clip = clip;
         /// The seed of all that is random; 0 by default.
         seed(seed: u64) => seed = seed;
@@ -177,12 +178,11 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         Allowed::Growing.check("the number of folds", self.folds as f64)?;
         self.epochs.map_or(Ok(()), |epochs| Allowed::Growing.check("the number of epochs", epochs as f64))?;
         let scaler = if self.scale {
-            Scaler::fit(task.inputs, &task.rows, true, self.clip)
+            Scaler::fit(task.inputs, &task.rows, if self.clip { Role::ClippedInputs } else { Role::Inputs })
         } else {
             Scaler::identity(task.inputs.ncols())
         };
-        let clip = self.scale && self.clip;
-        let scaled = scaler.scale(task.inputs, clip);
+        let scaled = scaler.scale(task.inputs);
 
         let mut stream = Stream::new(self.seed, Use::Members, 0);
         stream.shuffle(&mut task.rows);
@@ -205,7 +205,7 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
             }
         });
         let members = results.into_iter().flatten().collect::<Result<_>>()?;
-        Ok(Ensemble { scaler, clip, members, entries: Default::default() })
+        Ok(Ensemble { scaler, members, entries: Default::default() })
     }
 
     fn train_member(

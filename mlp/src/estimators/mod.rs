@@ -25,7 +25,6 @@ const CHUNK_ROWS: usize = 8192;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Ensemble<F: Float> {
     pub scaler: Scaler<F>,
-    pub clip: bool,
     /// At least one, all of one shape.
     pub members: Vec<Network<F>>,
     pub entries: BTreeMap<String, String>,
@@ -41,7 +40,7 @@ impl<F: Float> Ensemble<F> {
         let chunks =
             inputs.axis_chunks_iter(Axis(0), CHUNK_ROWS).zip(mean.axis_chunks_iter_mut(Axis(0), CHUNK_ROWS));
         for (inputs, mut mean) in chunks {
-            let (scaled, mut outputs) = (self.scaler.scale(inputs, self.clip), Array2::zeros(mean.dim()));
+            let (scaled, mut outputs) = (self.scaler.scale(inputs), Array2::zeros(mean.dim()));
             threads::enter(self.members.len(), first.shape.work(scaled.nrows()), || {
                 self.members.iter().try_for_each(|member| {
                     member.predict_into(&scaled, &mut outputs, &mut scratch).map(|()| mean += &outputs)

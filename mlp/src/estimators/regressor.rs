@@ -1,7 +1,7 @@
 //! Numbers from rows.
 
 use super::fit::{Fit, Task};
-use super::{Ensemble, ensemble_methods, scaler::Scaler};
+use super::{Ensemble, ensemble_methods, scaler::Role, scaler::Scaler};
 use crate::samples::{TargetData, check_finite};
 use crate::{Activation, Error, Float, Loss, Result, Targets, metrics};
 use alloc::string::String;
@@ -43,8 +43,8 @@ impl<F: Float> Fit<'_, F, Regressor<F>> {
         };
         let (rows, outputs) = (self.rows(inputs, truth.view.nrows(), &[])?, truth.view.ncols());
         check_finite("the targets", &truth)?;
-        let targets = Scaler::fit(truth.view, &rows, false, false);
-        let scaled = targets.scale(truth.view, false);
+        let targets = Scaler::fit(truth.view, &rows, Role::Targets);
+        let scaled = targets.scale(truth.view);
         let task = Task {
             inputs: inputs.view(),
             targets: (&scaled).into(),

@@ -22,12 +22,16 @@ struct Estimator {
 fn put_scaler<F: Float>(tensors: &mut Tensors<'_>, name: &str, scaler: &Scaler<F>) {
     tensors.put(format!("{name}.centre"), &[scaler.centres.len()], &scaler.centres);
     tensors.put(format!("{name}.spread"), &[scaler.spreads.len()], &scaler.spreads);
+    if let Some(knees) = &scaler.knees {
+        tensors.put(format!("{name}.knee"), &[knees.len()], knees);
+    }
 }
 
 fn take_scaler<F: Float>(tensors: &mut Tensors<'_>, name: &str, columns: usize) -> Result<Scaler<F>> {
     let scaler = Scaler {
         centres: tensors.take_vector(&format!("{name}.centre"))?,
         spreads: tensors.take_vector(&format!("{name}.spread"))?,
+        knees: None,
     };
     let usable =
         scaler.spreads.iter().all(|spread: &F| spread.is_zero() || *spread >= F::min_positive_value());
@@ -39,13 +43,25 @@ fn take_scaler<F: Float>(tensors: &mut Tensors<'_>, name: &str, columns: usize) 
     Ok(scaler)
 }
 
+/// Format 1 stores no knees, because all of its columns have the same.
+fn take_knees<F: Float>(tensors: &mut Tensors<'_>, columns: usize) -> Result<Vec<F>> {
+    if !tensors.0.contains_key("inputs.knee") {
+        return Ok(alloc::vec![F::of(3.0); columns]);
+    }
+    let knees = tensors.take_vector::<F>("inputs.knee")?;
+    if knees.len() != columns || knees.iter().any(|&knee| knee <= F::zero()) {
+        return Err(bad_file(format!("the inputs must have {columns} knees, each above 0")));
+    }
+    Ok(knees)
+}
+
 fn write<F: Float>(
     kind: &str,
     ensemble: &Ensemble<F>,
     classes: &[String],
     mut tensors: Tensors<'_>,
 ) -> Result<Vec<u8>> {
-    let Ensemble { scaler, clip, members, entries } = ensemble;
+    let Ensemble { scaler, members, entries } = ensemble;
     put_scaler(&mut tensors, "inputs", scaler);
     members
         .iter()
@@ -54,7 +70,7 @@ fn write<F: Float>(
     let description = Estimator {
         architecture: Architecture::of(&members[0].shape),
         members: members.len(),
-        clip: *clip,
+        clip: scaler.knees.is_some(),
         classes: classes.into(),
         entries: entries.clone(),
     };
@@ -65,10 +81,13 @@ impl Estimator {
     fn take<F: Float>(self, tensors: &mut Tensors<'_>) -> Result<(Ensemble<F>, Vec<String>)> {
         let Self { architecture, members, clip, classes, entries } = self;
         let shape = architecture.shape::<F>()?;
-        let scaler = take_scaler(tensors, "inputs", shape.inputs())?;
+        let mut scaler = take_scaler(tensors, "inputs", shape.inputs())?;
+        if clip {
+            scaler.knees = Some(take_knees(tensors, shape.inputs())?);
+        }
         let members = (0..members.max(1))
             .map(|index| tensors.take_network(&format!("members.{index}."), shape.clone()));
-        Ok((Ensemble { scaler, clip, members: members.collect::<Result<_>>()?, entries }, classes))
+        Ok((Ensemble { scaler, members: members.collect::<Result<_>>()?, entries }, classes))
     }
 
     fn classifier<F: Float>(self, tensors: &mut Tensors<'_>) -> Result<Classifier<F>> {

@@ -17,7 +17,6 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tensors::Tensors;
 
 const KEY: &str = "mlp";
-const FORMAT_VERSION: u32 = 1;
 /// How the JSON starts. The checksum follows, and covers all after its comma.
 const OPENING: &str = "{\"checksum\":";
 
@@ -32,9 +31,14 @@ pub fn bad_file(cause: impl ToString) -> Error {
     Error::Format(cause.to_string())
 }
 
+/// The version in which a kind is written. Each has its own, so that older releases open all that they can.
+fn newest_format(kind: &str) -> u32 {
+    if kind == "network" { 1 } else { 2 }
+}
+
 /// A file of this kind, with the description `model`.
 pub fn write(kind: &str, model: impl Serialize, tensors: Tensors<'_>) -> Result<Vec<u8>> {
-    let header = Header { format: FORMAT_VERSION, kind: kind.into(), model };
+    let header = Header { format: newest_format(kind), kind: kind.into(), model };
     let fields = serde_json::to_string(&header).map_err(bad_file)?.split_off(1);
     tensors.into_bytes(KEY, |tensors| format!("{OPENING}{},{fields}", tensors.checksum(&fields)))
 }
@@ -53,9 +57,10 @@ impl<'a> Contents<'a> {
             .ok_or_else(|| bad_file("it has no \"mlp\" metadata; for a file from PyTorch, use StateDict"))?;
         let Header { format, kind, model: serde::de::IgnoredAny } =
             serde_json::from_str(&json).map_err(bad_file)?;
-        if format != FORMAT_VERSION {
+        let newest = newest_format(&kind);
+        if !(1..=newest).contains(&format) {
             return Err(bad_file(format!(
-                "its format is version {format}, and this release reads {FORMAT_VERSION}"
+                "its format is version {format}, and this release reads up to {newest}"
             )));
         }
         let parts = json.strip_prefix(OPENING).and_then(|rest| rest.split_once(','));

@@ -6,7 +6,7 @@
 mod proto;
 
 use crate::estimators::Ensemble;
-use crate::estimators::scaler::{KNEE, REACH};
+use crate::estimators::scaler::REACH;
 use crate::{Activation, Classifier, Error, Float, Network, Regressor, Result};
 use alloc::{collections::BTreeMap, format, string::String, vec, vec::Vec};
 use prost::Message;
@@ -64,9 +64,11 @@ impl Graph {
         self.node(operator, &[x, &constants])
     }
 
-    fn clip<F: Float>(&mut self, x: &str, limit: f64) -> String {
-        let [low, high] = [-limit, limit].map(|bound| self.tensor(&[], &[F::of(bound)]));
-        self.node("Clip", &[x, &low, &high])
+    /// Holds each column between its limit and the negative of that.
+    fn clip<F: Float>(&mut self, x: &str, limits: &[F]) -> String {
+        let floors: Vec<F> = limits.iter().map(|&limit| -limit).collect();
+        let capped = self.by("Min", x, limits);
+        self.by("Max", &capped, &floors)
     }
 
     fn cast<From: Float, To: Float>(&mut self, x: String) -> String {
@@ -117,8 +119,8 @@ impl Graph {
     fn ensemble<F: Float>(&mut self, ensemble: &Ensemble<F>) -> Result<String> {
         let centred = self.by("Sub", "input", &ensemble.scaler.centres);
         let mut x = self.by("Mul", &centred, &ensemble.scaler.factors());
-        if ensemble.clip {
-            let (near, bounded) = (self.clip::<F>(&x, KNEE), self.clip::<F>(&x, 1e15));
+        if let Some(knees) = &ensemble.scaler.knees {
+            let (near, bounded) = (self.clip(&x, knees), self.clip(&x, &[F::of(1e15)]));
             let excess = self.node("Sub", &[&bounded, &near]);
             let ratio = self.by("Div", &excess, &[F::of(REACH)]);
             let square = self.node("Mul", &[&ratio, &ratio]);

@@ -21,6 +21,7 @@ mod metrics;
 mod network;
 mod pytorch;
 mod reference;
+mod scaling;
 mod stored;
 mod support;
 mod training;

@@ -19,6 +19,8 @@ fn models_open_and_answer_as_they_did() {
     let classifier = Classifier::<f32>::from_bytes(stored!("classifier")).unwrap();
     assert_eq!(classifier.classes(), ["10", "a", "z"]);
     assert_close("classifier", &classifier.probabilities(&x).unwrap(), &[0.29043216, 0.17743877, 0.53212905]);
+    let far_out = classifier.probabilities(&[[1e6, -4.0]]).unwrap();
+    assert_close("clipped", &far_out, &[0.27269536, 0.02788573, 0.6994189]);
 
     let regressor = Regressor::<f64>::from_bytes(stored!("regressor")).unwrap();
     assert_close(
