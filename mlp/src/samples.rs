@@ -241,7 +241,7 @@ pub fn check_probabilities<F: Float>(what: &'static str, values: &ArrayView2<'_,
     check_each(what, "from 0 to 1", values, F::one())
 }
 
-pub fn check_classes(indices: &ArrayView1<'_, usize>, classes: usize) -> Result<()> {
+fn check_classes(indices: &ArrayView1<'_, usize>, classes: usize) -> Result<()> {
     let Some(row) = indices.iter().position(|&class| class >= classes) else { return Ok(()) };
     Err(Error::Class { row, classes, found: indices[row] })
 }

@@ -1,65 +1,16 @@
 //! Classes from rows.
 
 use super::fit::{Fit, Task};
+use super::labels::{Classes, Kind, Labels};
 use super::{Ensemble, ensemble_methods};
-use crate::engine::source::View;
 use crate::error::same_size;
-use crate::samples::{check_classes, check_probabilities};
+use crate::samples::check_probabilities;
 use crate::{Activation, Error, Float, Loss, Result, metrics};
-use alloc::{collections::BTreeSet, string::String, string::ToString, vec::Vec};
-use ndarray::{Array1, Array2, ArrayView2, AsArray, Axis, Ix2};
+use alloc::{collections::BTreeSet, string::String, vec::Vec};
+use ndarray::{Array2, ArrayView2, AsArray, Axis, Ix2};
 
 /// The most classes that a classifier may have. More are nearly always a regression or an identifier.
 const MAX_CLASSES: usize = 10_000;
-
-/// The truth for a [`Classifier`]. It converts from:
-///
-/// - a slice, `Vec` or array of class indices, as `usize`, `u8`, `u32`, `i32`, `i64` or `bool`;
-/// - a slice, `Vec` or array of `&str` or `String` class names, which are sorted;
-/// - a matrix of 0 and 1 with a column for each label, of which a row may have any number. One column is two
-///   classes.
-#[derive(Clone, Debug)]
-pub struct Labels<'a, F>(Kind<'a, F>);
-
-#[derive(Clone, Debug)]
-enum Kind<'a, F> {
-    Indices(Vec<usize>),
-    Names(Vec<&'a str>),
-    Several(View<'a, F, Ix2>),
-}
-
-macro_rules! labels_from {
-    ($kind:ident, |$label:ident| $convert:expr; $($element:ty),*) => {$(
-        labels_from!(@ $kind, $label, $convert; [$element], Vec<$element>, Array1<$element>, [$element; N] where N);
-    )*};
-    (@ $kind:ident, $label:ident, $convert:expr; $($source:ty $(where $length:ident)?),*) => {$(
-        impl<'a, F: Float $(, const $length: usize)?> From<&'a $source> for Labels<'a, F> {
-            fn from(labels: &'a $source) -> Self {
-                Self(Kind::$kind(labels.iter().map(|$label| $convert).collect()))
-            }
-        }
-    )*};
-}
-
-labels_from!(Indices, |class| usize::try_from(*class as i128).unwrap_or(usize::MAX); usize, u8, u32, i32, i64, bool);
-labels_from!(Names, |name| &name[..]; &'a str, String);
-
-impl<'a, F: Float> From<ArrayView2<'a, F>> for Labels<'a, F> {
-    fn from(matrix: ArrayView2<'a, F>) -> Self {
-        let is_binary = matrix.ncols() == 1 && matrix.iter().all(|label| label.is_zero() || label.is_one());
-        Self(if is_binary {
-            Kind::Indices(matrix.iter().map(|label| label.is_one().into()).collect())
-        } else {
-            Kind::Several(matrix)
-        })
-    }
-}
-
-impl<'a, F: Float> From<&'a Array2<F>> for Labels<'a, F> {
-    fn from(matrix: &'a Array2<F>) -> Self {
-        matrix.view().into()
-    }
-}
 
 /// A fitted classifier: binary, multi-class or multi-label. It holds its scaling and its class names.
 ///
@@ -78,7 +29,7 @@ impl<'a, F: Float> From<&'a Array2<F>> for Labels<'a, F> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Classifier<F: Float> {
     pub(crate) ensemble: Ensemble<F>,
-    pub(crate) classes: Vec<String>,
+    pub(crate) classes: Classes,
 }
 
 impl<F: Float> Fit<'_, F, Classifier<F>> {
@@ -88,7 +39,7 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
         self
     }
 
-    /// The name of each class index or label column; by default its number. With names as labels, their order.
+    /// Names the classes, or the label columns, in their order. Integer labels are then indices into these names.
     pub fn class_names(mut self, names: &[impl AsRef<str>]) -> Self {
         self.class_names = Some(names.iter().map(|name| name.as_ref().into()).collect());
         self
@@ -105,19 +56,17 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
         labels: impl Into<Labels<'b, F>>,
     ) -> Result<Classifier<F>> {
         let (inputs, Labels(labels)) = (inputs.into(), labels.into());
-        let numbers = |count: usize| (0..count.min(MAX_CLASSES + 1)).map(|class| class.to_string()).collect();
-        let classes: Vec<String> = self.class_names.take().unwrap_or_else(|| match &labels {
-            Kind::Indices(indices) => numbers(indices.iter().max().map_or(0, |last| last.saturating_add(1))),
-            Kind::Names(names) => BTreeSet::from_iter(names).into_iter().map(|&name| name.into()).collect(),
-            Kind::Several(matrix) => numbers(matrix.ncols()),
-        });
-        if classes.len() > MAX_CLASSES || BTreeSet::from_iter(&classes).len() < classes.len() {
-            return Err(Error::Usage(
-                "a classifier can have at most 10,000 classes, counted from 0, each with its own name",
-            ));
+        let classes = match (self.class_names.take(), &labels) {
+            (Some(names), _) => Classes::named(names),
+            (None, Kind::Integers(_)) => Classes::of_integers(labels.classes()).expect("they are integers"),
+            (None, _) => Classes::named(labels.classes()),
+        };
+        let outputs = classes.names.len();
+        if outputs > MAX_CLASSES || BTreeSet::from_iter(&classes.names).len() < outputs {
+            return Err(Error::Usage("a classifier can have at most 10,000 classes, each with its own name"));
         }
 
-        let (indices, outputs) = (labels.indices(&classes)?, classes.len());
+        let indices = labels.indices(&classes)?;
         let (targets, last) = match labels {
             Kind::Several(matrix) => {
                 same_size("the number of class names", matrix.ncols(), outputs)?;
@@ -133,29 +82,6 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
         }
         let task = Task { inputs: inputs.view(), targets, outputs, last, classes: &indices, rows };
         Ok(Classifier { ensemble: self.train(task)?, classes })
-    }
-}
-
-impl<F> Kind<'_, F> {
-    /// The class of each row; nothing for multi-label data.
-    fn indices(&self, classes: &[String]) -> Result<Vec<usize>> {
-        match self {
-            Self::Indices(indices) => {
-                check_classes(&indices.into(), classes.len()).map(|()| indices.to_vec())
-            }
-            Self::Names(names) => {
-                let known: alloc::collections::BTreeMap<&str, usize> =
-                    classes.iter().map(String::as_str).zip(0..).collect();
-                let index = |(row, &name)| {
-                    known
-                        .get(name)
-                        .copied()
-                        .ok_or_else(|| Error::UnknownClass { row, found: String::from(name) })
-                };
-                names.iter().enumerate().map(index).collect()
-            }
-            Self::Several(_) => Ok(Vec::new()),
-        }
     }
 }
 
@@ -192,7 +118,7 @@ impl<F: Float> Classifier<F> {
 
     /// The name of each class or label.
     pub fn classes(&self) -> &[String] {
-        &self.classes
+        &self.classes.names
     }
 
     /// Whether a row may have any number of labels, and not exactly one class.
@@ -208,25 +134,54 @@ impl<F: Float> Classifier<F> {
         self.ensemble.predict(inputs.into())
     }
 
-    /// The index of each row's most probable class.
+    /// Each row's most probable class: its label if the model was fitted on integer labels, and otherwise its index
+    /// into [`classes`](Self::classes).
+    ///
+    /// # Errors
+    /// As [`predict_integers`](Self::predict_integers), which serves labels below 0.
+    pub fn predict<'a>(&self, inputs: impl AsArray<'a, F, Ix2>) -> Result<Vec<usize>> {
+        self.predict_integers(inputs)
+    }
+
+    /// The same in any type of integer.
+    ///
+    /// ```
+    /// let model = mlp::Classifier::<f32>::fit(&[[0.0], [0.1], [0.9], [1.0]], &[-1, -1, 1, 1])?;
+    /// assert_eq!(model.predict_integers::<i32>(&[[0.0], [1.0]])?, [-1, 1]);
+    /// # Ok::<(), mlp::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`predict_names`](Self::predict_names), or one of the model's labels does not fit the type.
+    pub fn predict_integers<'a, T: TryFrom<i128> + Copy>(
+        &self,
+        inputs: impl AsArray<'a, F, Ix2>,
+    ) -> Result<Vec<T>> {
+        let convert = |class| {
+            T::try_from(self.classes.integer(class)).map_err(|_| {
+                Error::Usage("a label does not fit the type of the result: use predict_integers::<i64>, or predict_names")
+            })
+        };
+        let labels = (0..self.classes().len()).map(convert).collect::<Result<Vec<T>>>()?;
+        Ok(self.predict_indices(inputs.into())?.into_iter().map(|class| labels[class]).collect())
+    }
+
+    /// The name of each row's most probable class.
     ///
     /// # Errors
     /// As [`probabilities`](Self::probabilities), or the model is multi-label.
-    pub fn predict<'a>(&self, inputs: impl AsArray<'a, F, Ix2>) -> Result<Vec<usize>> {
+    pub fn predict_names<'a>(&self, inputs: impl AsArray<'a, F, Ix2>) -> Result<Vec<&str>> {
+        let indices = self.predict_indices(inputs.into())?;
+        Ok(indices.into_iter().map(|class| self.classes()[class].as_str()).collect())
+    }
+
+    fn predict_indices(&self, inputs: ArrayView2<'_, F>) -> Result<Vec<usize>> {
         if self.is_multi_label() {
             return Err(Error::Usage(
                 "this classifier was fitted on a matrix, so it is multi-label: use predict_labels",
             ));
         }
         metrics::classes(&self.probabilities(inputs)?)
-    }
-
-    /// The name of each row's most probable class.
-    ///
-    /// # Errors
-    /// As [`predict`](Self::predict).
-    pub fn predict_names<'a>(&self, inputs: impl AsArray<'a, F, Ix2>) -> Result<Vec<&str>> {
-        Ok(self.predict(inputs)?.into_iter().map(|class| self.classes[class].as_str()).collect())
     }
 
     /// Whether each label's probability is above ½.
@@ -241,7 +196,7 @@ impl<F: Float> Classifier<F> {
     /// seen counts as wrong.
     ///
     /// # Errors
-    /// As [`predict`](Self::predict), or the labels do not fit.
+    /// As [`probabilities`](Self::probabilities), or the labels do not fit.
     pub fn score<'a>(
         &self,
         inputs: impl AsArray<'a, F, Ix2>,
@@ -253,7 +208,7 @@ impl<F: Float> Classifier<F> {
                 return share_of_labels(&self.probabilities(inputs)?, matrix);
             }
             Kind::Several(matrix) => return metrics::accuracy(&self.probabilities(inputs)?, matrix),
-            Kind::Indices(truth) => same_rows(self.predict(inputs)?, truth.iter().copied())?,
+            Kind::Integers(truth) => same_rows(self.predict_integers(inputs)?, truth.into_iter())?,
             Kind::Names(truth) => same_rows(self.predict_names(inputs)?, truth.into_iter())?,
         };
         Ok(right.iter().filter(|right| **right).count() as f64 / right.len() as f64)

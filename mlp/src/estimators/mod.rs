@@ -2,11 +2,13 @@
 
 mod classifier;
 mod fit;
+pub(crate) mod labels;
 mod regressor;
 pub(crate) mod scaler;
 
-pub use classifier::{Classifier, Labels};
+pub use classifier::Classifier;
 pub use fit::{Fit, Progress};
+pub use labels::Labels;
 pub use regressor::Regressor;
 
 use crate::engine::source::Matrix;

@@ -1,7 +1,7 @@
 //! Classifiers and regressors as files.
 
 use super::{Contents, Description, bad_file, tensors::Tensors};
-use crate::estimators::{Ensemble, scaler::Scaler};
+use crate::estimators::{Ensemble, labels::Classes, scaler::Scaler};
 use crate::network::serial::Architecture;
 use crate::{Activation, Classifier, Float, Network, Regressor, Result};
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
@@ -16,6 +16,9 @@ struct Estimator {
     clip: bool,
     /// Empty for a regressor.
     classes: Vec<String>,
+    /// Whether the classes spell the integers that were the labels. Format 1 lacks it.
+    #[serde(default)]
+    integer_labels: bool,
     entries: BTreeMap<String, String>,
 }
 
@@ -58,7 +61,7 @@ fn take_knees<F: Float>(tensors: &mut Tensors<'_>, columns: usize) -> Result<Vec
 fn write<F: Float>(
     kind: &str,
     ensemble: &Ensemble<F>,
-    classes: &[String],
+    classes: &Classes,
     mut tensors: Tensors<'_>,
 ) -> Result<Vec<u8>> {
     let Ensemble { scaler, members, entries } = ensemble;
@@ -71,7 +74,8 @@ fn write<F: Float>(
         architecture: Architecture::of(&members[0].shape),
         members: members.len(),
         clip: scaler.knees.is_some(),
-        classes: classes.into(),
+        classes: classes.names.clone(),
+        integer_labels: classes.integers.is_some(),
         entries: entries.clone(),
     };
     super::write(kind, description, tensors)
@@ -79,7 +83,7 @@ fn write<F: Float>(
 
 impl Estimator {
     fn take<F: Float>(self, tensors: &mut Tensors<'_>) -> Result<(Ensemble<F>, Vec<String>)> {
-        let Self { architecture, members, clip, classes, entries } = self;
+        let Self { architecture, members, clip, classes, entries, .. } = self;
         let shape = architecture.shape::<F>()?;
         let mut scaler = take_scaler(tensors, "inputs", shape.inputs())?;
         if clip {
@@ -91,6 +95,7 @@ impl Estimator {
     }
 
     fn classifier<F: Float>(self, tensors: &mut Tensors<'_>) -> Result<Classifier<F>> {
+        let integer_labels = self.integer_labels;
         let (ensemble, classes) = self.take::<F>(tensors)?;
         let last = ensemble.members[0].shape.last();
         let fits =
@@ -98,6 +103,12 @@ impl Estimator {
         if !fits || classes.len() != last.outputs {
             return Err(bad_file(format!("its {} classes do not fit its last layer", classes.len())));
         }
+        let classes = if integer_labels {
+            Classes::of_integers(classes)
+                .ok_or_else(|| bad_file("one of its integer labels is no integer"))?
+        } else {
+            Classes::named(classes)
+        };
         Ok(Classifier { ensemble, classes })
     }
 
@@ -135,7 +146,7 @@ impl<F: Float> Regressor<F> {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut tensors = Tensors::default();
         put_scaler(&mut tensors, "targets", &self.targets);
-        write("regressor", &self.ensemble, &[], tensors)
+        write("regressor", &self.ensemble, &Classes::default(), tensors)
     }
 
     /// Reads a model file, of either float type.

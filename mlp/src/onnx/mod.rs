@@ -194,7 +194,7 @@ impl<F: Float> Classifier<F> {
         let (mut graph, mut entries) = (Graph::default(), self.entries().clone());
         graph.ensemble(&self.ensemble)?;
         entries.extend(
-            self.classes.iter().enumerate().map(|(index, name)| (format!("class.{index}"), name.clone())),
+            self.classes().iter().enumerate().map(|(index, name)| (format!("class.{index}"), name.clone())),
         );
         graph.finish(&self.members()[0], entries)
     }

@@ -50,7 +50,10 @@ fn bad_data_are_named<F: Float>() {
     let (mut x, classes) = problem::<F>(30);
     assert_refused(Classifier::fit(&x, &[1; 30]), "at least two classes");
     assert_refused(Classifier::fit(&x, &classes[1..]), "must be 30, got 29");
-    assert_refused(Classifier::fit(x.slice(s![..2, ..]), &[0, usize::MAX]), "at most 10,000 classes");
+    let many = Vec::from_iter(0..10_001);
+    assert_refused(Classifier::fit(&values::<F>(10_001, 1), &many), "at most 10,000 classes");
+    assert_refused(Classifier::builder().class_names(&["a", "a", "b"]).fit(&x, &classes), "its own name");
+    assert_refused(Classifier::builder().class_names(&["a", "b"]).fit(&x, &[-1; 30]), "row 0 has \"-1\"");
     assert_refused(Classifier::fit(x.slice(s![..0, ..]), &classes[..0]), "at least one row");
     assert_refused(Classifier::builder().class_names(&["a", "b"]).fit(&x, &classes), "below 2");
     assert_refused(Classifier::builder().class_names(&["a", "b"]).fit(&x, &["c"; 30]), "row 0 has \"c\"");
@@ -95,7 +98,33 @@ fn one_wild_cell_does_not_flatten_its_column_and_labels_come_in_many_types() {
     );
     assert_eq!(quick(Classifier::builder()).fit(&x, &small).unwrap(), model);
     assert_eq!(quick(Classifier::builder()).fit(&x, &column).unwrap(), model);
-    assert_refused(Classifier::fit(&[[0.0], [1.0]], &[-1, 1]), "counted from 0");
+}
+
+#[test]
+fn integers_are_labels_and_not_indices() {
+    let x = Array2::from_shape_fn((60, 1), |(row, _)| (row % 3) as f32);
+    let probes = [[0.0], [1.0], [2.0]];
+    let fit = |labels: [i64; 3]| {
+        let truth = labels.repeat(20);
+        let model = quick(Classifier::builder()).fit(&x, &truth).unwrap();
+        let model = Classifier::<f32>::from_bytes(&model.to_bytes().unwrap()).unwrap();
+        assert_eq!(model.score(&x, &truth).unwrap(), 1.0);
+        assert_eq!(model.predict_names(&probes).unwrap(), labels.map(|label| label.to_string()));
+        model
+    };
+    let years = fit([2021, 2020, 300]);
+    assert_eq!(years.classes(), ["300", "2020", "2021"]);
+    assert_eq!(years.probabilities(&probes).unwrap().ncols(), 3);
+    assert_eq!(years.predict(&probes).unwrap(), [2021, 2020, 300]);
+    assert_eq!(years.score(&probes, &[2, 1, 300]).unwrap(), 1.0 / 3.0);
+
+    let signs = fit([1, -1, 1]);
+    assert_eq!(signs.classes(), ["-1", "1"]);
+    assert_refused(signs.predict(&probes), "use predict_integers");
+
+    // With names, they are indices, and a class may have no row.
+    let named = quick(Classifier::builder()).class_names(&["7", "8", "9", "10"]);
+    assert_eq!(named.fit(&x, &[3, 0, 2].repeat(20)).unwrap().predict(&probes).unwrap(), [3, 0, 2]);
 }
 
 #[test]
