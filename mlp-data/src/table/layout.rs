@@ -1,97 +1,13 @@
 //! The delimiter and the header, from the start of a file.
 
 use super::cell::{is_missing, is_number, tidy};
+use super::rows::Rows;
 use super::{CsvFormat, MAX_COLUMNS};
 use crate::{Error, Result};
 use std::collections::{BTreeMap, HashSet};
-use std::io::Read;
 
 /// The rows from which the layout is told.
 const SAMPLE_ROWS: usize = 200;
-
-/// The rows of a file that are not empty.
-pub struct Rows<R> {
-    reader: csv::Reader<std::io::Chain<R, &'static [u8]>>,
-    record: csv::StringRecord,
-    delimiter: u8,
-    ends_in_cr: bool,
-    /// Whether `""` is a row, as it is where there is one column.
-    pub keep_quoted_blanks: bool,
-    /// The skipped rows that had delimiters.
-    pub empty_rows: usize,
-}
-
-impl<R: Read> Rows<R> {
-    /// With one kind of terminator, and one after the last row too, the parser's position tells the line.
-    pub fn new(source: R, delimiter: u8, ends_in_cr: bool) -> Self {
-        let end: &[u8] = if ends_in_cr { b"\r" } else { b"\n" };
-        let mut builder = csv::ReaderBuilder::new();
-        builder
-            .delimiter(delimiter)
-            .terminator(csv::Terminator::Any(end[0]))
-            .has_headers(false)
-            .flexible(true);
-        Self {
-            reader: builder.from_reader(source.chain(end)),
-            record: csv::StringRecord::new(),
-            delimiter,
-            ends_in_cr,
-            keep_quoted_blanks: false,
-            empty_rows: 0,
-        }
-    }
-
-    /// After a space the parser takes a quote for text, and cuts at the delimiters within. This joins the pieces.
-    fn mend_quotes(&mut self) {
-        let (pieces, mut cells, mut start) = (Vec::from_iter(&self.record), vec![], 0);
-        while start < pieces.len() {
-            let is_open = pieces[start].starts_with(' ')
-                && pieces[start].trim_start().starts_with('"')
-                && pieces[start].matches('"').count() % 2 == 1;
-            let closing = pieces[start + 1..]
-                .iter()
-                .take(if is_open { 100 } else { 0 })
-                .position(|piece| piece.trim_end().ends_with('"'));
-            let end = start + closing.map_or(1, |closing| closing + 2);
-            cells.push(pieces[start..end].join(&char::from(self.delimiter).to_string()));
-            start = end;
-        }
-        self.record = cells.into();
-    }
-
-    /// The next row, and the line on which it starts.
-    pub fn next(&mut self) -> Result<Option<(u64, &csv::StringRecord)>> {
-        loop {
-            let earliest = self.reader.position().line();
-            let more = self.reader.read_record(&mut self.record);
-            let position = self.reader.position();
-            let last_line = if self.ends_in_cr { position.record() } else { position.line() - 1 };
-            match more.map_err(csv::Error::into_kind) {
-                Ok(false) => return Ok(None),
-                Ok(true)
-                    if self.record.iter().all(|cell| cell.trim().is_empty())
-                        && !(self.keep_quoted_blanks && self.record.as_slice().is_empty()) =>
-                {
-                    self.empty_rows += usize::from(self.record.len() > 1);
-                }
-                Ok(true) => {
-                    if self.record.as_slice().contains(" \"") {
-                        self.mend_quotes();
-                    }
-                    let breaks = self.record.as_slice().bytes().filter(|&byte| byte == b'\n').count() as u64;
-                    return Ok(Some((last_line.saturating_sub(breaks).max(earliest), &self.record)));
-                }
-                Err(csv::ErrorKind::Io(cause)) => return Err(cause.into()),
-                Err(_) => {
-                    return Err(Error::Line {
-                        line: last_line,
-                        cause: "the text is not UTF-8; save the file as \"CSV UTF-8\"".into(),
-                    });
-                }
-            }
-        }
-    }
-}
 
 pub struct Layout {
     pub delimiter: u8,
@@ -107,15 +23,18 @@ type Sample = Vec<(u64, Vec<String>)>;
 impl Layout {
     /// `head` is the start of a file, and all of it if `is_whole`.
     pub fn of(head: &[u8], is_whole: bool, format: &CsvFormat) -> Result<Self> {
-        let ends_in_cr = !head.contains(&b'\n');
+        let ends_in_cr = ends_in_cr(head);
         let end = head.iter().rposition(|byte| b"\r\n".contains(byte)).filter(|_| !is_whole);
         let head = &head[..if is_whole { head.len() } else { end.unwrap_or(0) }];
         let sample = |delimiter: u8| -> Result<(u8, Sample)> {
             let (mut rows, mut sample) = (Rows::new(head, delimiter, ends_in_cr), vec![]);
             while sample.len() < SAMPLE_ROWS
-                && let Some((line, row)) = rows.next()?
+                && let Some(row) = rows.next()?
             {
-                sample.push((line, row.iter().take(MAX_COLUMNS + 2).map(|cell| tidy(cell).into()).collect()));
+                sample.push((
+                    row.line,
+                    row.cells.iter().take(MAX_COLUMNS + 2).map(|cell| tidy(cell).into()).collect(),
+                ));
             }
             Ok((delimiter, sample))
         };
@@ -189,6 +108,12 @@ impl Layout {
         }
         Ok(Self { delimiter, ends_in_cr, names, rows_to_skip: titles + usize::from(has_header), has_header })
     }
+}
+
+/// Whether lines end in CR alone. Line breaks within quotes say nothing about that.
+fn ends_in_cr(head: &[u8]) -> bool {
+    let is_unquoted = |byte: u8| head.split(|&it| it == b'"').step_by(2).any(|text| text.contains(&byte));
+    is_unquoted(b'\r') && !is_unquoted(b'\n')
 }
 
 /// The most frequent size, the largest of equals, and its frequency.

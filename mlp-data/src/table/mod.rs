@@ -3,12 +3,15 @@
 pub(crate) mod cell;
 pub(crate) mod column;
 mod layout;
+mod quotes;
+mod rows;
 
 use crate::error::require_rows;
 use crate::{Error, Float, Result};
 use cell::{Evidence, Notation};
 use column::{Column, Nature};
-use layout::{Layout, Rows};
+use layout::Layout;
+use rows::{Row, Rows};
 use std::{collections::HashMap, io::Read, path::Path};
 
 /// The most columns that a table may have.
@@ -122,9 +125,13 @@ impl<F: Float> Table<F> {
         };
 
         let (mut rows, width) = (Rows::new(head.chain(source), delimiter, ends_in_cr), table.columns.len());
-        (0..rows_to_skip).try_for_each(|_| rows.next().map(drop))?;
+        for _ in 0..rows_to_skip {
+            rows.next()?.as_ref().map_or(Ok(()), Row::check_quotes)?;
+        }
         rows.keep_quoted_blanks = width == 1;
-        while let Some((line, row)) = rows.next()? {
+        while let Some(row) = rows.next()? {
+            row.check_quotes()?;
+            let Row { line, cells: row, .. } = row;
             check_row(row, width, delimiter.into()).map_err(|cause| Error::Line { line, cause })?;
             for (index, text) in row.iter().take(width).enumerate() {
                 if table.columns[index].push(cell::tidy(text), line) {
@@ -270,21 +277,6 @@ impl<F: Float> Table<F> {
 }
 
 fn check_row(row: &csv::StringRecord, width: usize, delimiter: char) -> Result<(), String> {
-    // A stray quote swallows the rows after it. Then the cell's lines have just the delimiters that rows would.
-    let holds_rows = |(index, cell): (usize, &str)| {
-        let count = |line: &str| {
-            line.match_indices(delimiter).filter(|(at, _)| !line[at + 1..].starts_with(' ')).count()
-        };
-        let [first, between @ .., last] = &Vec::from_iter(cell.split('\n'))[..] else { return false };
-        let ends_like_a_row = last.is_empty() && (index + 1 < width || !between.is_empty())
-            || width > 1 && count(last) == index;
-        count(first) + index + 1 == width
-            && between.iter().all(|line| line.trim().is_empty() || count(line) + 1 == width)
-            && ends_like_a_row
-    };
-    if row.as_slice().contains('\n') && row.iter().enumerate().any(holds_rows) {
-        return Err("a quote opens here and is not closed before the next row".into());
-    }
     if row.len() < width || row.iter().skip(width).any(|cell| !cell.trim().is_empty()) {
         return Err(format!(
             "the row has {} cell(s), but the table has {width} columns; a cell that holds {delimiter:?} needs quotes",
