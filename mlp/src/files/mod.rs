@@ -52,8 +52,9 @@ pub struct Contents<'a> {
 
 impl<'a> Contents<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        let (json, tensors) = Tensors::parse(bytes, KEY)?;
-        let json = json
+        let (mut metadata, tensors) = Tensors::parse(bytes)?;
+        let json = metadata
+            .remove(KEY)
             .ok_or_else(|| bad_file("it has no \"mlp\" metadata; for a file from PyTorch, use StateDict"))?;
         let Header { format, kind, model: serde::de::IgnoredAny } =
             serde_json::from_str(&json).map_err(bad_file)?;

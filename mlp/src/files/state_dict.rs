@@ -3,6 +3,7 @@
 use super::{bad_file, tensors::Tensors};
 use crate::engine::plan::Shape;
 use crate::{Activation, Float, Network, Result};
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::{format, string::String, vec::Vec};
 
 /// How to read the safetensors `state_dict` of a stack of `Linear` layers, in f16, bf16, f32 or f64. Such a file
@@ -22,13 +23,19 @@ pub struct StateDict {
     activations: Vec<Activation>,
     prefix: String,
     names: Vec<String>,
+    ignored: Vec<String>,
 }
 
 impl StateDict {
     /// One activation for each `Linear` layer, the last included. The layers' names must differ only in numbers,
     /// which give their order: `net.2` comes before `net.10`, and gaps do not matter.
     pub fn new(activations: &[Activation]) -> Self {
-        Self { activations: activations.into(), prefix: String::new(), names: Vec::new() }
+        Self {
+            activations: activations.into(),
+            prefix: String::new(),
+            names: Vec::new(),
+            ignored: Vec::new(),
+        }
     }
 
     /// Names the layers in their order, such as `["hidden", "head"]`, where numbers do not give it.
@@ -41,6 +48,12 @@ impl StateDict {
         Self { prefix: prefix.into(), ..self }
     }
 
+    /// Leaves out a module, such as `"critic_norm"`, that is no part of this network.
+    pub fn ignore(mut self, module: &str) -> Self {
+        self.ignored.push(format!("{}.", module.trim_end_matches('.')));
+        self
+    }
+
     /// Reads a file.
     ///
     /// # Errors
@@ -50,19 +63,22 @@ impl StateDict {
         self.read(&super::disk::read(path.as_ref())?)
     }
 
-    /// Reads a file's bytes. A layer without biases gets zeros.
+    /// Reads a file's bytes. A layer without biases gets zeros, and one that shares another's gets a copy.
     ///
     /// # Errors
     /// They are damaged; the layers' number, order or sizes do not fit; or there are tensors that no `Linear` layer
-    /// has, such as batch norm's, which the error names.
+    /// has, such as batch norm's, which the error names. That holds also for a module beside the prefix that could
+    /// lie between the layers.
     pub fn read<F: Float>(&self, bytes: &[u8]) -> Result<Network<F>> {
-        let (_, mut tensors) = Tensors::parse(bytes, super::KEY)?;
-        tensors.0.retain(|name, _| name.starts_with(&self.prefix));
+        let (metadata, mut tensors) = Tensors::parse(bytes)?;
+        self.add_shared(&metadata, &mut tensors)?;
+        tensors.0.retain(|name, _| !self.ignores(name));
+        let (inside, outside) = tensors.0.into_iter().partition(|(name, _)| name.starts_with(&self.prefix));
+        let tensors = Tensors(inside);
         let layers = self.layer_names(&tensors)?;
-        let is_used = |name: &str| {
-            layers.iter().any(|layer| matches!(name.strip_prefix(layer), Some("weight" | "bias")))
-        };
-        let (used, others) = tensors.0.into_iter().partition(|(name, _)| is_used(name));
+        let wanted: BTreeSet<String> =
+            layers.iter().flat_map(|layer| [format!("{layer}weight"), format!("{layer}bias")]).collect();
+        let (used, others) = tensors.0.into_iter().partition(|(name, _)| wanted.contains(name));
         Tensors(others).expect_none_left()?;
         let mut tensors = Tensors(used);
         if layers.len() != self.activations.len() {
@@ -91,9 +107,55 @@ impl StateDict {
             layers.first().map_or(Ok(1), |layer| size(layer, 1))?,
             &widths.collect::<Result<Vec<_>>>()?,
         )?;
+        self.check_siblings(&Tensors(outside), &shape)?;
         let has_biases: Vec<bool> =
             layers.iter().map(|layer| tensors.0.contains_key(&format!("{layer}bias"))).collect();
         tensors.take_layers(shape, |index| (layers[index].clone(), has_biases[index]))
+    }
+
+    fn ignores(&self, name: &str) -> bool {
+        self.ignored.iter().any(|module| name.starts_with(module))
+    }
+
+    /// Of tensors that share their memory, `safetensors.torch.save_model` writes one. The metadata maps the names
+    /// of the others to it.
+    fn add_shared(&self, metadata: &BTreeMap<String, String>, tensors: &mut Tensors<'_>) -> Result<()> {
+        for (name, original) in metadata {
+            let is_parameter = name.ends_with("weight") || name.ends_with("bias");
+            let is_absent = is_parameter && !tensors.0.contains_key(name);
+            let Some(tensor) = tensors.0.get(original).filter(|_| is_absent) else { continue };
+            if tensor.shape.len() > 1 && name.starts_with(&self.prefix) && !self.ignores(name) {
+                return Err(bad_file(format!(
+                    "{name} shares its memory with {original}, and may be its transpose; save a copy of each tensor: \
+                     save_file({{k: v.contiguous().clone() for k, v in model.state_dict().items()}}, path)"
+                )));
+            }
+            tensors.0.insert(name.clone(), tensor.clone());
+        }
+        Ok(())
+    }
+
+    /// Refuses a module beside the prefix that may lie between its layers, as `bn1` does between `fc1` and `fc2`. Such
+    /// a module has a vector as long as a hidden layer is wide, or a single slope, and no matrix of its own.
+    fn check_siblings(&self, outside: &Tensors<'_>, shape: &Shape) -> Result<()> {
+        let parent_length = self.prefix.trim_end_matches('.').rfind('.').map_or(0, |dot| dot + 1);
+        let parent = &self.prefix[..parent_length];
+        let siblings = outside.0.iter().filter_map(|(name, tensor)| {
+            let (module, _) = name.strip_prefix(parent)?.split_once('.')?;
+            Some((module, &tensor.shape[..]))
+        });
+        let networks: BTreeSet<&str> =
+            siblings.clone().filter(|(_, sizes)| sizes.len() > 1).map(|(module, _)| module).collect();
+        let hidden: BTreeSet<usize> = shape.layers[1..].iter().flat_map(|layer| [layer.inputs, 1]).collect();
+        for (module, sizes) in siblings {
+            if !networks.contains(module) && matches!(sizes, [length] if hidden.contains(length)) {
+                return Err(bad_file(format!(
+                    "the prefix leaves out {parent}{module}, which may lie between the layers; if it does not, \
+                     call ignore(\"{parent}{module}\")"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// What comes before `weight` and `bias` for each layer, in order.
@@ -103,17 +165,41 @@ impl StateDict {
         }
         let matrices = tensors.0.iter().filter(|(_, tensor)| tensor.shape.len() == 2);
         let mut names: Vec<&str> = matrices.filter_map(|(name, _)| name.strip_suffix("weight")).collect();
-        let words = |name: &str| name.chars().filter(|it| !it.is_ascii_digit()).collect::<String>();
-        if let Some(pair) = names.windows(2).find(|pair| words(pair[0]) != words(pair[1])) {
+        names.sort_by_cached_key(|name| NumberedName::of(name));
+        let are_ordered = |pair: &[&str]| {
+            let [first, second] = [pair[0], pair[1]].map(NumberedName::of);
+            first.words == second.words && first.numbers != second.numbers
+        };
+        if let Some(pair) = names.windows(2).find(|pair| !are_ordered(pair)) {
             return Err(bad_file(format!(
                 "the order of {}weight and {}weight is unknown; name the layers, or a prefix",
                 pair[0], pair[1]
             )));
         }
-        let numbers = |name: &&str| {
-            name.split(|it: char| !it.is_ascii_digit()).flat_map(str::parse).collect::<Vec<u64>>()
-        };
-        names.sort_by_cached_key(numbers);
         Ok(names.into_iter().map(String::from).collect())
+    }
+}
+
+/// A name, cut into its numbers and the text around them.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct NumberedName<'a> {
+    words: Vec<&'a [u8]>,
+    /// Each as its count of digits and those digits, without leading zeros, which sorts by value.
+    numbers: Vec<(usize, &'a [u8])>,
+}
+
+impl<'a> NumberedName<'a> {
+    fn of(name: &'a str) -> Self {
+        let mut parts = Self { words: Vec::new(), numbers: Vec::new() };
+        for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+            if run[0].is_ascii_digit() {
+                let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
+                parts.numbers.push((digits.len(), digits));
+                parts.words.push(b"0");
+            } else {
+                parts.words.push(run);
+            }
+        }
+        parts
     }
 }

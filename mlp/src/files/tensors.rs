@@ -10,6 +10,7 @@ use safetensors::tensor::{Dtype, Metadata, View};
 #[derive(Default)]
 pub struct Tensors<'a>(pub BTreeMap<String, Tensor<'a>>);
 
+#[derive(Clone)]
 pub struct Tensor<'a> {
     dtype: Dtype,
     pub shape: Vec<usize>,
@@ -17,8 +18,8 @@ pub struct Tensor<'a> {
 }
 
 impl<'a> Tensors<'a> {
-    /// The metadata under `key`, and the tensors. Nothing is allocated on the word of a size in the file.
-    pub fn parse(bytes: &'a [u8], key: &str) -> Result<(Option<String>, Self)> {
+    /// The metadata and the tensors. Nothing is allocated on the word of a size in the file.
+    pub fn parse(bytes: &'a [u8]) -> Result<(BTreeMap<String, String>, Self)> {
         // `SafeTensors::deserialize` adds the file's lengths without a check for overflow.
         let (length, rest) =
             bytes.split_first_chunk().ok_or_else(|| bad_file("it is shorter than 8 bytes"))?;
@@ -40,7 +41,8 @@ impl<'a> Tensors<'a> {
             let bytes = data[info.data_offsets.0..info.data_offsets.1].into();
             (name, Tensor { dtype: info.dtype, shape: info.shape.clone(), bytes })
         });
-        Ok((metadata.metadata().as_ref().and_then(|all| all.get(key).cloned()), Self(tensors.collect())))
+        let entries = metadata.metadata().iter().flatten().map(|(key, value)| (key.clone(), value.clone()));
+        Ok((entries.collect(), Self(tensors.collect())))
     }
 
     pub fn into_bytes(self, key: &str, metadata: impl FnOnce(&Self) -> String) -> Result<Vec<u8>> {
