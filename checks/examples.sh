@@ -3,6 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 cargo build -q --locked --examples
+source checks/tools.sh
+command -v strace >/dev/null || need_packages strace
 root=$PWD
 PATH=$(realpath "${CARGO_TARGET_DIR:-target}")/debug/examples:$PATH
 cd "$(mktemp -d)"
@@ -14,6 +16,8 @@ expect() {
     grep -E "$1" output | sed -n "1s/^/$2: /p" | grep . || { cat output; echo "$2: no line matches $1"; exit 1; }
 }
 expect '^test accuracy 0\.9(7[5-9]|[89])' digits
+# Saving syncs the folder too.
+expect "^fsync\([0-9]+<$(pwd -P)>" bash -c 'strace -y -e trace=fsync digits 2>&1'
 expect '^XOR +2-4-1 .* 4 of 4' logic_gates
 expect '^test accuracy (0\.9[5-9]|1)' circle
 expect '^test accuracy (0\.9[5-9]|1)' spiral

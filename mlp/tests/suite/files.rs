@@ -108,3 +108,34 @@ fn saving_follows_a_link_and_keeps_permissions() {
     assert_eq!(Network::load(&file).unwrap(), leaky::<f32>());
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[cfg(unix)]
+#[test]
+fn saving_follows_dangling_links_and_refuses_a_circle() {
+    use std::os::unix::fs::symlink;
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    std::fs::create_dir(path("models")).unwrap();
+    symlink("models/latest", path("link")).unwrap();
+    symlink("seven", path("models/latest")).unwrap();
+    leaky::<f32>().save(path("link")).unwrap();
+    assert!(path("link").is_symlink() && path("models/latest").is_symlink());
+    assert_eq!(Network::load(path("models/seven")).unwrap(), leaky::<f32>());
+
+    symlink("circle", path("circle")).unwrap();
+    assert_refused(leaky::<f32>().save(path("circle")), "symbolic links");
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_to_a_pipe_writes_through_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let pipe = folder.path().join("pipe");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let reader = std::thread::spawn({
+        let pipe = pipe.clone();
+        || std::fs::read(pipe).unwrap()
+    });
+    leaky::<f32>().save(&pipe).unwrap();
+    assert_eq!(reader.join().unwrap(), leaky::<f32>().to_bytes().unwrap());
+}

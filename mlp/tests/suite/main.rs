@@ -16,6 +16,7 @@ mod checkpoints;
 mod estimators;
 mod files;
 mod front_door;
+mod limits;
 mod losses;
 mod metrics;
 mod network;

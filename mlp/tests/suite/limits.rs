@@ -1,0 +1,74 @@
+//! Tests that need a process of their own, with a limit from the operating system or as another user.
+#![cfg(target_os = "linux")]
+
+use crate::support::{assert_refused, classifier};
+use mlp::{Activation, Network};
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+const NOBODY: u32 = 65534;
+
+fn is_root() -> bool {
+    fs::metadata("/proc/self").unwrap().uid() == 0
+}
+
+/// Runs `test` in a copy of this process, which `command` starts once it is given the arguments.
+fn in_child(mut command: Command, test: impl FnOnce()) {
+    if std::env::var_os("MLP_TEST_CHILD").is_some() {
+        return test();
+    }
+    let thread = std::thread::current();
+    command.args(["--exact", thread.name().unwrap(), "--test-threads=1"]).env("MLP_TEST_CHILD", "1");
+    let output = command.output().unwrap();
+    let report = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(report.contains("1 passed"), "{report}");
+}
+
+/// A command that starts this program after some lines of shell.
+fn after(script: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("{script}; exec \"$0\" \"$@\"")]).arg(std::env::current_exe().unwrap());
+    command
+}
+
+#[test]
+fn a_save_that_fails_half_way_keeps_the_old_file() {
+    in_child(after("trap '' XFSZ; ulimit -f 8"), || {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("model.safetensors");
+        classifier::<f32>().save(&path).unwrap();
+        let large = Network::<f32>::builder(100).layer(100, Activation::Relu).build().unwrap();
+        assert_refused(large.save(&path), "File too large");
+        assert_eq!(Network::load(&path).unwrap(), classifier::<f32>());
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    });
+}
+
+#[test]
+fn a_read_only_file_is_not_overwritten() {
+    // Root may write to any file.
+    let mut command = Command::new("/proc/self/exe");
+    if is_root() {
+        command.uid(NOBODY).env_remove("TMPDIR");
+    }
+    in_child(command, || {
+        let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+        fs::set_permissions(&file, Permissions::from_mode(0o444)).unwrap();
+        assert_refused(classifier::<f32>().save(&file), "Permission denied");
+        assert_eq!(fs::read(&file).unwrap(), b"");
+    });
+}
+
+#[test]
+fn saving_keeps_the_owner() {
+    let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    let owner = || fs::metadata(&file).map(|it| (it.uid(), it.gid())).unwrap();
+    if is_root() {
+        chown(&file, Some(NOBODY), Some(NOBODY - 1)).unwrap();
+    }
+    let before = owner();
+    classifier::<f32>().save(&file).unwrap();
+    assert_eq!(owner(), before);
+}
