@@ -2,7 +2,7 @@
 
 use crate::table::cell::{self, Notation};
 use crate::table::column::{Column, Nature, in_use};
-use crate::{Error, Float, Result, Table};
+use crate::{Error, Float, Result, Table, memory};
 use ndarray::{Array2, ArrayViewMut2, Axis};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
@@ -289,7 +289,8 @@ impl Encoder {
     /// A row of features for each row. The table's columns may be in any order, and others are ignored.
     ///
     /// # Errors
-    /// A column is missing, a column of numbers has a bad cell, or the result would have over 2³¹ cells.
+    /// A column is missing, a column of numbers has a bad cell, or the result would have over 2³¹ cells or
+    /// not fit the memory.
     pub fn encode<F: Float>(&self, table: &Table<F>) -> Result<Array2<F>> {
         self.fill(table.rows(), |ColumnNote { name, treatment }, mut features| {
             let (column, rows) = (table.column(name)?, features.rows_mut().into_iter());
@@ -367,7 +368,9 @@ impl Encoder {
                 self.features()
             )));
         }
-        let (mut matrix, mut start) = (Array2::zeros((rows, self.features())), 0);
+        let cells = memory::zeros("the encoded table", rows.saturating_mul(self.features()))?;
+        let mut matrix = Array2::from_shape_vec((rows, self.features()), cells).expect("it has this shape");
+        let mut start = 0;
         for note in self.columns.iter().filter(|note| note.treatment.width() > 0) {
             fill(note, matrix.slice_axis_mut(Axis(1), (start..start + note.treatment.width()).into()))?;
             start += note.treatment.width();

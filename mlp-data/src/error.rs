@@ -31,6 +31,9 @@ pub enum Error {
     /// The table as a whole cannot be used.
     #[error("{0}")]
     Table(String),
+    /// The system refused the memory.
+    #[error("there is not enough memory for {what}, of {bytes} bytes")]
+    Memory { what: &'static str, bytes: u64 },
     /// A saved encoder is damaged.
     #[error("cannot read the encoder: {0}")]
     Encoder(String),

@@ -1,7 +1,7 @@
 //! Toy problems with two inputs.
 
 use crate::error::require;
-use crate::{Dataset, Float, Result};
+use crate::{Dataset, Float, Result, memory};
 use ndarray::Array2;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use std::f64::consts::{PI, TAU};
@@ -159,8 +159,8 @@ impl Generator {
             offset(self.pattern.point(index, [u, v]), distance, TAU * angle).map(F::nearest)
         });
         Ok(Dataset {
-            inputs: points.collect::<Vec<_>>().into(),
-            targets: (0..count).map(|index| index % classes).collect(),
+            inputs: memory::collect("the points", points)?.into(),
+            targets: memory::collect("the classes", (0..count).map(|index| index % classes))?,
         })
     }
 }

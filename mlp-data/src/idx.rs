@@ -9,7 +9,7 @@
 //! # Ok::<(), mlp_data::Error>(())
 //! ```
 
-use crate::{Dataset, Error, Float, Result};
+use crate::{Dataset, Error, Float, Result, memory};
 use ndarray::Array2;
 use std::{io::Read, path::Path};
 
@@ -42,13 +42,15 @@ pub fn read_dataset<F: Float>(images: impl AsRef<Path>, labels: impl AsRef<Path>
     {
         return Err(refuse(format!("labels must be whole numbers from 0 up, but item {row} is {label}")));
     }
-    Dataset::new(read(images)?, values.iter().map(|&label| label as usize).collect())
+    let classes = memory::collect("the labels", values.iter().map(|&label| label as usize))?;
+    Dataset::new(read(images)?, classes)
 }
 
 /// The values, unscaled, with a row for each index of the first dimension.
 ///
 /// # Errors
-/// The bytes are damaged, too few or too many, a value is not finite, or there are over [`MAX_VALUES`].
+/// The bytes are damaged, too few or too many, a value is not finite, or there are over [`MAX_VALUES`] or
+/// more than the memory holds.
 pub fn parse<F: Float>(bytes: &[u8]) -> Result<Array2<F>> {
     if bytes.starts_with(&[0x1F, 0x8B]) {
         decode(flate2::read::MultiGzDecoder::new(bytes))
@@ -81,10 +83,10 @@ fn decode<F: Float>(mut source: impl Read) -> Result<Array2<F>> {
     // The buffer grows with what is really there, not with what the header claims.
     let width = [1, 1, 0, 2, 4, 4, 8][usize::from(kind - 8)];
     let (expected, mut data) = ((sizes[0] * columns) as u64 * width, Vec::new());
-    source
-        .take(expected + 1)
-        .read_to_end(&mut data)
-        .map_err(|cause| Error::Idx(format!("it is damaged: {cause}")))?;
+    source.take(expected + 1).read_to_end(&mut data).map_err(|cause| match cause.kind() {
+        std::io::ErrorKind::OutOfMemory => Error::Memory { what: "the file's data", bytes: expected },
+        _ => Error::Idx(format!("it is damaged: {cause}")),
+    })?;
     if data.len() as u64 != expected {
         let found = if data.len() as u64 > expected { "more".into() } else { data.len().to_string() };
         return Err(Error::Idx(format!("its sizes {sizes:?} need {expected} bytes of data, got {found}")));
@@ -96,7 +98,7 @@ fn decode<F: Float>(mut source: impl Read) -> Result<Array2<F>> {
         0x0C => convert(&data, i32::from_be_bytes),
         0x0D => convert(&data, f32::from_be_bytes),
         _ => convert(&data, f64::from_be_bytes),
-    };
+    }?;
     if let Some(index) = values.iter().position(|value| !value.is_finite()) {
         return Err(Error::Idx(format!(
             "values must be finite, but row {}, column {} is not",
@@ -107,6 +109,9 @@ fn decode<F: Float>(mut source: impl Read) -> Result<Array2<F>> {
     Ok(Array2::from_shape_vec((sizes[0], columns), values).expect("the length was checked"))
 }
 
-fn convert<F: Float, T: Into<f64>, const N: usize>(data: &[u8], read: impl Fn([u8; N]) -> T) -> Vec<F> {
-    data.as_chunks().0.iter().map(|&cell| F::nearest(read(cell).into())).collect()
+fn convert<F: Float, T: Into<f64>, const N: usize>(
+    data: &[u8],
+    read: impl Fn([u8; N]) -> T,
+) -> Result<Vec<F>> {
+    memory::collect("the file's values", data.as_chunks().0.iter().map(|&cell| F::nearest(read(cell).into())))
 }

@@ -6,6 +6,7 @@ mod encoder;
 mod error;
 mod generator;
 pub mod idx;
+mod memory;
 mod split;
 mod table;
 
@@ -24,7 +25,7 @@ impl Float for f32 {}
 impl Float for f64 {}
 
 mod sealed {
-    pub trait Sealed {
+    pub trait Sealed: bytemuck::Zeroable {
         /// The nearest value.
         fn nearest(value: f64) -> Self;
         fn widened(self) -> f64;

@@ -31,7 +31,7 @@ pub trait Float:
 }
 
 /// Not generic, so the kernels behind it are compiled once, here, and not in each user's crate.
-pub trait Kernels: Sized {
+pub trait Kernels: bytemuck::Zeroable {
     #[doc(hidden)]
     const LANES: usize;
     #[doc(hidden)]

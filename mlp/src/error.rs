@@ -28,6 +28,9 @@ pub enum Error {
         "layer {layer}, of {inputs} × {outputs} weights, takes the network past the limit of {limit} parameters"
     )]
     TooLarge { layer: usize, inputs: usize, outputs: usize, limit: usize },
+    /// The system refused the memory.
+    #[error("there is not enough memory for {what}, of {bytes} bytes")]
+    Memory { what: &'static str, bytes: u64 },
     /// A setting is out of range.
     #[error("{name} must be {need}, got {found}")]
     Setting { name: &'static str, need: &'static str, found: f64 },

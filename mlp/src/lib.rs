@@ -15,6 +15,7 @@ mod estimators;
 mod files;
 mod float;
 mod loss;
+mod memory;
 pub mod metrics;
 mod network;
 #[cfg(feature = "onnx")]

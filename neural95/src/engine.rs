@@ -151,7 +151,14 @@ impl Engine {
         )?;
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let mut weight = |_| (2.0 * random.random::<f32>() - 1.0) * 0.1_f32.next_down();
-        let layers = counts.map(|count| Layer { weights: (0..count as usize).map(&mut weight).collect() });
+        let mut layer = |count: usize| -> Result<Layer> {
+            let mut weights = Vec::new();
+            let refused = mlp::Error::Memory { what: "the weights", bytes: 4 * count as u64 };
+            weights.try_reserve_exact(count).map_err(|_| refused)?;
+            weights.extend((0..count).map(&mut weight));
+            Ok(Layer { weights })
+        };
+        let layers = [layer(counts[0] as usize)?, layer(counts[1] as usize)?];
         let mut interlayers =
             sizes.map(|size| Interlayer { values: vec![1.0; size + 1], errors: vec![0.0; size] });
         // No layer lies below the inputs to take errors.

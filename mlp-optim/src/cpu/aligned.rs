@@ -17,9 +17,18 @@ impl<F: Float> Aligned<F> {
         if len == 0 {
             return Self::default();
         }
-        let mut storage = alloc::vec![F::zero(); len + F::LANES];
+        Self::within(alloc::vec![F::zero(); len + F::LANES])
+    }
+
+    /// The same, or `None` if the memory cannot be had.
+    pub fn try_zeros(len: usize) -> Option<Self> {
+        bytemuck::allocation::try_zeroed_vec(len + F::LANES).ok().map(Self::within)
+    }
+
+    /// Gives up a vector's worth of `storage` to align the rest.
+    fn within(mut storage: Vec<F>) -> Self {
         let start = storage.as_ptr().addr().wrapping_neg() % 64 / size_of::<F>();
-        storage.truncate(start + len);
+        storage.truncate(start + storage.len() - F::LANES);
         Self { storage, start }
     }
 

@@ -182,7 +182,7 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         } else {
             Scaler::identity(task.inputs.ncols())
         };
-        let scaled = scaler.scale(task.inputs);
+        let scaled = scaler.scale(task.inputs)?;
 
         let mut stream = Stream::new(self.seed, Use::Members, 0);
         stream.shuffle(&mut task.rows);

@@ -14,7 +14,7 @@ pub use regressor::Regressor;
 use crate::engine::source::Matrix;
 use crate::error::same_size;
 use crate::samples::check_finite;
-use crate::{Float, Network, Result, Scratch};
+use crate::{Float, Network, Result, Scratch, memory};
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 use mlp_optim::cpu::threads;
 use ndarray::{Array2, ArrayView2, Axis};
@@ -38,11 +38,13 @@ impl<F: Float> Ensemble<F> {
         let first = &self.members[0];
         same_size("the inputs' number of columns", first.inputs(), inputs.ncols())?;
         check_finite("the inputs", &Matrix::new(inputs))?;
-        let (mut mean, mut scratch) = (Array2::zeros((inputs.nrows(), first.outputs())), Scratch::new());
+        let mut mean = memory::zeros("the outputs", (inputs.nrows(), first.outputs()))?;
+        let mut scratch = Scratch::new();
         let chunks =
             inputs.axis_chunks_iter(Axis(0), CHUNK_ROWS).zip(mean.axis_chunks_iter_mut(Axis(0), CHUNK_ROWS));
         for (inputs, mut mean) in chunks {
-            let (scaled, mut outputs) = (self.scaler.scale(inputs), Array2::zeros(mean.dim()));
+            let scaled = self.scaler.scale(inputs)?;
+            let mut outputs = memory::zeros("the outputs", mean.dim())?;
             threads::enter(self.members.len(), first.shape.work(scaled.nrows()), || {
                 self.members.iter().try_for_each(|member| {
                     member.predict_into(&scaled, &mut outputs, &mut scratch).map(|()| mean += &outputs)

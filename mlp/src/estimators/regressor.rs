@@ -44,7 +44,7 @@ impl<F: Float> Fit<'_, F, Regressor<F>> {
         let (rows, outputs) = (self.rows(inputs, truth.view.nrows(), &[])?, truth.view.ncols());
         check_finite("the targets", &truth)?;
         let targets = Scaler::fit(truth.view, &rows, Role::Targets);
-        let scaled = targets.scale(truth.view);
+        let scaled = targets.scale(truth.view)?;
         let task = Task {
             inputs: inputs.view(),
             targets: (&scaled).into(),

@@ -1,6 +1,6 @@
 //! Columns brought to a common scale. `docs/formulas.md` states the rules.
 
-use crate::Float;
+use crate::{Float, Result, memory};
 use alloc::{vec, vec::Vec};
 use ndarray::{Array2, ArrayView2};
 
@@ -65,8 +65,8 @@ impl<F: Float> Scaler<F> {
     }
 
     /// The scaled values, row after row.
-    pub fn scale(&self, values: ArrayView2<'_, F>) -> Array2<F> {
-        let mut scaled = Array2::zeros(values.dim());
+    pub fn scale(&self, values: ArrayView2<'_, F>) -> Result<Array2<F>> {
+        let mut scaled = memory::zeros("a scaled copy of the data", values.dim())?;
         let factors = self.factors();
         for (row, mut scaled) in values.rows().into_iter().zip(scaled.rows_mut()) {
             let scales = self.centres.iter().zip(&factors);
@@ -77,7 +77,7 @@ impl<F: Float> Scaler<F> {
                 *scaled = held_back(*scaled, knee);
             }
         }
-        scaled
+        Ok(scaled)
     }
 
     pub fn unscale(&self, scaled: &mut Array2<F>) {

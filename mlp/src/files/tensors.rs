@@ -6,6 +6,9 @@ use crate::{Float, Network, Result};
 use alloc::{borrow::Cow, collections::BTreeMap, format, string::String, vec, vec::Vec};
 use safetensors::tensor::{Dtype, Metadata, View};
 
+/// The limit of safetensors, which its writer applies.
+const MAX_HEADER_BYTES: usize = 100_000_000;
+
 /// The tensors of a file. Readers take out what they use, so that what is left over can be reported.
 #[derive(Default)]
 pub struct Tensors<'a>(pub BTreeMap<String, Tensor<'a>>);
@@ -28,6 +31,9 @@ impl<'a> Tensors<'a> {
             .and_then(|length| rest.split_at_checked(length));
         let (header, data) =
             parts.ok_or_else(|| bad_file("it is cut short, or is not a safetensors file"))?;
+        if header.len() > MAX_HEADER_BYTES {
+            return Err(bad_file(format!("its header has {} bytes, and the limit is 100 MB", header.len())));
+        }
         let metadata: Metadata = serde_json::from_slice(header)
             .map_err(|cause| bad_file(format!("its header is damaged: {cause}")))?;
         if metadata.data_len() != data.len() {
@@ -139,7 +145,7 @@ impl<'a> Tensors<'a> {
                 found.push((dense.biases(), self.take(&format!("{name}bias"), &[dense.outputs])?));
             }
         }
-        let mut network = Network::zeros(shape);
+        let mut network = Network::zeros(shape)?;
         found.into_iter().for_each(|(range, tensor)| tensor.read_into(&mut network.padded[range]));
         network.check_parameters().map(|()| network)
     }

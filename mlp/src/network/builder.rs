@@ -92,9 +92,9 @@ impl<F: Float> Builder<F> {
     ///
     /// # Errors
     /// No input, no layer, a width of 0, a slope that is not finite, or more than
-    /// [`MAX_PARAMETERS`](crate::MAX_PARAMETERS).
+    /// [`MAX_PARAMETERS`](crate::MAX_PARAMETERS) or than the memory holds.
     pub fn build(&self) -> Result<Network<F>> {
-        let mut network = Network::zeros(Shape::new(F::LANES, self.inputs, &self.layers)?);
+        let mut network = Network::zeros(Shape::new(F::LANES, self.inputs, &self.layers)?)?;
         for (index, (layer, init)) in network.shape.layers.iter().zip(&self.inits).enumerate() {
             let stream = Stream::new(self.seed, Use::Weights, index as u64);
             init.fill(layer, stream, &mut network.padded[layer.weights()]);

@@ -10,7 +10,7 @@ pub use predict::{Predictor, Scratch};
 
 use crate::engine::plan::Shape;
 use crate::error::{below, same_size};
-use crate::{Activation, Error, Float, Result};
+use crate::{Activation, Error, Float, Result, memory};
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 use core::fmt;
 use core::ops::Range;
@@ -83,14 +83,16 @@ impl<F: Float> Network<F> {
         Builder::new(inputs)
     }
 
-    pub(crate) fn zeros(shape: Shape) -> Self {
-        Self { padded: Aligned::zeros(shape.padded_len()), shape, entries: BTreeMap::new() }
+    pub(crate) fn zeros(shape: Shape) -> Result<Self> {
+        let padded = Aligned::try_zeros(shape.padded_len())
+            .ok_or_else(|| memory::refused::<F>("the network", shape.parameters))?;
+        Ok(Self { padded, shape, entries: BTreeMap::new() })
     }
 
     /// Compares the lengths first, so that a shape from a file cannot cause a large allocation.
     fn with_parameters(shape: Shape, parameters: &[F]) -> Result<Self> {
         same_size("the number of parameters", shape.parameters, parameters.len())?;
-        let mut network = Self::zeros(shape);
+        let mut network = Self::zeros(shape)?;
         network.set_parameters(parameters).map(|()| network)
     }
 
@@ -210,7 +212,7 @@ impl<F: Float> Network<F> {
     /// # Errors
     /// A parameter is not finite in that type.
     pub fn cast<G: Float>(&self) -> Result<Network<G>> {
-        let mut cast = Network::zeros(Shape::new(G::LANES, self.inputs(), &self.shape.widths())?);
+        let mut cast = Network::zeros(Shape::new(G::LANES, self.inputs(), &self.shape.widths())?)?;
         cast.padded.iter_mut().zip(self.parameters()).for_each(|(cast, value)| *cast = G::of(value.widen()));
         cast.entries.clone_from(&self.entries);
         cast.check_parameters().map(|()| cast)

@@ -6,8 +6,8 @@ use crate::engine::source::Matrix;
 use crate::engine::{Job, Lesson};
 use crate::error::same_size;
 use crate::samples::check_finite;
-use crate::{Error, Float, LossFunction, Network, Result, Samples};
-use alloc::{vec, vec::Vec};
+use crate::{Error, Float, LossFunction, Network, Result, Samples, memory};
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut2, AsArray, Axis, Ix2};
 
@@ -111,10 +111,10 @@ impl<F: Float> Network<F> {
         logits: bool,
         workspace: &mut Workspace<F>,
     ) -> Result<Array2<F>> {
-        let mut outputs = vec![F::zero(); inputs.nrows() * self.outputs()];
-        self.predict_rows(inputs, logits, &mut outputs, workspace)?;
-        Ok(Array2::from_shape_vec((inputs.nrows(), self.outputs()), outputs)
-            .expect("it was made in this shape"))
+        let mut outputs = memory::zeros("the outputs", (inputs.nrows(), self.outputs()))?;
+        let flat = outputs.as_slice_mut().expect("it is stored row after row");
+        self.predict_rows(inputs, logits, flat, workspace)?;
+        Ok(outputs)
     }
 
     pub(crate) fn predict_rows(

@@ -139,3 +139,15 @@ fn saving_to_a_pipe_writes_through_it() {
     leaky::<f32>().save(&pipe).unwrap();
     assert_eq!(reader.join().unwrap(), leaky::<f32>().to_bytes().unwrap());
 }
+
+#[test]
+fn a_header_is_read_up_to_its_limit_of_100_mb() {
+    let bytes = leaky::<f32>().to_bytes().unwrap();
+    let (length, rest) = bytes.split_first_chunk().unwrap();
+    let (header, data) = rest.split_at(u64::from_le_bytes(*length) as usize);
+    let padded = |length: usize| {
+        [&(length as u64).to_le_bytes(), header, &b" ".repeat(length - header.len()), data].concat()
+    };
+    assert_eq!(Network::from_bytes(&padded(100_000_000)).unwrap(), leaky::<f32>());
+    assert_refused(Network::<f32>::from_bytes(&padded(100_000_001)), "the limit is 100 MB");
+}

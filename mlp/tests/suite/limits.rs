@@ -1,6 +1,7 @@
 //! Tests that need a process of their own, with a limit from the operating system or as another user.
 #![cfg(target_os = "linux")]
 
+use crate::child::{after, in_child};
 use crate::support::{assert_refused, classifier};
 use mlp::{Activation, Network};
 use std::fs::{self, Permissions};
@@ -12,25 +13,6 @@ const NOBODY: u32 = 65534;
 
 fn is_root() -> bool {
     fs::metadata("/proc/self").unwrap().uid() == 0
-}
-
-/// Runs `test` in a copy of this process, which `command` starts once it is given the arguments.
-fn in_child(mut command: Command, test: impl FnOnce()) {
-    if std::env::var_os("MLP_TEST_CHILD").is_some() {
-        return test();
-    }
-    let thread = std::thread::current();
-    command.args(["--exact", thread.name().unwrap(), "--test-threads=1"]).env("MLP_TEST_CHILD", "1");
-    let output = command.output().unwrap();
-    let report = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(report.contains("1 passed"), "{report}");
-}
-
-/// A command that starts this program after some lines of shell.
-fn after(script: &str) -> Command {
-    let mut command = Command::new("sh");
-    command.args(["-c", &format!("{script}; exec \"$0\" \"$@\"")]).arg(std::env::current_exe().unwrap());
-    command
 }
 
 #[test]

@@ -13,6 +13,8 @@ mod allocation;
 mod backprop;
 mod bad_input;
 mod checkpoints;
+#[cfg(target_os = "linux")]
+mod child;
 mod estimators;
 mod files;
 mod front_door;
