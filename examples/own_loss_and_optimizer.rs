@@ -1,7 +1,7 @@
 //! A loss that learns a mean and a spread, trained by an optimizer that follows signs.
 
 use mlp::ndarray::Array2;
-use mlp::optim::{self, Optimizer, Schedule};
+use mlp::optim::{self, Optimizer, Schedule, State};
 use mlp::{Activation, LossFunction, Network, Trainer};
 
 /// The negative log-likelihood of one target, for outputs that are a mean and the logarithm of a deviation.
@@ -47,6 +47,21 @@ impl Optimizer<f64> for Signum {
     fn reset(&mut self) {
         self.means.clear();
     }
+
+    // These two let a checkpoint keep the means.
+    fn state(&self) -> State<f64> {
+        let mut state = State::new("Signum", self.rate);
+        state.buffers.push(self.means.clone());
+        state
+    }
+
+    fn restore(&mut self, state: State<f64>) -> optim::Result<()> {
+        let ("Signum", [means]) = (state.name.as_str(), &state.buffers[..]) else {
+            return Err(optim::Error::State(format!("it is that of {}, not of Signum", state.name)));
+        };
+        *self = Self { rate: state.rate, means: means.clone() };
+        Ok(())
+    }
 }
 
 fn main() -> anyhow::Result<()> {
@@ -60,6 +75,13 @@ fn main() -> anyhow::Result<()> {
     let mut trainer = Trainer::new(Gaussian, Signum { rate: 0.005, means: vec![] }).epochs(200);
     trainer.set_schedule(Schedule::cosine(trainer.total_steps(y.len())));
     trainer.fit(&mut net, &x, &y)?;
+
+    let mut resumed = Trainer::new(Gaussian, Signum { rate: 0.0, means: vec![] });
+    resumed.restore(&trainer.checkpoint(&net)?)?;
+    anyhow::ensure!(
+        resumed.optimizer().state() == trainer.optimizer().state(),
+        "the checkpoint lost something"
+    );
 
     let mut predictor = net.predictor();
     for x in [-0.8, 0.0, 0.8] {

@@ -6,8 +6,8 @@ use core::ops::Range;
 
 /// A rule that moves parameters against their gradient.
 ///
-/// Your own needs three methods. One that remembers anything between steps also overrides
-/// [`reset`](Self::reset), [`state`](Self::state) and [`restore`](Self::restore).
+/// Your own needs three methods, and [`reset`](Self::reset) if it remembers anything between steps. For a checkpoint
+/// it also needs [`state`](Self::state), and [`restore`](Self::restore) if that holds more than the rate.
 ///
 /// ```
 /// use mlp_optim::{Optimizer, Result};
@@ -71,17 +71,25 @@ pub trait Optimizer<F: Float>: Send {
     /// Forgets all past steps, and keeps the settings.
     fn reset(&mut self) {}
 
-    /// All that [`restore`](Self::restore) needs to carry on from here.
+    /// All that [`restore`](Self::restore) needs to carry on from here. The default cannot know that, so it is not
+    /// [complete](State::is_complete). With nothing but a rate to keep, return `State::new("custom", self.rate())`.
     fn state(&self) -> State<F> {
-        State::new("custom", self.rate())
+        State { is_partial: true, ..State::new("custom", self.rate()) }
     }
 
     /// Takes the settings and the memory of a saved optimizer of the same kind.
     ///
     /// # Errors
-    /// The state is another optimizer's, or is damaged. Then nothing has changed.
+    /// The state is another optimizer's, or is damaged. The default takes only a rate, and refuses a state that
+    /// has more. Then nothing has changed.
     fn restore(&mut self, state: State<F>) -> Result<()> {
         state.expect_name(&self.state().name)?;
+        if state.steps > 0 || !state.settings.is_empty() || !state.buffers.is_empty() {
+            return Err(Error::State(format!(
+                "{} has more than a rate, so it must implement restore",
+                state.name
+            )));
+        }
         self.set_rate(state.rate);
         Ok(())
     }
@@ -108,12 +116,26 @@ pub struct State<F> {
     pub steps: u64,
     /// What it remembers, such as Adam's two moments.
     pub buffers: Vec<Vec<F>>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    is_partial: bool,
 }
 
 impl<F> State<F> {
     /// The state of an optimizer that has only a rate. Fill in the other fields as needed.
     pub fn new(name: impl Into<String>, rate: f64) -> Self {
-        Self { name: name.into(), rate, settings: BTreeMap::new(), steps: 0, buffers: Vec::new() }
+        Self {
+            name: name.into(),
+            rate,
+            settings: BTreeMap::new(),
+            steps: 0,
+            buffers: Vec::new(),
+            is_partial: false,
+        }
+    }
+
+    /// Whether the optimizer itself made it, and not the default of [`Optimizer::state`].
+    pub fn is_complete(&self) -> bool {
+        !self.is_partial
     }
 
     pub(crate) fn expect_name(&self, name: &str) -> Result<()> {

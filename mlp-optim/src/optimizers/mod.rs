@@ -10,7 +10,7 @@ pub use descent::{Momentum, Nesterov, Sgd};
 use crate::cpu::Aligned;
 use crate::optimizer::same_length;
 use crate::{Allowed, Error, Float, Result, State};
-use alloc::{format, vec::Vec};
+use alloc::format;
 use core::ops::Range;
 use sweep::{Rule, Slices};
 
@@ -108,12 +108,11 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
 
     fn state(&self, name: &str) -> State<F> {
         let live = self.buffers.iter().filter(|_| self.steps > 0);
-        State {
-            settings: self.settings.iter().map(|&(name, value, _)| (name.into(), value)).collect(),
-            steps: self.steps,
-            buffers: live.map(|buffer| buffer.to_vec()).collect::<Vec<_>>(),
-            ..State::new(name, self.rate)
-        }
+        let mut state = State::new(name, self.rate);
+        state.settings = self.settings.iter().map(|&(name, value, _)| (name.into(), value)).collect();
+        state.steps = self.steps;
+        state.buffers = live.map(|buffer| buffer.to_vec()).collect();
+        state
     }
 
     fn restore(&mut self, name: &str, state: &State<F>) -> Result<()> {

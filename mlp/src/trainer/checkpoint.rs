@@ -54,13 +54,20 @@ impl<F: Float> Trainer<F> {
     /// ```
     ///
     /// # Errors
-    /// A setting is out of range, or a number is not finite.
+    /// A setting is out of range, a number is not finite, or an optimizer of your own does not implement
+    /// [`state`](mlp_optim::Optimizer::state).
     pub fn checkpoint(&self, network: &Network<F>) -> Result<Vec<u8>> {
         self.settings.validate()?;
         self.state.optimizer.validate()?;
         self.loss.built_in().map_or(Ok(()), |loss| loss.validate(network.shape.last()))?;
-        let (State { name, rate, settings, steps, buffers, .. }, best) =
-            (self.state.optimizer.state(), &self.state.best);
+        let optimizer = self.state.optimizer.state();
+        if !optimizer.is_complete() {
+            return Err(crate::Error::Usage(
+                "a checkpoint would lose what your optimizer remembers: implement Optimizer::state and restore",
+            ));
+        }
+        let State { name, rate, settings, steps, buffers, .. } = optimizer;
+        let best = &self.state.best;
         let mut tensors = Tensors::default();
         tensors.put_network("", network)?;
         let vectors =

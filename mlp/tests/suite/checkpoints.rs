@@ -2,7 +2,7 @@
 
 use crate::support::{assert_refused, classifier, problem};
 use crate::training::busy_trainer;
-use mlp::optim::{Adam, AdamW};
+use mlp::optim::{self, Adam, AdamW, Optimizer, State};
 use mlp::{Float, Loss, Network, Samples, Trainer};
 
 in_both_types!(a_resumed_run_has_the_same_bits);
@@ -55,4 +55,60 @@ fn a_checkpoint_for_something_else_is_refused() {
     );
     assert_refused(Network::<f32>::from_bytes(&bytes), "it holds a checkpoint");
     assert_refused(busy_trainer::<f32>().l2(f64::NAN).checkpoint(&classifier()), "the L2 penalty");
+}
+
+/// Implements `$methods` beside the three that every optimizer needs.
+macro_rules! own_optimizer {
+    ($name:ident { $($methods:item)* }) => {
+        struct $name(f64);
+        impl Optimizer<f32> for $name {
+            fn update(&mut self, _: &mut [f32], _: &[f32]) -> optim::Result<()> {
+                Ok(())
+            }
+            fn rate(&self) -> f64 {
+                self.0
+            }
+            fn set_rate(&mut self, rate: f64) {
+                self.0 = rate;
+            }
+            $($methods)*
+        }
+    };
+}
+
+own_optimizer!(Silent {});
+own_optimizer!(RateOnly {
+    fn state(&self) -> State<f32> {
+        State::new("custom", self.0)
+    }
+});
+own_optimizer!(CannotRestore {
+    fn state(&self) -> State<f32> {
+        let mut state = State::new("custom", self.0);
+        match self.0 {
+            1.0 => state.steps = 1,
+            2.0 => state.buffers.push(vec![1.0]),
+            _ => _ = state.settings.insert("beta".into(), 0.9),
+        }
+        state
+    }
+});
+
+#[test]
+fn the_state_of_a_users_optimizer_is_kept_or_refused() {
+    let (loss, network) = (Loss::CrossEntropy, classifier::<f32>());
+    assert_refused(Trainer::new(loss, Silent(0.5)).checkpoint(&network), "implement Optimizer::state");
+    assert_refused(
+        Trainer::new(loss, Box::new(Silent(0.5))).checkpoint(&network),
+        "implement Optimizer::state",
+    );
+
+    let mut resumed = Trainer::new(loss, Silent(9.0));
+    resumed.restore(&Trainer::new(loss, RateOnly(0.5)).checkpoint(&network).unwrap()).unwrap();
+    assert_eq!(resumed.optimizer().rate(), 0.5);
+
+    for rate in [1.0, 2.0, 3.0] {
+        let mut trainer = Trainer::new(loss, CannotRestore(rate));
+        assert_refused(trainer.restore(&trainer.checkpoint(&network).unwrap()), "must implement restore");
+    }
 }
