@@ -24,11 +24,32 @@ pub fn helpers_once(work: usize) -> usize {
 #[inline]
 fn helpers_from(worth_waking: usize, work: usize) -> usize {
     #[cfg(feature = "threads")]
-    if work >= WORTH_SHARING && (work >= worth_waking || rayon::current_thread_index().is_some()) {
+    if work >= WORTH_SHARING
+        && (rayon::current_thread_index().is_some() || work >= worth_waking && pool_starts())
+    {
         return rayon::current_num_threads().min(2 * work / WORTH_SHARING);
     }
     let _ = (work, worth_waking, WORTH_SHARING);
     1
+}
+
+/// Whether rayon's global pool can be used. Left to start by itself, it panics where the system refuses a thread.
+#[cfg(feature = "threads")]
+fn pool_starts() -> bool {
+    use std::error::Error;
+    static STARTS: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        // There rayon falls back on the calling thread, but only if it starts by itself.
+        if cfg!(target_family = "wasm") {
+            return true;
+        }
+        match rayon::ThreadPoolBuilder::new().build_global() {
+            Ok(()) => true,
+            Err(refused) if refused.source().is_some() => false,
+            // The program has tried before us, and only a panic tells whether it failed.
+            Err(_) => std::panic::catch_unwind(rayon::current_num_threads).is_ok(),
+        }
+    });
+    *STARTS
 }
 
 /// Runs `steps` steps of `work` each inside the pool if they will share it, so that it is woken only once.

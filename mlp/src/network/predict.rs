@@ -13,6 +13,9 @@ use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut2, AsArray, Axis, Ix2}
 
 /// Working memory for [`Network::predict_one`] and [`Network::predict_into`]. It fits any network, and
 /// allocates only when it has to grow.
+///
+/// Within rayon's `par_iter`, make it with `map_init`, and do not keep it in a thread-local `RefCell`: while a large
+/// call waits, its thread may start another of your items, which would borrow the cell again.
 #[derive(Debug, Default)]
 pub struct Scratch<F> {
     workspace: Workspace<F>,

@@ -2,8 +2,8 @@
 #![cfg(target_os = "linux")]
 
 use crate::child::{after, in_child};
-use crate::support::{assert_refused, classifier};
-use mlp::{Activation, Network};
+use crate::support::{assert_refused, classifier, problem};
+use mlp::{Activation, Classifier, Loss, Network, Trainer, optim::Adam};
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
@@ -53,4 +53,30 @@ fn saving_keeps_the_owner() {
     let before = owner();
     classifier::<f32>().save(&file).unwrap();
     assert_eq!(owner(), before);
+}
+
+/// No thread can have a stack of this size.
+const NO_THREADS: &str = "export RUST_MIN_STACK=1000000000000000";
+
+fn do_large_work() {
+    assert!(std::thread::Builder::new().spawn(|| ()).is_err());
+    let mut network = Network::<f32>::builder(6).layers(&[512, 512, 3], Activation::Tanh).build().unwrap();
+    let (x, classes) = problem::<f32>(600);
+    assert_eq!(network.predict(&x).unwrap().dim(), (600, 3));
+    let mut trainer = Trainer::new(Loss::MeanSquaredError, Adam::new(1e-4)).full_batch().epochs(1);
+    assert_eq!(trainer.fit(&mut network, &x, &classes).unwrap().epochs.len(), 1);
+    assert_eq!(Classifier::builder().epochs(1).fit(&x, &classes).unwrap().members().len(), 5);
+}
+
+#[test]
+fn large_work_takes_one_thread_where_none_can_start() {
+    in_child(after(NO_THREADS), do_large_work);
+}
+
+#[test]
+fn large_work_takes_one_thread_after_the_programs_own_pool_failed() {
+    in_child(after(NO_THREADS), || {
+        assert!(rayon::ThreadPoolBuilder::new().build_global().is_err());
+        do_large_work();
+    });
 }
