@@ -31,7 +31,7 @@ pub trait Float:
 }
 
 /// Not generic, so the kernels behind it are compiled once, here, and not in each user's crate.
-pub trait Kernels: bytemuck::Zeroable {
+pub trait Kernels: bytemuck::Pod {
     #[doc(hidden)]
     const LANES: usize;
     #[doc(hidden)]
@@ -44,6 +44,8 @@ pub trait Kernels: bytemuck::Zeroable {
     fn sum_of_squares(values: &[Self]) -> f64;
     #[doc(hidden)]
     fn add_scaled(target: &mut [Self], factor: Self, values: &[Self]);
+    #[doc(hidden)]
+    fn fingerprint(values: &[Self]) -> u64;
 }
 
 macro_rules! float {
@@ -77,6 +79,10 @@ macro_rules! float {
             #[inline(never)]
             fn add_scaled(target: &mut [Self], factor: Self, values: &[Self]) {
                 scan::add_scaled(target, factor, values)
+            }
+            #[inline(never)]
+            fn fingerprint(values: &[Self]) -> u64 {
+                scan::fingerprint(values)
             }
         }
     };

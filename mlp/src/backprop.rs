@@ -45,6 +45,8 @@ pub struct Backprop<F: Float> {
 struct Kept {
     rows: usize,
     logits: bool,
+    /// Of the network's parameters.
+    fingerprint: u64,
 }
 
 const NO_FORWARD: Error = Error::Usage("call forward first: loss_and_gradient keeps no activations");
@@ -161,7 +163,7 @@ impl<F: Float> Backprop<F> {
         if !F::read_values(&job, self.shape.layers.len() - 1, &mut self.outputs, &mut self.workspace) {
             return Err(network.blame("an output"));
         }
-        self.kept = Some(Kept { rows, logits });
+        self.kept = Some(Kept { rows, logits, fingerprint: F::fingerprint(network.parameters()) });
         Ok(in_rows(&self.outputs, network.outputs()))
     }
 
@@ -169,14 +171,19 @@ impl<F: Float> Backprop<F> {
     /// Rows are summed, not averaged. The weights must be those of that pass, which may be used again.
     ///
     /// # Errors
-    /// There was no forward pass, or `output_gradient` has another shape or is not finite.
+    /// There was no forward pass with these weights, or `output_gradient` has another shape or is not finite.
     pub fn backward<'a>(
         &mut self,
         network: &Network<F>,
         output_gradient: impl AsArray<'a, F, Ix2>,
     ) -> Result<()> {
-        let Kept { rows, logits } = self.kept.ok_or(NO_FORWARD)?;
+        let Kept { rows, logits, fingerprint } = self.kept.ok_or(NO_FORWARD)?;
         let (job, output_gradient) = (self.job(network, logits)?, Matrix::new(output_gradient.into()));
+        if F::fingerprint(network.parameters()) != fingerprint {
+            return Err(Error::Usage(
+                "the network's weights are not those of the last forward pass: call forward with this network first",
+            ));
+        }
         same_size("the output gradient's number of rows", rows, output_gradient.view.nrows())?;
         same_size(
             "the output gradient's number of columns",
@@ -239,7 +246,7 @@ impl<F: Float> Backprop<F> {
     /// # Errors
     /// There was no forward pass, or there is no such layer.
     pub fn activations(&mut self, layer: usize) -> Result<Array2<F>> {
-        let Kept { rows, logits } = self.kept.ok_or(NO_FORWARD)?;
+        let Kept { rows, logits, .. } = self.kept.ok_or(NO_FORWARD)?;
         below("the layer", self.shape.layers.len(), layer)?;
         let width = self.shape.layers[layer].outputs;
         let mut values = vec![F::zero(); rows * width];

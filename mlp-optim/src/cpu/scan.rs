@@ -1,6 +1,6 @@
 //! Single passes over a slice.
 
-use super::{Cpu, Vector, threads};
+use super::{Cpu, Lanewise, Vector, threads};
 use crate::{Float, dispatch};
 
 pub fn first_non_finite<F: Float>(values: &[F]) -> Option<usize> {
@@ -59,5 +59,37 @@ fn sum_of_squares_on<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar]) -> f64 {
 pub fn add_scaled<F: Float>(target: &mut [F], factor: F, values: &[F]) {
     dispatch!(F, cpu => for (target, &value) in target.iter_mut().zip(values) {
         *target += factor * value;
+    })
+}
+
+/// A hash of the values' bits, to tell whether they have changed. It is no defence against a deliberate collision.
+pub fn fingerprint<F: Float>(values: &[F]) -> u64 {
+    dispatch!(F, cpu => fingerprint_on(cpu, values))
+}
+
+#[inline(always)]
+fn fingerprint_on<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar]) -> u64 {
+    /// Adds `next` to a xorshift of `hash`. Both steps can be undone, so one changed value always shows.
+    #[inline(always)]
+    fn absorb<V: Lanewise>(hash: V, next: V) -> V {
+        let hash = hash.xor_bits(hash.shift_bits_right(7));
+        hash.xor_bits(hash.shift_bits_left(9)).add_bits(next)
+    }
+
+    // Four chains, so that none waits for its last step.
+    let (fours, _) = V::lines(values).as_chunks::<4>();
+    let mut hashes = [cpu.zero(); 4];
+    for four in fours {
+        for chain in 0..4 {
+            hashes[chain] = absorb(hashes[chain], cpu.read(&four[chain]));
+        }
+    }
+    for (chain, rest) in values[4 * fours.len() * V::LANES..].chunks(V::LANES).enumerate() {
+        hashes[chain] = absorb(hashes[chain], cpu.load_partial(rest));
+    }
+    let lanes = [absorb(absorb(absorb(hashes[0], hashes[1]), hashes[2]), hashes[3]).to_line()];
+    let words = bytemuck::cast_slice::<_, u8>(V::scalars(&lanes)).as_chunks().0;
+    words.iter().fold(0, |hash, &word| {
+        (hash.rotate_left(29) ^ u64::from_le_bytes(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
     })
 }

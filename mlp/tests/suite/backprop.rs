@@ -8,7 +8,8 @@ in_both_types!(
     forward_and_backward_equal_the_loss,
     gradients_accumulate,
     any_view_equals_its_copy,
-    misuse_is_named
+    misuse_is_named,
+    backward_needs_the_weights_of_its_forward_pass,
 );
 
 fn forward_and_backward_equal_the_loss<F: Float>() {
@@ -84,4 +85,26 @@ fn misuse_is_named<F: Float>() {
         backprop.forward(&crate::support::identity(6, mlp::Activation::Tanh), &x),
         "layers differ",
     );
+}
+
+fn backward_needs_the_weights_of_its_forward_pass<F: Float>() {
+    let (network, slopes) = (classifier::<F>(), values::<F>(4, 3));
+    let mut backprop = Backprop::new(&network);
+    backprop.forward(&network, &values(4, 6)).unwrap();
+    let mut assert_noticed = |change: &dyn Fn(&mut [F])| {
+        let mut other = network.clone();
+        change(other.parameters_mut());
+        if other != network {
+            assert_refused(backprop.backward(&other, &slopes), "not those of the last forward pass");
+        }
+    };
+    assert_noticed(&|all| all.iter_mut().for_each(|value| *value = -*value));
+    for index in 0..network.parameters().len() {
+        assert_noticed(&|all| all[index] += F::epsilon());
+        for first in [0, 1, 17, 64] {
+            assert_noticed(&|all| all.swap(first, index));
+            assert_noticed(&|all| (all[first], all[index]) = (-all[first], -all[index]));
+        }
+    }
+    backprop.backward(&network.clone(), &slopes).unwrap();
 }
