@@ -2,7 +2,7 @@
 
 use crate::engine::batch::{Results, Workspace};
 use crate::engine::plan::Shape;
-use crate::engine::{Job, source::Matrix};
+use crate::engine::{Job, Lesson, source::Matrix};
 use crate::error::{below, same_size};
 use crate::samples::check_finite;
 use crate::{Error, Float, LossFunction, Network, Result, Samples, Targets};
@@ -105,7 +105,7 @@ impl<F: Float> Backprop<F> {
         samples: Samples<'_, F>,
     ) -> Result<F> {
         let job = self.job(network, loss.reads_logits())?;
-        let lesson = F::prepare(&samples, &network.shape, &loss, &[])?;
+        let lesson = Lesson::checked(&samples, &network.shape, &loss, &[])?;
         let rows = lesson.rows.len();
         self.kept = None;
         self.sample_losses.resize(rows, F::zero());

@@ -39,6 +39,7 @@ engine! {
     samples::prepare<'a>(
         samples: &Samples<'a, Self>, shape: &Shape, loss: &'a dyn LossFunction<Self>, class_weights: &'a [f64]
     ) -> Result<Lesson<'a, Self>>;
+    samples::check_rows(lesson: &Lesson<'_, Self>, outputs: usize) -> Result<()>;
     batch::predict(
         job: &Job<'_>, parameters: &[Self], inputs: &Matrix<'_, Self>, outputs: &mut [Self], space: &mut Workspace<Self>
     ) -> bool;

@@ -138,7 +138,7 @@ fn check<F: Float>(predicted: ArrayView2<'_, F>, truth: Targets<'_, F>) -> Resul
     }
     same_size("the targets' number of rows, like the predictions',", predicted.nrows(), truth.0.rows())?;
     check_finite("the predictions", &Matrix::new(predicted))?;
-    truth.0.check(predicted.ncols(), predicted.ncols(), None)
+    truth.0.check(predicted.ncols(), predicted.ncols())
 }
 
 /// The true and the predicted class of each row.

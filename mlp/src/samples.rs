@@ -65,7 +65,7 @@ impl<F: Float> Targets<'_, F> {
     /// A class index has no output, or a value is not finite.
     pub fn to_matrix(&self, outputs: usize) -> Result<Array2<F>> {
         let columns = self.0.width(outputs);
-        self.0.check(outputs, columns, None)?;
+        self.0.check(outputs, columns)?;
         let mut values = alloc::vec![F::zero(); self.0.rows() * columns];
         values.chunks_mut(columns.max(1)).enumerate().for_each(|(row, values)| self.0.copy_row(row, values));
         Ok(Array2::from_shape_vec((self.0.rows(), columns), values).expect("it was made in this shape"))
@@ -95,22 +95,33 @@ impl<F: Float> TargetData<'_, F> {
         }
     }
 
-    pub fn check(&self, outputs: usize, columns: usize, loss: Option<Loss>) -> Result<()> {
+    /// Checks the shape and all values.
+    pub fn check(&self, outputs: usize, columns: usize) -> Result<()> {
+        self.check_columns(outputs, columns)?;
+        self.check_values(outputs, None, Rows::all(self.rows()))
+    }
+
+    fn check_columns(&self, outputs: usize, columns: usize) -> Result<()> {
+        match self {
+            Self::Values(values) => same_size("the targets' number of columns", columns, values.view.ncols()),
+            Self::Classes(_) => {
+                same_size("the loss's number of target columns, for class indices", outputs, columns)
+            }
+        }
+    }
+
+    fn check_values(&self, outputs: usize, loss: Option<Loss>, rows: Rows<'_>) -> Result<()> {
         let values = match self {
             Self::Values(values) => values,
-            Self::Classes(indices) => {
-                same_size("the loss's number of target columns, for class indices", outputs, columns)?;
-                return check_classes(indices, outputs.max(2));
-            }
+            Self::Classes(indices) => return check_classes(indices, outputs.max(2), rows),
         };
-        same_size("the targets' number of columns", columns, values.view.ncols())?;
         if !loss.is_some_and(Loss::is_cross_entropy) {
-            return check_finite("the targets", values);
+            return check_finite_rows("the targets", values, rows);
         }
-        check_probabilities("the targets of a cross-entropy", &values.view)?;
+        check_cells("the targets of a cross-entropy", Range::Probability, &values.view, rows)?;
         if loss == Some(Loss::CrossEntropy) {
-            let sums = values.view.rows().into_iter().map(|row| row.sum().widen());
-            if let Some((row, found)) = sums.enumerate().find(|(_, sum)| (sum - 1.0).abs() > SUM_TOLERANCE) {
+            let mut sums = rows.iter().map(|row| (row, values.view.row(row).sum().widen()));
+            if let Some((row, found)) = sums.find(|(_, sum)| (sum - 1.0).abs() > SUM_TOLERANCE) {
                 return Err(Error::TargetSum { row, found });
             }
         }
@@ -139,7 +150,7 @@ impl<'a, F: Float> Samples<'a, F> {
         Self { weights: Some(weights.into()), ..self }
     }
 
-    /// Uses only these rows, without copying them. All rows are still checked.
+    /// Uses only these rows, without copying them. The others are not looked at.
     #[must_use]
     pub fn rows(self, rows: &'a [usize]) -> Self {
         Self { rows: Some(rows), ..self }
@@ -160,9 +171,20 @@ impl<F: Float> Weights<'_, F> {
         self.samples.is_some() || !self.classes.is_empty()
     }
 
+    /// Sets the mean weight of the whole set.
+    pub fn divide_by(&mut self, mean: f64) -> Result<()> {
+        self.mean = mean;
+        Ok(Allowed::Positive.check("the mean weight of the samples", mean)?)
+    }
+
     /// The weight over the mean weight of the whole set. So a weight acts also in a batch of one.
     #[inline]
     pub fn relative(&self, targets: &TargetData<'_, F>, row: usize) -> f64 {
+        self.absolute(targets, row) / self.mean
+    }
+
+    #[inline]
+    fn absolute(&self, targets: &TargetData<'_, F>, row: usize) -> f64 {
         let class = match (targets, self.classes) {
             (_, []) => 1.0,
             (TargetData::Classes(indices), weights) => weights[indices[row]],
@@ -174,11 +196,12 @@ impl<F: Float> Weights<'_, F> {
                 values.view.row(row).iter().zip(weights).map(|(target, weight)| target.widen() * weight).sum()
             }
         };
-        self.samples.map_or(1.0, |weights| weights[row].widen()) * class / self.mean
+        self.samples.map_or(1.0, |weights| weights[row].widen()) * class
     }
 }
 
-/// Checks everything about the samples, and makes them a lesson whose gradient is that of the mean loss.
+/// Checks all about the samples that does not take a look at their rows, and makes them a lesson whose gradient is
+/// that of the mean loss. Weights count as they stand, until they are given a mean.
 pub fn prepare<'a, F: Float>(
     samples: &Samples<'a, F>,
     shape: &Shape,
@@ -194,12 +217,10 @@ pub fn prepare<'a, F: Float>(
     }
     same_size("the inputs' number of columns", shape.inputs(), inputs.view.ncols())?;
     same_size("the targets' number of rows, like the inputs',", count, targets.rows())?;
-    samples.rows.into_iter().flatten().try_for_each(|&row| below("a chosen row", count, row))?;
-    check_finite("the inputs", &inputs)?;
-    targets.check(last.outputs, loss.target_columns(last.outputs), built_in)?;
+    targets.check_columns(last.outputs, loss.target_columns(last.outputs))?;
 
     if let Some(weights) = &samples.weights {
-        check_sample_weights(weights, count)?;
+        same_size("the number of sample weights", count, weights.len())?;
     }
     if !class_weights.is_empty() {
         if let TargetData::Values(values) = &targets {
@@ -213,18 +234,68 @@ pub fn prepare<'a, F: Float>(
                 last.outputs,
                 values.view.ncols(),
             )?;
-            check_probabilities("the targets, for class weights,", &values.view)?;
         }
         same_size("the number of class weights", last.outputs.max(2), class_weights.len())?;
         class_weights.iter().try_for_each(|&weight| Allowed::NonNegative.check("a class weight", weight))?;
     }
-    let mut weights = Weights { samples: samples.weights, classes: class_weights, mean: 1.0 };
-    if weights.are_given() {
-        weights.mean =
-            rows.iter().map(|row| weights.relative(&targets, row)).sum::<f64>() / rows.len() as f64;
-        Allowed::Positive.check("the mean weight of the samples", weights.mean)?;
-    }
+    let weights = Weights { samples: samples.weights, classes: class_weights, mean: 1.0 };
     Ok(Lesson { inputs, targets, weights, rows, loss, built_in, scale: 1.0 / rows.len() as f64 })
+}
+
+/// Checks the values in the lesson's rows, and in no others.
+pub fn check_rows<F: Float>(lesson: &Lesson<'_, F>, outputs: usize) -> Result<()> {
+    let Lesson { inputs, targets, weights, rows, .. } = lesson;
+    if let Rows::Picked(rows) = rows {
+        rows.iter().try_for_each(|&row| below("a chosen row", targets.rows(), row))?;
+    }
+    check_finite_rows("the inputs", inputs, *rows)?;
+    targets.check_values(outputs, lesson.built_in, *rows)?;
+    if let Some(weights) = weights.samples {
+        check_cells("the sample weights", Range::Weight, &weights.insert_axis(Axis(1)), *rows)?;
+    }
+    match targets {
+        TargetData::Values(values) if !weights.classes.is_empty() => {
+            check_cells("the targets, for class weights,", Range::Probability, &values.view, *rows)
+        }
+        _ => Ok(()),
+    }
+}
+
+impl<'a, F: Float> Lesson<'a, F> {
+    /// A lesson with all of its rows checked, whose loss is their weighted mean.
+    pub(crate) fn checked(
+        samples: &Samples<'a, F>,
+        shape: &Shape,
+        loss: &'a dyn LossFunction<F>,
+        class_weights: &'a [f64],
+    ) -> Result<Self> {
+        let mut lesson = F::prepare(samples, shape, loss, class_weights)?;
+        F::check_rows(&lesson, shape.last().outputs)?;
+        if let Some(total) = lesson.total_weight() {
+            lesson.weights.divide_by(total.mean())?;
+        }
+        Ok(lesson)
+    }
+
+    /// Of its rows, which must have been checked; `None` without weights.
+    pub(crate) fn total_weight(&self) -> Option<TotalWeight> {
+        let sum = || self.rows.iter().map(|row| self.weights.absolute(&self.targets, row)).sum();
+        self.weights.are_given().then(|| TotalWeight { sum: sum(), rows: self.rows.len() as u64 })
+    }
+}
+
+/// The weight of some rows together.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
+pub struct TotalWeight {
+    pub sum: f64,
+    pub rows: u64,
+}
+
+impl TotalWeight {
+    pub fn mean(self) -> f64 {
+        self.sum / self.rows as f64
+    }
 }
 
 pub fn check_finite<F: Float>(what: &'static str, matrix: &Matrix<'_, F>) -> Result<()> {
@@ -232,33 +303,54 @@ pub fn check_finite<F: Float>(what: &'static str, matrix: &Matrix<'_, F>) -> Res
     Err(Error::Value { what, need: "finite", row, column, found: matrix.view[(row, column)].widen() })
 }
 
+fn check_finite_rows<F: Float>(what: &'static str, matrix: &Matrix<'_, F>, rows: Rows<'_>) -> Result<()> {
+    if rows.are_all(matrix.view.nrows()) {
+        check_finite(what, matrix)
+    } else {
+        check_cells(what, Range::Finite, &matrix.view, rows)
+    }
+}
+
 pub fn check_sample_weights<F: Float>(weights: &ArrayView1<'_, F>, rows: usize) -> Result<()> {
     same_size("the number of sample weights", rows, weights.len())?;
-    check_each("the sample weights", "finite and at least 0", &weights.insert_axis(Axis(1)), F::max_value())
+    check_cells("the sample weights", Range::Weight, &weights.insert_axis(Axis(1)), Rows::all(rows))
 }
 
 pub fn check_probabilities<F: Float>(what: &'static str, values: &ArrayView2<'_, F>) -> Result<()> {
-    check_each(what, "from 0 to 1", values, F::one())
+    check_cells(what, Range::Probability, values, Rows::all(values.nrows()))
 }
 
-fn check_classes(indices: &ArrayView1<'_, usize>, classes: usize) -> Result<()> {
-    let Some(row) = indices.iter().position(|&class| class >= classes) else { return Ok(()) };
+fn check_classes(indices: &ArrayView1<'_, usize>, classes: usize, rows: Rows<'_>) -> Result<()> {
+    let Some(row) = rows.iter().find(|&row| indices[row] >= classes) else { return Ok(()) };
     Err(Error::Class { row, classes, found: indices[row] })
 }
 
-/// Holds each value between 0 and `largest`.
-fn check_each<F: Float>(
+/// What a cell may hold.
+#[derive(Clone, Copy)]
+enum Range {
+    Finite,
+    Weight,
+    Probability,
+}
+
+fn check_cells<F: Float>(
     what: &'static str,
-    need: &'static str,
+    range: Range,
     values: &ArrayView2<'_, F>,
-    largest: F,
+    rows: Rows<'_>,
 ) -> Result<()> {
-    let allowed = |value: F| (value >= F::zero()) & (value <= largest);
+    let (lowest, highest, need) = match range {
+        Range::Finite => (F::min_value(), F::max_value(), "finite"),
+        Range::Weight => (F::zero(), F::max_value(), "finite and at least 0"),
+        Range::Probability => (F::zero(), F::one(), "from 0 to 1"),
+    };
+    let is_allowed = |value: F| (value >= lowest) & (value <= highest);
     // Without an early exit, the compiler vectorises the usual case.
-    if values.fold(true, |all, &value| all & allowed(value)) {
+    let and_allowed = |all: bool, value: &F| all & is_allowed(*value);
+    if rows.are_all(values.nrows()) && values.fold(true, and_allowed) {
         return Ok(());
     }
-    let ((row, column), found) =
-        values.indexed_iter().find(|(_, value)| !allowed(**value)).expect("one failed");
-    Err(Error::Value { what, need, row, column, found: found.widen() })
+    let Some(row) = rows.iter().find(|&row| !values.row(row).fold(true, and_allowed)) else { return Ok(()) };
+    let column = values.row(row).iter().position(|&value| !is_allowed(value)).expect("one is not");
+    Err(Error::Value { what, need, row, column, found: values[(row, column)].widen() })
 }

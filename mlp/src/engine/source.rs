@@ -61,6 +61,12 @@ impl Rows<'_> {
         Self::Run { first: 0, count }
     }
 
+    /// Whether they are all rows of a matrix that has `total`.
+    #[inline(always)]
+    pub fn are_all(&self, total: usize) -> bool {
+        matches!(*self, Self::Run { count, .. } if count == total)
+    }
+
     #[inline(always)]
     pub fn len(&self) -> usize {
         match *self {

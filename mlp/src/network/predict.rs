@@ -99,7 +99,8 @@ impl<F: Float> Network<F> {
     /// # Errors
     /// The samples do not fit the network or the loss, or something is not finite.
     pub fn loss(&self, loss: impl LossFunction<F>, samples: Samples<'_, F>) -> Result<f64> {
-        let mean = self.mean_loss(&F::prepare(&samples, &self.shape, &loss, &[])?, &mut Workspace::default());
+        let mean =
+            self.mean_loss(&Lesson::checked(&samples, &self.shape, &loss, &[])?, &mut Workspace::default());
         if mean.is_finite() { Ok(mean) } else { Err(self.blame("the loss")) }
     }
 

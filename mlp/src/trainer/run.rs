@@ -73,7 +73,7 @@ impl<'a, F: Float> Run<'a, F> {
     /// a thousand times higher than it was earlier in this call.
     pub fn fit(self, network: &mut Network<F>) -> Result<History> {
         let Trainer { loss, settings, state } = self.trainer;
-        let prepare = |samples, loss| F::prepare(samples, &network.shape, loss, &settings.class_weights);
+        let prepare = |samples, loss| Lesson::checked(samples, &network.shape, loss, &settings.class_weights);
         let lesson = prepare(&self.samples, &**loss)?;
         let judge = self.validation_loss.as_deref().unwrap_or(&**loss);
         let validation = self.validation.as_ref().map(|samples| prepare(samples, judge)).transpose();

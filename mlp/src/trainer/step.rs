@@ -133,7 +133,7 @@ impl<F: Float> Trainer<F> {
     /// weight is not finite.
     pub fn step(&mut self, network: &mut Network<F>, samples: Samples<'_, F>) -> Result<Step> {
         let Self { loss, settings, state } = self;
-        let mut lesson = F::prepare(&samples, &network.shape, &**loss, &settings.class_weights)?;
+        let mut lesson = Lesson::checked(&samples, &network.shape, &**loss, &settings.class_weights)?;
         let stepper = Stepper::new(settings, state, network, loss.reads_logits())?;
         let step = stepper.step(state, network, &mut lesson, false);
         let step = step.and_then(|step| stepper.check_weights(state, network).map(|()| step));

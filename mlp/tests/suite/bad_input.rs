@@ -179,3 +179,25 @@ fn a_heavy_tail_is_not_divergence<F: Float>() {
         trainer.fit(&mut identity::<F>(1, Activation::Linear), &x, &y).unwrap().final_loss().unwrap() > 1e11
     );
 }
+
+#[test]
+fn only_the_chosen_rows_are_looked_at() {
+    let (mut x, mut classes) = problem::<f32>(8);
+    let mut one_hot = mlp::Targets::<f32>::from(&classes).to_matrix(3).unwrap();
+    let mut weights = [1.0; 8];
+    x[(1, 2)] = f32::NEG_INFINITY;
+    classes[2] = 3;
+    one_hot.row_mut(3).fill(0.0);
+    one_hot[(4, 1)] = 2.0;
+    weights[5] = -1.0;
+    let step = |samples: Samples<'_, f32>| trainer().step(&mut classifier(), samples);
+    let by_class = Samples::new(&x, &classes).weights(&weights);
+    let by_value = Samples::new(&x, &one_hot);
+    step(by_class.rows(&[7, 0, 3])).unwrap();
+    step(by_value.rows(&[7, 0, 2])).unwrap();
+    assert_refused(step(by_class.rows(&[7, 1])), "row 1, column 2 is -inf");
+    assert_refused(step(by_class.rows(&[7, 2])), "row 2 has 3");
+    assert_refused(step(by_value.rows(&[7, 3])), "row 3 sums to 0");
+    assert_refused(step(by_value.rows(&[7, 4])), "row 4, column 1 is 2");
+    assert_refused(step(by_class.rows(&[7, 5])), "row 5, column 0 is -1");
+}
