@@ -144,7 +144,8 @@ impl<'a, F: Float> Samples<'a, F> {
         Self { inputs: inputs.into(), targets: targets.into().0, weights: None, rows: None }
     }
 
-    /// A weight for each row: finite, at least 0, and not all 0. The loss becomes the weighted mean.
+    /// A weight for each row: finite and at least 0. The loss becomes the weighted mean, so only
+    /// [`Trainer::step`](crate::Trainer::step), which sees a part of the set, takes weights that are all 0.
     #[must_use]
     pub fn weights(self, weights: impl AsArray<'a, F, Ix1>) -> Self {
         Self { weights: Some(weights.into()), ..self }

@@ -13,6 +13,7 @@ pub use history::{Control, Epoch, History, Step, Stop};
 pub use run::Run;
 
 use crate::engine::batch::Workspace;
+use crate::samples::TotalWeight;
 use crate::{Float, LossFunction, Network, Result, Samples, Targets};
 use alloc::{boxed::Box, vec::Vec};
 use core::fmt;
@@ -87,6 +88,9 @@ struct Progress {
     rows: usize,
     rows_met: usize,
     loss_sum: f64,
+    /// Of the set that was last fitted, and of the steps since. Format 1 lacks it.
+    #[cfg_attr(feature = "serde", serde(default))]
+    total_weight: Option<TotalWeight>,
 }
 
 macro_rules! setting {
@@ -165,11 +169,6 @@ impl<F: Float> Trainer<F> {
         clip(clip: Clip) => clip = Some(clip)
     }
     setting! {
-        /// A weight for each class, which multiplies each sample's own. A batch's loss is divided by its rows times
-        /// the mean weight of the whole set, so weights act at any batch size.
-        class_weights(weights: &[f64]) => class_weights = weights.into()
-    }
-    setting! {
         /// Stops after `patience` epochs in a row without a new lowest validation loss. However a run ends, the
         /// network then has the weights of its best epoch. It needs [`Run::validation`].
         early_stopping(patience: usize) => patience = Some(patience as u64)
@@ -181,6 +180,15 @@ impl<F: Float> Trainer<F> {
     setting! {
         /// Stops once an epoch's training loss is at most this.
         target_loss(loss: f64) => target_loss = Some(loss)
+    }
+
+    /// A weight for each class, which multiplies each sample's own. A batch's loss is divided by its rows times
+    /// the mean weight of the whole set, so weights act at any batch size.
+    #[must_use]
+    pub fn class_weights(mut self, weights: &[f64]) -> Self {
+        self.settings.class_weights = weights.into();
+        self.state.progress.total_weight = None;
+        self
     }
 
     /// Varies the optimizer's rate from step to step.

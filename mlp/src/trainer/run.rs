@@ -84,6 +84,7 @@ impl<'a, F: Float> Run<'a, F> {
             ));
         }
         let stepper = Stepper::new(settings, state, network, loss.reads_logits())?;
+        state.progress.total_weight = lesson.total_weight();
         let best = state.best.take().zip(validation.as_ref()).filter(|_| settings.patience.is_some());
         state.best =
             best.and_then(|(best, set)| best.resume(network, |it| it.mean_loss(set, &mut state.workspace)));

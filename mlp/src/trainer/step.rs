@@ -4,6 +4,7 @@ use super::{Settings, State, Step, Trainer};
 use crate::engine::batch::Results;
 use crate::engine::{Dropout, Job, Lesson, single};
 use crate::random::{Stream, Use, derive};
+use crate::samples::TotalWeight;
 use crate::{Error, Float, Network, Result, Samples};
 
 /// What stays the same through a call.
@@ -128,15 +129,39 @@ impl<F: Float> Trainer<F> {
     /// One update on exactly these samples, for data that arrive as you go. It advances the schedule, but no
     /// epoch. To take a few steps through a fixed set, use [`Run::steps`](crate::Run::steps).
     ///
+    /// Weights are divided by the mean weight of the rows so far: those of the last `fit`, and of all steps on
+    /// several rows since. Until there are any, as when each step has one row, they count as they stand.
+    ///
     /// # Errors
     /// As [`Run::fit`](crate::Run::fit), but one step cannot see a loss grow: it has diverged only once the loss or a
     /// weight is not finite.
     pub fn step(&mut self, network: &mut Network<F>, samples: Samples<'_, F>) -> Result<Step> {
         let Self { loss, settings, state } = self;
-        let mut lesson = Lesson::checked(&samples, &network.shape, &**loss, &settings.class_weights)?;
+        let mut lesson = F::prepare(&samples, &network.shape, &**loss, &settings.class_weights)?;
+        F::check_rows(&lesson, network.outputs())?;
+        let total_weight = weigh_in_stream(&mut lesson, state.progress.total_weight)?;
         let stepper = Stepper::new(settings, state, network, loss.reads_logits())?;
+        state.progress.total_weight = total_weight;
         let step = stepper.step(state, network, &mut lesson, false);
         let step = step.and_then(|step| stepper.check_weights(state, network).map(|()| step));
         stepper.finish(state, network, step)
     }
+}
+
+/// Gives the lesson the mean weight of the rows so far, and returns their new total. A lone row is not counted:
+/// divided by itself, its weight would do nothing.
+fn weigh_in_stream<F: Float>(
+    lesson: &mut Lesson<'_, F>,
+    earlier: Option<TotalWeight>,
+) -> Result<Option<TotalWeight>> {
+    let Some(batch) = lesson.total_weight() else { return Ok(earlier) };
+    let mut total = earlier.unwrap_or_default();
+    if batch.rows > 1 {
+        total.sum += batch.sum;
+        total.rows = total.rows.saturating_add(batch.rows);
+    }
+    if total.sum > 0.0 {
+        lesson.weights.divide_by(total.mean())?;
+    }
+    Ok(Some(total))
 }

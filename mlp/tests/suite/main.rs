@@ -26,5 +26,6 @@ mod pytorch;
 mod reference;
 mod scaling;
 mod stored;
+mod streams;
 mod support;
 mod training;

@@ -186,6 +186,9 @@ fn training<F: Float>() {
         let (name, expected) = (case["name"].to_string(), &case["expected"]);
         for (index, batch) in list(&case["batches"]).iter().enumerate() {
             let rows: Vec<usize> = serde_json::from_value(batch.clone()).unwrap();
+            // PyTorch divides by the batch's mean weight, and the trainer by that of all rows so far.
+            let mean = rows.iter().map(|&row| weights[row].widen()).sum::<f64>() / rows.len() as f64;
+            let weights: Vec<F> = weights.iter().map(|weight| F::of(weight.widen() / mean)).collect();
             let penalty = network.l2_penalty(l2);
             let step =
                 trainer.step(&mut network, Samples::new(&x, &y).weights(&weights).rows(&rows)).unwrap();
