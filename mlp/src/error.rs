@@ -57,7 +57,7 @@ pub enum Error {
         "{what} is not finite, although the data and the parameters are; scale the data down, or lower the learning rate"
     )]
     Overflow { what: &'static str },
-    /// Training blew up. The network and the schedule were set back to an earlier epoch, and the optimizer was reset.
+    /// Training blew up. The network and the schedule were set back to an earlier point, and the optimizer was reset.
     #[error("training diverged in epoch {epoch}; try a learning rate below {rate}, or scale the data")]
     Diverged { epoch: u64, rate: f64 },
     /// The fault is in the validation set.

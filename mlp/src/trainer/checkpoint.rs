@@ -144,6 +144,7 @@ impl<F: Float> Trainer<F> {
             })?;
         self.state.optimizer.restore(optimizer)?;
         (self.settings, self.state.progress, self.state.best) = (settings, progress, best);
+        self.state.guard.forget();
         Ok(network)
     }
 

@@ -45,14 +45,15 @@ impl<F: Float> Best<F> {
         network.parameters_mut().copy_from_slice(&self.parameters);
     }
 
-    /// Undoes `put_back`, unless the user has since changed the weights or the validation set.
+    /// Undoes `put_back`, unless the user has since changed the weights or the validation set. A call that will
+    /// not use that set gives no loss on it.
     pub fn resume(
         self,
         network: &mut Network<F>,
-        validation_loss: impl FnOnce(&Network<F>) -> f64,
+        validation_loss: impl FnOnce(&Network<F>) -> Option<f64>,
     ) -> Option<Self> {
         let untouched = network.parameters() == self.parameters && self.latest.len() == self.parameters.len();
-        (untouched && validation_loss(network) == self.record.loss).then(|| {
+        (untouched && validation_loss(network).is_none_or(|loss| loss == self.record.loss)).then(|| {
             network.parameters_mut().copy_from_slice(&self.latest);
             self
         })

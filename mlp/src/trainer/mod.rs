@@ -1,11 +1,13 @@
-//! Training: the settings here, the epochs in `run`, and one update in `step`.
+//! Training: the settings here, the epochs in `epochs`, and one update in `step`.
 
 #[cfg(feature = "bytes")]
 mod checkpoint;
 mod early_stopping;
+mod epochs;
+mod guard;
 mod history;
+mod order;
 mod panels;
-mod rollback;
 mod run;
 mod step;
 
@@ -18,11 +20,12 @@ use crate::{Float, LossFunction, Network, Result, Samples, Targets};
 use alloc::{boxed::Box, vec::Vec};
 use core::fmt;
 use early_stopping::Best;
+use guard::Guard;
 use mlp_optim::cpu::Aligned;
 use mlp_optim::{Allowed, Clip, Optimizer, Schedule};
 use ndarray::{AsArray, Ix2};
+use order::Order;
 use panels::Panels;
-use rollback::Rollback;
 
 /// Trains a [`Network`]. It remembers where it is, so five epochs and five more equal ten, bit for bit. For
 /// another network, make another trainer or [`reset`](Self::reset) this one.
@@ -68,13 +71,13 @@ struct State<F: Float> {
     optimizer: Box<dyn Optimizer<F>>,
     progress: Progress,
     best: Option<Best<F>>,
+    guard: Guard<F>,
     // The rest means nothing between calls.
     gradient: Aligned<F>,
     panels: Panels<F>,
     workspace: Workspace<F>,
-    order: Vec<usize>,
+    order: Order,
     weight_ranges: Vec<core::ops::Range<usize>>,
-    rollback: Rollback<F>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -128,9 +131,9 @@ impl<F: Float> Trainer<F> {
             gradient: Aligned::default(),
             panels: Panels::default(),
             workspace: Workspace::default(),
-            order: Vec::new(),
+            order: Order::default(),
             weight_ranges: Vec::new(),
-            rollback: Rollback::default(),
+            guard: Guard::default(),
         };
         Self { loss: Box::new(loss), settings, state }
     }
@@ -201,6 +204,7 @@ impl<F: Float> Trainer<F> {
     /// Swaps the schedule. The new one starts at its step 0.
     pub fn set_schedule(&mut self, schedule: Schedule) {
         (self.settings.schedule, self.state.progress.schedule_steps) = (schedule, 0);
+        self.state.guard.restart_schedule();
     }
 
     /// Swaps the optimizer.
@@ -237,6 +241,7 @@ impl<F: Float> Trainer<F> {
     pub fn reset(&mut self) {
         self.state.optimizer.reset();
         (self.state.progress, self.state.best) = (Progress::default(), None);
+        self.state.guard.forget();
     }
 
     /// Trains for the set number of epochs. [`run`](Self::run) adds weights, a validation set and observers.
@@ -259,6 +264,11 @@ impl<F: Float> Trainer<F> {
 }
 
 impl Settings {
+    /// The rows of a full batch, in a set of `rows`.
+    fn batch_rows(&self, rows: usize) -> usize {
+        self.batch_size.min(rows as u64) as usize
+    }
+
     fn validate(&self) -> Result<()> {
         Allowed::Growing.check("the batch size", self.batch_size as f64)?;
         Allowed::NonNegative.check("the L2 penalty", self.l2)?;

@@ -1,17 +1,11 @@
-//! The one training loop: epochs, observers and the reasons to stop.
+//! What belongs to one call of `fit`, and the checks before it starts.
 
-use super::early_stopping::Best;
-use super::rollback::is_blown_up;
-use super::step::Stepper;
-use super::{Control, Epoch, History, State, Step, Stop, Trainer};
-use crate::engine::{Lesson, source::Rows};
-use crate::random::{Stream, Use};
+use super::epochs::{Observer, Training};
+use super::step::Call;
+use super::{Control, Epoch, History, Settings, State, Step, Trainer};
+use crate::engine::Lesson;
 use crate::{Error, Float, LossFunction, Network, Result, Samples};
-use alloc::{boxed::Box, vec::Vec};
-use mlp_optim::cpu::threads;
-
-type Watch<'a, Event, F> = dyn FnMut(&Event, &Network<F>) -> Control + 'a;
-type Observer<'a, Event, F> = Option<Box<Watch<'a, Event, F>>>;
+use alloc::boxed::Box;
 
 /// One call of training, with what belongs to that call alone. Neither a validation set nor an observer changes
 /// the weights that a seed gives.
@@ -51,6 +45,9 @@ impl<'a, F: Float> Run<'a, F> {
 
     /// Takes this many steps, in place of the trainer's epochs. The next run carries on within the epoch, so an
     /// interactive program can train in slices.
+    ///
+    /// A slice within an epoch costs only the rows that it uses. One that starts or ends an epoch checks all rows,
+    /// and takes their mean weight.
     pub fn steps(self, steps: usize) -> Self {
         Self { steps: Some(steps), ..self }
     }
@@ -70,169 +67,60 @@ impl<'a, F: Float> Run<'a, F> {
     /// # Errors
     /// A setting is out of range, the data do not fit the network or the loss, or something is not finite; then
     /// no weight has changed. [`Error::Diverged`] if the loss or a weight stops being finite, or if the loss ends
-    /// a thousand times higher than it was earlier in this call.
+    /// a thousand times higher than it was with earlier weights, of this call or of those before it.
     pub fn fit(self, network: &mut Network<F>) -> Result<History> {
         let Trainer { loss, settings, state } = self.trainer;
-        let prepare = |samples, loss| Lesson::checked(samples, &network.shape, loss, &settings.class_weights);
-        let lesson = prepare(&self.samples, &**loss)?;
-        let judge = self.validation_loss.as_deref().unwrap_or(&**loss);
-        let validation = self.validation.as_ref().map(|samples| prepare(samples, judge)).transpose();
-        let validation = validation.map_err(|error| Error::Validation(Box::new(error)))?;
-        if settings.patience.is_some() && validation.is_none() {
+        settings.validate()?;
+        state.optimizer.validate()?;
+        if settings.patience.is_some() && self.validation.is_none() {
             return Err(Error::Usage(
                 "early stopping needs a validation set: trainer.run(..).validation(..).fit(..)",
             ));
         }
-        let stepper = Stepper::new(settings, state, network, loss.reads_logits())?;
-        state.progress.total_weight = lesson.total_weight();
-        let best = state.best.take().zip(validation.as_ref()).filter(|_| settings.patience.is_some());
-        state.best =
-            best.and_then(|(best, set)| best.resume(network, |it| it.mean_loss(set, &mut state.workspace)));
 
-        let (on_epoch, on_step) = (self.on_epoch, self.on_step);
-        let mut training = Training { stepper, state, network, lesson, validation, on_epoch, on_step };
-        let history = training.epochs(self.steps);
-        training.stepper.finish(training.state, training.network, history)
+        let mut lesson = F::prepare(&self.samples, &network.shape, &**loss, &settings.class_weights)?;
+        let slice_end = self.steps.and_then(|steps| end_within_epoch(settings, state, &lesson, steps));
+        let mut validation = None;
+        let total_weight = if let Some(end) = slice_end {
+            let progress = state.progress;
+            let rows = state.order.rows(settings, progress.epochs, lesson.rows, progress.rows_met..end);
+            F::check_rows(&Lesson { rows, ..lesson }, network.outputs())?;
+            progress.total_weight
+        } else {
+            F::check_rows(&lesson, network.outputs())?;
+            if let Some(samples) = &self.validation {
+                let judge = self.validation_loss.as_deref().unwrap_or(&**loss);
+                let checked = Lesson::checked(samples, &network.shape, judge, &settings.class_weights);
+                validation = Some(checked.map_err(|error| Error::Validation(Box::new(error)))?);
+            }
+            lesson.total_weight()
+        };
+        if let Some(total) = total_weight {
+            lesson.weights.divide_by(total.mean())?;
+        }
+        state.progress.total_weight = total_weight;
+
+        state.best = state.best.take().filter(|_| settings.patience.is_some()).and_then(|best| {
+            best.resume(network, |network| {
+                Some(network.mean_loss(validation.as_ref()?, &mut state.workspace))
+            })
+        });
+        let call = Call::new(settings, state, network, loss.reads_logits())?;
+        Training { call, lesson, validation, on_epoch: self.on_epoch, on_step: self.on_step }.run(self.steps)
     }
 }
 
-/// A run under way.
-struct Training<'a, 'b, F: Float> {
-    stepper: Stepper<'a>,
-    state: &'a mut State<F>,
-    network: &'a mut Network<F>,
-    lesson: Lesson<'a, F>,
-    validation: Option<Lesson<'a, F>>,
-    on_epoch: Observer<'b, Epoch, F>,
-    on_step: Observer<'b, Step, F>,
-}
-
-impl<F: Float> Training<'_, '_, F> {
-    fn epochs(&mut self, mut steps_left: Option<usize>) -> Result<History> {
-        let limit = if steps_left.is_some() { u64::MAX } else { self.stepper.settings.epochs };
-        let mut epochs = Vec::with_capacity(if steps_left.is_some() { 0 } else { limit.min(4096) as usize });
-        let stop = loop {
-            if epochs.len() as u64 == limit || steps_left == Some(0) {
-                break if steps_left.is_some() { Stop::StepLimit } else { Stop::EpochLimit };
-            }
-            if !epochs.is_empty() {
-                self.state.rollback.start_later_epoch(self.network, self.state.progress);
-            }
-            let (rate, control) = self.steps(&mut steps_left)?;
-            let finished = self.state.progress.rows_met == self.state.progress.rows;
-            let stop = if finished { self.end_epoch(rate, &mut epochs)? } else { None };
-            if let Some(stop) = stop.or((control == Control::Stop).then_some(Stop::Observer)) {
-                break stop;
-            }
-        };
-        self.check_for_blow_up()?;
-        let best_epoch = self.state.best.as_mut().map(|best| {
-            best.put_back(self.network);
-            best.record.epoch
-        });
-        Ok(History { epochs, stop, best_epoch })
-    }
-
-    /// Takes steps until the epoch ends, if nothing stops it sooner. Returns the last rate.
-    fn steps(&mut self, steps_left: &mut Option<usize>) -> Result<(f64, Control)> {
-        let Self { stepper, state, network, lesson, on_step, .. } = self;
-        let (settings, rows) = (stepper.settings, lesson.rows.len());
-        let (progress, batch) = (&mut state.progress, settings.batch_size.min(rows as u64) as usize);
-        if progress.rows != rows || progress.rows_met == 0 || progress.rows_met >= rows {
-            (progress.rows, progress.rows_met, progress.loss_sum) = (rows, 0, 0.0);
-        }
-        let (before, mut order) = (*progress, core::mem::take(&mut state.order));
-        order.clear();
-        if settings.shuffle && batch < rows {
-            order.extend(lesson.rows.iter());
-            Stream::new(settings.seed, Use::Shuffling, before.epochs).shuffle(&mut order);
-        }
-        let all = if order.is_empty() { lesson.rows } else { Rows::Picked(&order) };
-        let count = (rows - before.rows_met).div_ceil(batch).min(steps_left.unwrap_or(usize::MAX));
-        let (work, mut lesson) = (network.shape.work(batch).saturating_mul(3), *lesson);
-
-        let (mut first_loss, mut rate, mut control) = (None, 0.0, Control::Continue);
-        let on_panels = stepper.wants_panels(network, &lesson, batch);
-        if on_panels {
-            state.panels.read(network);
-        }
-        let mut take = |mut observer: Option<&mut Watch<'_, Step, F>>| {
-            for _ in 0..count {
-                let start = state.progress.rows_met;
-                lesson.rows = all.part(start, batch.min(rows - start));
-                let step = stepper.step(state, network, &mut lesson, on_panels)?;
-                state.progress.rows_met += lesson.rows.len();
-                state.progress.loss_sum += step.loss * lesson.rows.len() as f64;
-                (first_loss, rate) = (first_loss.or(Some(step.loss)), step.rate);
-                if let Some(observer) = &mut observer {
-                    if on_panels {
-                        state.panels.write(network);
-                    }
-                    control = observer(&step, network);
-                }
-                if control == Control::Stop {
-                    break;
-                }
-            }
-            Ok(())
-        };
-        // An observer stays on the caller's thread, at the price of waking the pool in each step.
-        let result = match on_step {
-            Some(observer) => take(Some(&mut **observer)),
-            None => threads::enter(count, if on_panels { 0 } else { work }, || take(None)),
-        };
-        state.order = order;
-        if on_panels {
-            state.panels.write(network);
-        }
-        result.and_then(|()| stepper.check_weights(state, network))?;
-
-        let after = state.progress;
-        *steps_left = steps_left.map(|left| left - (after.steps - before.steps) as usize);
-        let mean_loss = (after.loss_sum - before.loss_sum) / (after.rows_met - before.rows_met) as f64;
-        state.rollback.record(after.epochs, first_loss.unwrap_or(mean_loss), mean_loss);
-        Ok((rate, control))
-    }
-
-    fn end_epoch(&mut self, rate: f64, epochs: &mut Vec<Epoch>) -> Result<Option<Stop>> {
-        let Self { stepper, state, network, validation, on_epoch, .. } = self;
-        let (settings, progress) = (stepper.settings, &mut state.progress);
-        let validation_loss = validation.as_ref().map(|set| network.mean_loss(set, &mut state.workspace));
-        if validation_loss.is_some_and(|loss| !loss.is_finite()) {
-            return Err(stepper.diverged(progress.epochs));
-        }
-        (progress.epochs, progress.rows_met) = (progress.epochs.saturating_add(1), 0);
-        let (number, loss) = (progress.epochs, progress.loss_sum / progress.rows as f64);
-        let epoch = Epoch { number, loss, penalty: network.l2_penalty(settings.l2), validation_loss, rate };
-        epochs.push(epoch);
-
-        let mut out_of_patience = false;
-        if let (Some(patience), Some(loss)) = (settings.patience, validation_loss) {
-            if let Some(best) = &mut state.best {
-                best.update(number, loss, settings.min_improvement, network);
-            }
-            let record = &mut state.best.get_or_insert_with(|| Best::new(number, loss, network)).record;
-            out_of_patience = record.waited >= patience;
-            record.waited %= patience;
-        }
-        let control = on_epoch.as_mut().map(|observer| observer(&epoch, network));
-        let reasons = [
-            (settings.target_loss.is_some_and(|target| loss <= target), Stop::TargetLoss),
-            (out_of_patience, Stop::EarlyStopping),
-            (control == Some(Control::Stop), Stop::Observer),
-        ];
-        Ok(reasons.into_iter().find_map(|(holds, stop)| holds.then_some(stop)))
-    }
-
-    /// One batch's loss can be low by chance, so a suspicion is tried on all rows.
-    fn check_for_blow_up(&mut self) -> Result<()> {
-        let Self { stepper, state, network, lesson, .. } = self;
-        let Some(epochs_before) = state.rollback.suspect else { return Ok(()) };
-        let [now, then] = [(); 2].map(|()| {
-            let loss = network.mean_loss(lesson, &mut state.workspace);
-            state.rollback.swap(network);
-            loss
-        });
-        if is_blown_up(now, then) { Err(stepper.diverged(epochs_before)) } else { Ok(()) }
-    }
+/// The rows that the epoch will have met after `steps`, if it is under way on such a set and will not be over.
+fn end_within_epoch<F: Float>(
+    settings: &Settings,
+    state: &State<F>,
+    lesson: &Lesson<'_, F>,
+    steps: usize,
+) -> Option<usize> {
+    let progress = &state.progress;
+    let rows = lesson.rows.len();
+    let weighed_rows = lesson.weights.are_given().then_some(rows as u64);
+    let is_same_set = progress.rows == rows && progress.total_weight.map(|total| total.rows) == weighed_rows;
+    let end = progress.rows_met.saturating_add(steps.saturating_mul(settings.batch_rows(rows)));
+    (is_same_set && progress.rows_met > 0 && end < rows).then_some(end)
 }

@@ -1,5 +1,6 @@
-//! One update of the weights.
+//! One update of the weights, and the call of training around it.
 
+use super::guard::{Evidence, STRETCH_STEPS, Trial};
 use super::{Settings, State, Step, Trainer};
 use crate::engine::batch::Results;
 use crate::engine::{Dropout, Job, Lesson, single};
@@ -7,57 +8,71 @@ use crate::random::{Stream, Use, derive};
 use crate::samples::TotalWeight;
 use crate::{Error, Float, Network, Result, Samples};
 
-/// What stays the same through a call.
-pub struct Stepper<'a> {
+/// The most rows on which the guard probes the weights.
+const PROBE_ROWS: usize = 64;
+/// A short call is probed only once the parameters' size has grown by this factor, a tenth of their norm. In sound
+/// training that happens a few dozen times in all.
+pub const SLICE_GROWTH: f64 = 1.21;
+
+/// A call of training under way.
+pub struct Call<'a, F: Float> {
     pub settings: &'a Settings,
-    pub base_rate: f64,
+    pub state: &'a mut State<F>,
+    pub network: &'a mut Network<F>,
+    base_rate: f64,
     logits: bool,
     dropout_key: Option<u64>,
     /// The largest batch whose gradient may go straight into the weights.
     direct_rows: usize,
 }
 
-impl<'a> Stepper<'a> {
-    /// Checks all but the data, and prepares the optimizer.
-    pub fn new<F: Float>(
+/// Also after a panic in the user's code, the optimizer gets its base rate back.
+impl<F: Float> Drop for Call<'_, F> {
+    fn drop(&mut self) {
+        self.state.optimizer.set_rate(self.base_rate);
+    }
+}
+
+impl<'a, F: Float> Call<'a, F> {
+    /// Checks the parameters, and prepares the optimizer and the guard.
+    pub fn new(
         settings: &'a Settings,
-        state: &mut State<F>,
-        network: &Network<F>,
+        state: &'a mut State<F>,
+        network: &'a mut Network<F>,
         logits: bool,
     ) -> Result<Self> {
-        settings.validate()?;
-        state.optimizer.validate()?;
-        network.check_parameters()?;
+        state.guard.begin(network, state.progress)?;
         state.weight_ranges.clear();
         state.weight_ranges.extend(network.shape.layers.iter().map(|layer| layer.weights()));
         state.optimizer.set_weight_ranges(&state.weight_ranges);
-        state.rollback.begin(network, state.progress);
         let direct = state.optimizer.is_plain_descent() && settings.l2 == 0.0 && settings.clip.is_none();
         Ok(Self {
-            settings,
             base_rate: state.optimizer.rate(),
             logits,
             dropout_key: (settings.dropout > 0.0).then(|| Stream::new(settings.seed, Use::Dropout, 0).word()),
             direct_rows: if direct { network.shape.tile_rows() } else { 0 },
+            settings,
+            state,
+            network,
         })
     }
 
     /// Whether a run of steps is quicker on the state's panels.
-    pub fn wants_panels<F: Float>(&self, network: &Network<F>, lesson: &Lesson<'_, F>, batch: usize) -> bool {
+    pub fn wants_panels(&self, lesson: &Lesson<'_, F>, batch: usize) -> bool {
         let plain = self.direct_rows > 0 && self.dropout_key.is_none() && lesson.built_in.is_some();
-        batch == 1 && plain && single::suits::<F>(&network.shape)
+        batch == 1 && plain && single::suits::<F>(&self.network.shape)
+    }
+
+    /// The rate of the step that was last taken.
+    pub fn last_rate(&self) -> f64 {
+        self.settings.schedule.rate(self.base_rate, self.state.progress.schedule_steps.saturating_sub(1))
     }
 
     /// Trains the network, or its panels, on the lesson's rows. After [`Error::Diverged`] the weights may be anything.
     #[inline]
-    pub fn step<F: Float>(
-        &self,
-        state: &mut State<F>,
-        network: &mut Network<F>,
-        lesson: &mut Lesson<'_, F>,
-        on_panels: bool,
-    ) -> Result<Step> {
-        let (settings, progress, rows) = (self.settings, &mut state.progress, lesson.rows.len());
+    pub fn step(&mut self, lesson: &mut Lesson<'_, F>, on_panels: bool) -> Result<Step> {
+        let Self { settings, state, network, .. } = self;
+        let (progress, rows) = (&mut state.progress, lesson.rows.len());
         let rate = settings.schedule.rate(self.base_rate, progress.schedule_steps);
         let dropout =
             self.dropout_key.map(|key| Dropout { rate: settings.dropout, key: derive(key, progress.steps) });
@@ -91,9 +106,12 @@ impl<'a> Stepper<'a> {
             Ok(()) if loss.is_finite() => {
                 progress.steps = progress.steps.saturating_add(1);
                 progress.schedule_steps = progress.schedule_steps.saturating_add(1);
+                state.guard.record_step(loss * share, rows);
                 Ok(Step { number: progress.steps, loss: loss * share, rate })
             }
-            Ok(()) | Err(NonFiniteGradient { .. } | Overflow { .. }) => Err(self.diverged(progress.epochs)),
+            Ok(()) | Err(NonFiniteGradient { .. } | Overflow { .. }) => {
+                Err(self.diverged(self.state.progress.epochs))
+            }
             Err(other) => Err(other.into()),
         }
     }
@@ -102,26 +120,47 @@ impl<'a> Stepper<'a> {
         Error::Diverged { epoch: epochs_finished.saturating_add(1), rate: self.base_rate }
     }
 
-    /// Catches what the last step did, which no loss has shown yet.
-    pub fn check_weights<F: Float>(&self, state: &State<F>, network: &Network<F>) -> Result<()> {
-        network.check_parameters().map_err(|_| self.diverged(state.progress.epochs))
+    /// Has the guard judge the weights. `latest` has the rows that the call met last, in the epoch after `epochs`.
+    pub fn judge(&mut self, latest: &Lesson<'_, F>, epochs: u64, evidence: Evidence) -> Result<()> {
+        let rows = latest.rows.len();
+        let probed = rows.min(PROBE_ROWS);
+        let State { guard, workspace, .. } = self.state;
+        let verdict = guard.judge(self.network, epochs, evidence, |network, trial| match trial {
+            Trial::Probe => network
+                .mean_loss(&Lesson { rows: latest.rows.part(rows - probed, probed), ..*latest }, workspace),
+            Trial::LatestRows => network.mean_loss(latest, workspace),
+        });
+        verdict.map_err(|blow_up| self.diverged(blow_up.epochs_before))
     }
 
-    /// Ends a call, and undoes the damage if it diverged.
-    pub fn finish<F: Float, T>(
-        &self,
-        state: &mut State<F>,
-        network: &mut Network<F>,
-        result: Result<T>,
-    ) -> Result<T> {
-        state.optimizer.set_rate(self.base_rate);
-        if result.is_err()
-            && (matches!(result, Err(Error::Diverged { .. })) || network.check_parameters().is_err())
-        {
-            (state.progress, state.best) = (state.rollback.restore(network), None);
-            state.optimizer.reset();
+    /// Undoes the damage if the call diverged.
+    pub fn finish<T>(&mut self, result: Result<T>) -> Result<T> {
+        let is_damaged = match &result {
+            Ok(_) => false,
+            Err(Error::Diverged { .. }) => true,
+            Err(_) => self.network.check_parameters().is_err(),
+        };
+        if is_damaged {
+            self.state.progress = self.state.guard.roll_back(self.network);
+            self.state.best = None;
+            self.state.optimizer.reset();
         }
         result
+    }
+
+    fn single_step(&mut self, lesson: &mut Lesson<'_, F>) -> Result<Step> {
+        self.state.guard.before_steps(self.network, self.state.progress);
+        let step = self.step(lesson, false)?;
+        let epochs = self.state.progress.epochs;
+        if self.state.guard.stretch_steps() >= STRETCH_STEPS {
+            self.state.guard.end_stretch(epochs);
+        }
+        let evidence = Evidence {
+            stretch_rows: lesson.rows.len().saturating_mul(STRETCH_STEPS as usize),
+            tolerated_growth: SLICE_GROWTH,
+            step_loss: Some(step.loss),
+        };
+        self.judge(lesson, epochs, evidence).map(|()| step)
     }
 }
 
@@ -133,18 +172,18 @@ impl<F: Float> Trainer<F> {
     /// several rows since. Until there are any, as when each step has one row, they count as they stand.
     ///
     /// # Errors
-    /// As [`Run::fit`](crate::Run::fit), but one step cannot see a loss grow: it has diverged only once the loss or a
-    /// weight is not finite.
+    /// As [`Run::fit`](crate::Run::fit).
     pub fn step(&mut self, network: &mut Network<F>, samples: Samples<'_, F>) -> Result<Step> {
         let Self { loss, settings, state } = self;
         let mut lesson = F::prepare(&samples, &network.shape, &**loss, &settings.class_weights)?;
         F::check_rows(&lesson, network.outputs())?;
         let total_weight = weigh_in_stream(&mut lesson, state.progress.total_weight)?;
-        let stepper = Stepper::new(settings, state, network, loss.reads_logits())?;
-        state.progress.total_weight = total_weight;
-        let step = stepper.step(state, network, &mut lesson, false);
-        let step = step.and_then(|step| stepper.check_weights(state, network).map(|()| step));
-        stepper.finish(state, network, step)
+        settings.validate()?;
+        state.optimizer.validate()?;
+        let mut call = Call::new(settings, state, network, loss.reads_logits())?;
+        call.state.progress.total_weight = total_weight;
+        let step = call.single_step(&mut lesson);
+        call.finish(step)
     }
 }
 

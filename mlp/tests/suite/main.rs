@@ -25,6 +25,7 @@ mod network;
 mod pytorch;
 mod reference;
 mod scaling;
+mod slices;
 mod stored;
 mod streams;
 mod support;
