@@ -124,6 +124,8 @@ pub struct Judge {
     pub tolerance: f64,
     /// Beside the function's value, the size of the numbers whose rounding shows in it.
     pub size: f64,
+    /// The error that the derivative under test may have from its own rounding.
+    pub rounding: f64,
 }
 
 impl Judge {
@@ -156,19 +158,26 @@ impl Judge {
             // A smaller step has more noise, which must not excuse what a larger one found wrong.
             let noise = 16.0 * f64::EPSILON * (centre.abs() + self.size) / h;
             let floor = wrong.map_or(noise / self.tolerance, |wrong| wrong.1).max(f64::MIN_POSITIVE);
-            let error = |a: f64, b: f64| ((a - b) / a.abs().max(b.abs()).max(floor)).abs();
+            let distance = |a: f64, b: f64, floor: f64| ((a - b) / a.abs().max(b.abs()).max(floor)).abs();
+            let analytic_floor = floor + self.rounding / self.tolerance;
+            let error = |a: f64, b: f64| distance(a, b, analytic_floor);
             let entry = |verdict| Entry {
                 location,
                 analytic,
                 numerical,
                 relative_error: error(analytic, numerical),
-                is_faint: analytic.abs().max(numerical.abs()) < floor / 1000.0,
+                is_faint: analytic.abs().max(numerical.abs()) < analytic_floor / 1000.0,
                 verdict,
             };
 
-            if error(sides[0], sides[1]) <= 4.0 * self.tolerance {
+            if distance(sides[0], sides[1], floor) <= 4.0 * self.tolerance {
                 if error(analytic, numerical) <= self.tolerance {
                     return entry(Verdict::Agrees);
+                }
+                // A faint kink nearby spoils the centred difference, but only one of the sides.
+                if wrong.is_none() && sides.iter().any(|&side| error(analytic, side) <= self.tolerance / 2.0)
+                {
+                    return entry(Verdict::Kink);
                 }
                 wrong = wrong.or(Some((entry(Verdict::Wrong), floor)));
             } else if steps_left == 0 && wrong.is_none() {

@@ -1,6 +1,7 @@
 //! The finite-difference check of a network, or of any function.
 
 use crate::differences::{Entry, GradientReport, Judge, Location};
+use crate::rounding::{self, Data};
 use crate::{assert_ran_and_passed, largest};
 use mlp::ndarray::{Array2, AsArray, Axis, Ix2};
 use mlp::{Backprop, Error, Float, LossFunction, Network, Result, Samples, Targets};
@@ -79,13 +80,14 @@ impl GradientCheck {
         targets: impl Into<Targets<'a, F>>,
     ) -> Result<GradientReport> {
         let problem = Problem::new(self, network, &loss, inputs, targets)?;
-        let mut entries = problem.parameters(problem.backprop.gradient())?;
+        let mut entries = problem.parameters(problem.backprop.gradient(), &[])?;
         entries.extend(problem.inputs()?);
         Ok(GradientReport { entries, tolerance: self.tolerance })
     }
 
     /// Checks a gradient that you computed, in the order of [`Network::parameters`]. One in `f32` carries that
-    /// type's rounding, so an error of a millionth of its largest entry passes.
+    /// type's rounding, which near a minimum can be large beside the gradient itself. So each entry may be off by eight
+    /// times what rounding is measured to do to it, when backpropagation runs in both types at 16 nearby points.
     ///
     /// # Errors
     /// As [`network`](Self::network), or the gradient has the wrong length.
@@ -98,12 +100,10 @@ impl GradientCheck {
         gradient: &[F],
     ) -> Result<GradientReport> {
         same_length(network.parameters().len(), gradient.len())?;
-        let mut problem = Problem::new(self, network, &loss, inputs, targets)?;
-        problem.least_size += largest(problem.backprop.gradient().iter().copied()) * F::epsilon().widen()
-            / f64::EPSILON
-            * self.step
-            / 2.0;
-        let entries = problem.parameters(&gradient.iter().map(|value| value.widen()).collect::<Vec<_>>())?;
+        let problem = Problem::new(self, network, &loss, inputs, targets)?;
+        let rounding = if size_of::<F>() == size_of::<f32>() { problem.rounding_in_f32()? } else { vec![] };
+        let gradient: Vec<f64> = gradient.iter().map(|value| value.widen()).collect();
+        let entries = problem.parameters(&gradient, &rounding)?;
         Ok(GradientReport { entries, tolerance: self.tolerance })
     }
 
@@ -142,7 +142,7 @@ impl GradientCheck {
             }
         }
         let size = least_size + largest(gradient.iter().copied().filter(|value| value.is_finite()));
-        Ok(Judge { step: self.step, tolerance: self.tolerance, size })
+        Ok(Judge { step: self.step, tolerance: self.tolerance, size, rounding: 0.0 })
     }
 
     fn chosen(&self, all: usize) -> Vec<usize> {
@@ -160,6 +160,16 @@ fn same_length(expected: usize, found: usize) -> Result<()> {
     } else {
         Err(Error::Shape { what: "the gradient's length", expected, found })
     }
+}
+
+/// The size of what rounding the outputs does to a loss. Near a minimum that is far more than the loss's own rounding.
+fn output_rounding(outputs: &Array2<f64>, targets: &Array2<f64>, loss: &dyn LossFunction<f64>) -> f64 {
+    let steepest = outputs.rows().into_iter().zip(targets.rows()).map(|(outputs, targets)| {
+        let mut slopes = vec![0.0; outputs.len()];
+        loss.loss_and_gradient(&outputs.to_vec(), &targets.to_vec(), &mut slopes);
+        largest(slopes)
+    });
+    largest(steepest) * largest(outputs.iter().copied())
 }
 
 /// A network with its data in `f64`, and the gradient that `mlp` computes.
@@ -189,11 +199,22 @@ impl<'a> Problem<'a> {
         backprop.loss_and_gradient_of(&network, loss, Samples::new(&inputs, &targets).weights(&weights))?;
         backprop.add_l2(&network, check.l2)?;
         // A loss on logits can be tiny and still carry the rounding of a sum near 1.
-        let least_size = f64::from(loss.reads_logits());
+        let least_size = if loss.reads_logits() {
+            1.0
+        } else {
+            output_rounding(&network.predict(&inputs)?, &targets, loss)
+        };
         Ok(Self { check, network, loss, inputs, targets, weights, backprop, least_size })
     }
 
-    fn parameters(&self, gradient: &[f64]) -> Result<Vec<Entry>> {
+    fn rounding_in_f32(&self) -> Result<Vec<f64>> {
+        let data =
+            Data { inputs: &self.inputs, targets: &self.targets, weights: &self.weights, l2: self.check.l2 };
+        rounding::errors(&self.network, self.loss, &data)
+    }
+
+    /// `rounding` has the error that each entry may have from its own type, or is empty.
+    fn parameters(&self, gradient: &[f64], rounding: &[f64]) -> Result<Vec<Entry>> {
         let samples = Samples::new(&self.inputs, &self.targets).weights(&self.weights);
         let loss = |network: &Network<f64>| {
             network.loss(self.loss, samples).unwrap_or(f64::NAN) + network.l2_penalty(self.check.l2)
@@ -203,6 +224,7 @@ impl<'a> Problem<'a> {
         let entries = self.check.chosen(own.len()).into_iter().filter_map(|index| {
             let (location, value) =
                 (Location::Parameter(self.network.place(index)?), self.network.parameters()[index]);
+            let judge = Judge { rounding: rounding.get(index).copied().unwrap_or(0.0), ..judge };
             let entry = judge.entry(location, [value, centre], [gradient[index], own[index]], |x| {
                 moved.parameters_mut()[index] = x;
                 loss(&moved)
@@ -216,7 +238,7 @@ impl<'a> Problem<'a> {
     /// An input moves only its own row's share of the loss.
     fn inputs(&self) -> Result<Vec<Entry>> {
         let (gradient, total) = (self.backprop.input_gradient()?, self.weights.iter().sum::<f64>());
-        let size = self.check.judge(self.backprop.gradient(), self.least_size)?.size;
+        let judge = self.check.judge(self.backprop.gradient(), self.least_size)?;
         let entries = self.check.chosen(gradient.len()).into_iter().map(|index| {
             let (row, column) = (index / gradient.ncols(), index % gradient.ncols());
             let [mut input, target] = [&self.inputs, &self.targets].map(|all| all.select(Axis(0), &[row]));
@@ -225,7 +247,7 @@ impl<'a> Problem<'a> {
                 input[(0, column)] = x;
                 share * self.network.loss(self.loss, Samples::new(&input, &target)).unwrap_or(f64::NAN)
             };
-            let judge = Judge { size: share * size, step: self.check.step, tolerance: self.check.tolerance };
+            let judge = Judge { size: share * judge.size, ..judge };
             judge.entry(
                 Location::Input { row, column },
                 [value, loss(value)],

@@ -5,6 +5,7 @@ mod differences;
 mod gradient;
 mod health;
 mod ln2;
+mod rounding;
 #[cfg(feature = "proptest")]
 pub mod strategies;
 mod symmetry;

@@ -114,6 +114,9 @@ fn kinks_are_reported_apart() {
         absolute(0.0).entries.iter().map(|entry| entry.verdict).collect::<Vec<_>>(),
         [Verdict::Kink, Verdict::Agrees]
     );
+    let faint = |x: &[f64]| x[0] + 3e-5 * (x[0] - 1e-9).max(0.0) + x[1];
+    let with_slope = |slope| GradientCheck::new().function(faint, &[0.0, 0.0], &[slope, 1.0]).unwrap();
+    assert!(with_slope(1.0).passed() && !with_slope(0.9999).passed());
     assert!(!absolute(1.1).passed() && !absolute(f64::NAN).passed());
     assert!(
         !GradientCheck::new().function(|x| x[0].abs(), &[0.0], &[0.0]).unwrap().passed(),
