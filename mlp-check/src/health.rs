@@ -1,12 +1,16 @@
 //! Why a network may not be learning.
 
 use crate::{Report, assert_ran_and_passed, largest, outcome};
-use mlp::ndarray::{ArrayView1, AsArray, Ix2};
-use mlp::{Activation, Backprop, Float, LossFunction, Network, Result, Targets, optim::norm};
+use mlp::ndarray::{ArrayView1, ArrayView2, AsArray, Ix2};
+use mlp::{Activation, Backprop, Float, Layer, LossFunction, Network, Result, Targets, optim::norm};
 use std::fmt;
 
 /// A layer's gradient this much smaller than the largest has vanished.
 const VANISHED: f64 = 1e-6;
+/// On scaled inputs, a unit's sums have a mean near 0 and a deviation near 1. A mean of this many deviations is far.
+const FAR_OFFSET: f64 = 10.0;
+/// And so is this deviation.
+const WIDE_DEVIATION: f64 = 100.0;
 
 /// One layer on the data.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +24,8 @@ pub struct LayerHealth {
     pub dead: usize,
     /// Units of a sigmoid, tanh or softmax within 1% of an end of their range, on 95% of the rows.
     pub saturated: usize,
+    /// Units of a first, hidden layer that the inputs' offset or scale drives far from where the activation bends.
+    pub unscaled: usize,
     /// The Euclidean norm of its weights.
     pub weight_norm: f64,
     /// That of their gradient.
@@ -42,10 +48,12 @@ impl HealthReport {
         let (strongest, mut problems) =
             (largest(self.layers.iter().map(|layer| layer.gradient_norm)), vec![]);
         for (index, layer) in self.layers.iter().enumerate() {
-            let problem = if 2 * layer.dead > layer.units {
-                "most units are dead; lower the learning rate, or use LeakyRelu"
-            } else if 2 * layer.saturated > layer.units && index + 1 < self.layers.len() {
+            let problem = if 2 * layer.saturated > layer.units && index + 1 < self.layers.len() {
                 "most units are saturated; scale the inputs, or lower the learning rate"
+            } else if 2 * layer.unscaled > layer.units {
+                "the inputs lie far from 0; centre and scale them"
+            } else if 2 * layer.dead > layer.units {
+                "most units are dead; lower the learning rate, or use LeakyRelu"
             } else if layer.gradient_norm <= VANISHED * strongest && self.loss != 0.0 {
                 "almost no gradient arrives; look for zero weights or flat units around it, or use fewer layers"
             } else {
@@ -67,9 +75,8 @@ impl fmt::Display for HealthReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "health: {}. The loss is {:.5}.", outcome(self), self.loss)?;
         write!(out, "\nlayer  activation       units   dead  saturated  |weights|  |gradient|")?;
-        for (index, LayerHealth { activation, units, dead, saturated, weight_norm, gradient_norm }) in
-            self.layers.iter().enumerate()
-        {
+        for (index, layer) in self.layers.iter().enumerate() {
+            let LayerHealth { activation, units, dead, saturated, weight_norm, gradient_norm, .. } = layer;
             write!(
                 out,
                 "\n{index:>5}  {:<15} {units:>6} {dead:>6} {saturated:>10}",
@@ -104,11 +111,29 @@ pub fn health<'a, F: Float>(
             units: values.ncols(),
             dead: count(is_dead),
             saturated: count(is_saturated),
+            unscaled: if index == 0 && network.layers().len() > 1 {
+                count_unscaled(&layer, inputs)
+            } else {
+                0
+            },
             weight_norm: norm(&network.parameters()[range.clone()]),
             gradient_norm: norm(&backprop.gradient()[range]),
         });
     }
     Ok(HealthReport { layers, loss })
+}
+
+/// A ReLU on such inputs is not flat, but it is always on or always off, and so cannot bend within the data.
+fn count_unscaled<F: Float>(layer: &Layer<'_, F>, inputs: ArrayView2<'_, F>) -> usize {
+    let products = inputs.mapv(F::widen).dot(&layer.weights.mapv(F::widen).t());
+    let is_unscaled = |(products, bias): &(ArrayView1<'_, f64>, &F)| {
+        let mean = products.mean().unwrap_or(0.0);
+        let deviation = products.std(0.0);
+        // A bias may make up for an offset, but a large bias alone is no fault of the inputs.
+        let offset = mean.abs().min((mean + bias.widen()).abs());
+        offset > FAR_OFFSET * deviation.max(1.0) || deviation > WIDE_DEVIATION
+    };
+    products.columns().into_iter().zip(layer.biases).filter(is_unscaled).count()
 }
 
 fn is_dead(activation: Activation, values: ArrayView1<'_, f64>) -> bool {

@@ -207,6 +207,26 @@ fn health_names_the_layer_that_ails() {
 }
 
 #[test]
+fn health_notices_inputs_far_from_zero_under_any_activation() {
+    use Activation::*;
+    let x = xor_inputs::<f32>() - 0.5;
+    for hidden in [Relu, LeakyRelu(0.1), Gelu, Silu, Softplus, Elu(1.0), Sin, Linear] {
+        let mut network = Network::builder(2).layer(16, hidden).layer(1, Sigmoid).build().unwrap();
+        assert_healthy(&network, BCE, &(&x + 2.0), &CLASSES);
+        for unscaled in [&x + 10_000.0, &x - 100.0, &x + &array![0.0, 10_000.0], &x * 10_000.0] {
+            let report = health(&network, BCE, &unscaled, &CLASSES).unwrap();
+            assert!(report.to_string().contains("layer 0: the inputs lie far from 0"), "{report}");
+        }
+
+        // Biases that make up for the offset make it harmless.
+        let mut first = network.layer_mut(0).unwrap();
+        first.biases.assign(&first.weights.dot(&array![-100.0, -100.0]));
+        assert_healthy(&network, BCE, &(&x + 100.0), &CLASSES);
+        assert_eq!(health(&network, BCE, &x, &CLASSES).unwrap().layers[0].unscaled, 0);
+    }
+}
+
+#[test]
 #[should_panic(expected = "finite differences: FAILED")]
 fn the_asserting_form_panics_with_the_report() {
     assert_gradients(&network::<f32>(Activation::Tanh), Scaled(1.0, 1.01), &xor_inputs(), &CLASSES);
