@@ -25,29 +25,30 @@ fn on_each_instruction_set(mut test: impl FnMut(InstructionSet)) {
 }
 
 /// A network, its loss, inputs and targets. `kind` chooses the activations and the loss.
-fn case<F: Float>(sizes: [usize; 3], rows: usize, kind: usize) -> (Network<F>, Loss, Array2<F>, Array2<F>) {
+fn case<F: Float>(sizes: &[usize], rows: usize, kind: usize) -> (Network<F>, Loss, Array2<F>, Array2<F>) {
+    let &[inputs, ref hidden @ .., outputs] = sizes else { panic!("a network has two sizes or more") };
     let (last, loss) = match kind % 5 {
-        0 if sizes[2] > 1 => (Softmax, Loss::CrossEntropy),
+        0 if outputs > 1 => (Softmax, Loss::CrossEntropy),
         0 | 1 => (Sigmoid, Loss::BinaryCrossEntropy),
         other => (
             ACTIVATIONS[kind / 11 % 11],
             [Loss::MeanSquaredError, Loss::MeanAbsoluteError, Loss::Huber(0.4)][other - 2],
         ),
     };
-    let mut network = Network::<F>::builder(sizes[0])
-        .layer(sizes[1], ACTIVATIONS[kind % 11])
-        .layer(sizes[2], last)
-        .build()
-        .unwrap();
+    let mut builder = Network::<F>::builder(inputs);
+    for (layer, &width) in hidden.iter().enumerate() {
+        builder = builder.layer(width, ACTIVATIONS[(kind + layer * (1 + kind / 11)) % 11]);
+    }
+    let mut network = builder.layer(outputs, last).build().unwrap();
     for (layer, width) in sizes[1..].iter().enumerate() {
         network.layer_mut(layer).unwrap().biases.assign(&values::<F>(1, *width).row(0));
     }
-    let x = values::<F>(rows, sizes[0]);
-    let y = Array2::from_shape_fn((rows, sizes[2]), |(row, class)| F::of(f64::from(row % sizes[2] == class)));
+    let x = values::<F>(rows, inputs);
+    let y = Array2::from_shape_fn((rows, outputs), |(row, class)| F::of(f64::from(row % outputs == class)));
     (network, loss, x, y)
 }
 
-fn compare<F: Float>(sizes: [usize; 3], rows: usize, kind: usize) {
+fn compare<F: Float>(sizes: &[usize], rows: usize, kind: usize) {
     let (network, loss, x, y) = case::<F>(sizes, rows, kind);
     let expected = specification::expected(&network.cast().unwrap(), loss, &widened(&x), &widened(&y));
 
@@ -58,7 +59,7 @@ fn compare<F: Float>(sizes: [usize; 3], rows: usize, kind: usize) {
         assert_close(
             &what("one output"),
             predictor.predict(x.row(0).as_slice().unwrap()).unwrap(),
-            &expected.outputs[..sizes[2]],
+            &expected.outputs[..network.outputs()],
         );
 
         // A first pass leaves NaN in the memory, to expose whatever is read before it is written.
@@ -73,7 +74,7 @@ fn compare<F: Float>(sizes: [usize; 3], rows: usize, kind: usize) {
         backprop.loss_and_gradient(&network, loss, &x, &y).unwrap();
         assert_close(&what("losses"), backprop.sample_losses(), &expected.sample_losses);
         // Scaled up, so that a mean over many rows or outputs cannot hide under the tolerance.
-        let scale = (rows * sizes[2]).min(50) as f64;
+        let scale = (rows * network.outputs()).min(50) as f64;
         let scaled = |values: Vec<f64>| values.into_iter().map(|value| value * scale).collect::<Vec<_>>();
         let found = |values: Vec<f64>| scaled(values).into_iter().map(F::of).collect::<Vec<_>>();
         assert_close(
@@ -104,8 +105,8 @@ fn kernels_equal_the_specification_around_each_edge() {
         // Each width meets each number of rows in each position.
         let width = |shift: usize| WIDTHS[(kind + kind / WIDTHS.len() * shift) % WIDTHS.len()];
         let (sizes, rows) = ([width(3), width(0), width(7)], ROWS[kind / WIDTHS.len()]);
-        compare::<f32>(sizes, rows, kind);
-        compare::<f64>(sizes, rows, kind);
+        compare::<f32>(&sizes, rows, kind);
+        compare::<f64>(&sizes, rows, kind);
     }
 }
 
@@ -114,42 +115,60 @@ fn small_networks_equal_the_specification() {
     const WIDTHS: [usize; 9] = [1, 2, 3, 4, 5, 8, 9, 15, 16];
     for kind in 0..9 * 9 * 9 {
         let (sizes, rows) = ([kind, kind / 9, kind / 81].map(|index| WIDTHS[index % 9]), 1 + kind % 34);
-        compare::<f32>(sizes, rows, kind);
-        compare::<f64>(sizes, rows, kind);
+        compare::<f32>(&sizes, rows, kind);
+        compare::<f64>(&sizes, rows, kind);
     }
+}
+
+fn compare_descent<F: Float>(sizes: &[usize], batch: usize, rate: f64, kind: usize) {
+    let (network, loss, x, y) = case::<F>(sizes, 3 * batch, kind);
+    let mut expected = network.cast::<f64>().unwrap();
+    for (x, y) in x.axis_chunks_iter(Axis(0), batch).zip(y.axis_chunks_iter(Axis(0), batch)) {
+        let gradient = specification::expected(&expected, loss, &widened(x), &widened(y)).gradient;
+        expected.parameters_mut().iter_mut().zip(gradient).for_each(|(w, g)| *w -= rate * g);
+    }
+    on_each_instruction_set(|set| {
+        let mut trainer = Trainer::new(loss, Sgd::new(rate)).batch_size(batch).shuffle(false).epochs(1);
+        let mut trained = network.clone();
+        trainer.fit(&mut trained, &x, &y).unwrap();
+        let what = format!("{sizes:?} × {batch}, kind {kind}, on {set:?}");
+        assert_close(&what, trained.parameters(), expected.parameters());
+    });
 }
 
 #[test]
 fn plain_descent_equals_the_specification() {
-    fn compare<F: Float>(sizes: [usize; 3], batch: usize, kind: usize) {
-        let (network, loss, x, y) = case::<F>(sizes, 3 * batch, kind);
-        let mut expected = network.cast::<f64>().unwrap();
-        for (x, y) in x.axis_chunks_iter(Axis(0), batch).zip(y.axis_chunks_iter(Axis(0), batch)) {
-            let gradient = specification::expected(&expected, loss, &widened(x), &widened(y)).gradient;
-            expected.parameters_mut().iter_mut().zip(gradient).for_each(|(w, g)| *w -= 0.25 * g);
-        }
-        on_each_instruction_set(|set| {
-            let mut trainer = Trainer::new(loss, Sgd::new(0.25)).batch_size(batch).shuffle(false).epochs(1);
-            let mut trained = network.clone();
-            trainer.fit(&mut trained, &x, &y).unwrap();
-            let what = format!("{sizes:?} × {batch}, kind {kind}, on {set:?}");
-            assert_close(&what, trained.parameters(), expected.parameters());
-        });
-    }
     const WIDTHS: [usize; 11] = [1, 3, 7, 8, 9, 16, 17, 25, 32, 47, 81];
     for kind in 0..363 {
         let sizes = [kind / 3, kind / 33, kind / 3 + kind / 33 * 4].map(|index| WIDTHS[index % 11]);
         let batch = if kind % 3 == 0 { 2 + kind % 19 } else { 1 };
-        compare::<f32>(sizes, batch, kind);
-        compare::<f64>(sizes, batch, kind);
+        compare_descent::<f32>(&sizes, batch, 0.25, kind);
+        compare_descent::<f64>(&sizes, batch, 0.25, kind);
+    }
+}
+
+#[test]
+fn networks_of_any_depth_equal_the_specification() {
+    const SMALL: [usize; 7] = [3, 16, 2, 9, 5, 8, 1];
+    const LARGER: [usize; 7] = [17, 4, 33, 8, 47, 2, 25];
+    for kind in 0..240 {
+        let layers = [1, 3, 4, 6][kind % 4];
+        let widths = if kind % 3 == 0 { SMALL } else { LARGER };
+        let sizes = Vec::from_iter((0..=layers).map(|index| widths[(kind + index) % 7]));
+        let rows = [1, 2, 7, 16, 21, 70, 130][kind / 4 % 7];
+        compare::<f32>(&sizes, rows, kind);
+        compare::<f64>(&sizes, rows, kind);
+        for batch in [1, rows] {
+            compare_descent::<f64>(&sizes, batch, 0.01, kind);
+        }
     }
 }
 
 #[test]
 fn wide_layers_equal_the_specification() {
     for (kind, rows) in [(0, 1), (2, 7), (3, 255), (6, 290)] {
-        compare::<f32>([401, 259, 70], rows, kind);
-        compare::<f64>([259, 401, 3], rows, kind);
+        compare::<f32>(&[401, 259, 70], rows, kind);
+        compare::<f64>(&[259, 401, 3], rows, kind);
     }
 }
 
