@@ -15,6 +15,7 @@ mod bad_input;
 mod checkpoints;
 #[cfg(target_os = "linux")]
 mod child;
+mod dropout;
 mod estimators;
 mod files;
 mod front_door;
