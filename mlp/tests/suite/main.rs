@@ -1,5 +1,7 @@
 //! `mlp` through its public API, in one program so that it is linked once.
 
+extern crate alloc;
+
 /// Runs each generic test for `f32` and for `f64`.
 macro_rules! in_both_types {
     ($($test:ident),* $(,)?) => {
@@ -23,6 +25,8 @@ mod limits;
 mod losses;
 mod metrics;
 mod network;
+#[cfg(feature = "onnx")]
+mod onnx;
 mod pytorch;
 mod reference;
 mod scaling;
