@@ -22,7 +22,7 @@ expect '^XOR +2-4-1 .* 4 of 4' logic_gates
 expect '^test accuracy (0\.9[5-9]|1)' circle
 expect '^test accuracy (0\.9[5-9]|1)' spiral
 expect '^4 of 4 checks passed' model_check
-expect '^[0-5] of 5 findings reproduced' report_1995
+expect '^[45] of 5 findings reproduced' report_1995
 expect '^26 of 26 symbols' symbols "$root/neural95/sets/57_26.NFS"
 expect '^The smallest size that succeeded' size_search
 expect 'stays up for (49[5-9]|500)' neuroevolution

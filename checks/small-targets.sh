@@ -9,19 +9,7 @@ need_packages qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 use_rust_target wasm32-unknown-unknown
 use_rust_target aarch64-unknown-linux-gnu
 
-# A second panic handler is an error if any dependency links std.
-mkdir -p "$tools/probe/src"
-cat > "$tools/probe/Cargo.toml" <<TOML
-[workspace]
-[package]
-name = "probe"
-edition = "2024"
-[dependencies]
-mlp = { path = "$PWD/mlp", default-features = false, features = ["bytes", "onnx"] }
-TOML
-echo '#![no_std] pub use mlp; #[panic_handler] fn halt(_: &core::panic::PanicInfo) -> ! { loop {} }' > "$tools/probe/src/lib.rs"
-cargo check -q --manifest-path "$tools/probe/Cargo.toml" --target wasm32-unknown-unknown
-echo "no dependency links std"
+checks/no-std.sh --target wasm32-unknown-unknown
 
 for simd in -simd128 +simd128; do
     RUSTFLAGS="-C target-feature=$simd" cargo build -q --release --manifest-path checks/wasm/Cargo.toml --target wasm32-unknown-unknown

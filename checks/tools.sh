@@ -12,6 +12,14 @@ need_packages() {
     $sudo apt-get install -y -qq "$@" >/dev/null
 }
 
+# Packages from PyPI, for the interpreter in $python.
+python=$tools/python/bin/python
+need_python_packages() {
+    python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+    "$python" -m pip --version >/dev/null 2>&1 || python3 -m venv --clear "$tools/python"
+    "$python" -m pip install -q --disable-pip-version-check --no-compile "$@"
+}
+
 # Where rustup is missing or offline, conda-forge has the same compilers. Takes a version and more packages.
 use_conda_rust() {
     local prefix=$tools/rust-$1

@@ -1,4 +1,4 @@
-//! The Rust side of `pytorch_and_onnx.py`.
+//! The Rust side of the Python checks beside it.
 //!
 //! `export FOLDER` writes models, each with its inputs and our outputs. `import FILE ACTIVATIONS INPUTS` prints our
 //! outputs for a `state_dict`.

@@ -1,4 +1,4 @@
-//! A `state_dict` as PyTorch saves it. `checks/pytorch-and-onnx.sh` tries the same against PyTorch itself.
+//! A `state_dict` as PyTorch saves it. `checks/pytorch.sh` tries the same against PyTorch itself.
 
 use crate::reference::{fixture, flat, matrix};
 use crate::support::{assert_close, assert_refused, classifier};
