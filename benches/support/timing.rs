@@ -1,8 +1,6 @@
 //! Timing, and the CPU's peak.
 
-use mlp::Float;
-use mlp::optim::cpu::{Cpu, Vector};
-use mlp::optim::dispatch;
+use mlp_simd::{Cpu, Vector, Vectorized, dispatch};
 use std::{hint::black_box, time::Instant};
 
 /// The median seconds of three calls or more, after a warm-up.
@@ -23,7 +21,7 @@ pub fn median(values: &mut [f64]) -> f64 {
 }
 
 /// The operations a second of one core that does nothing but multiply-add in registers.
-pub fn peak<F: Float>() -> f64 {
+pub fn peak<F: Vectorized>() -> f64 {
     const ROUNDS: usize = 200_000;
 
     /// Twelve registers of independent sums hide the latency on every current CPU.

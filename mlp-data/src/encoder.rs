@@ -59,7 +59,7 @@ impl Treatment {
         features[0] = value;
         if let (Self::Number { fill, .. }, true) = (self, value.is_nan()) {
             features.fill(F::one());
-            features[0] = F::nearest(*fill);
+            features[0] = F::of(*fill);
         }
     }
 
@@ -188,15 +188,15 @@ fn is_identifier<F: Float>(name: &str, position: usize, values: &[F]) -> bool {
     // Past 2²⁴, different identifiers round to the same `f32`.
     let are_different = || {
         let some = &values[..values.len().min(10_000)];
-        2 * BTreeSet::from_iter(some.iter().map(|value| value.widened().to_bits())).len() > some.len()
-            || values[0].widened() > 1e7
+        2 * BTreeSet::from_iter(some.iter().map(|value| value.widen().to_bits())).len() > some.len()
+            || values[0].widen() > 1e7
     };
-    counts && values[values.len() - 1].widened() < 1.5 * values.len() as f64 || says_so && are_different()
+    counts && values[values.len() - 1].widen() < 1.5 * values.len() as f64 || says_so && are_different()
 }
 
 fn fit_numbers<F: Float>(column: &Column<F>, values: &[F]) -> Result<Treatment> {
     let mut present: Vec<f64> =
-        values.iter().map(|value| value.widened()).filter(|value| !value.is_nan()).collect();
+        values.iter().map(|value| value.widen()).filter(|value| !value.is_nan()).collect();
     let (missing, middle, all_alike) =
         (values.len() - present.len(), present.len() / 2, present.iter().all(|value| *value == present[0]));
     if all_alike && column.different_numbers().is_some_and(|count| count > 1) {

@@ -30,7 +30,7 @@ impl Gate {
             Self::And => bit(row, 0) & bit(row, 1),
             Self::Or => bit(row, 0) | bit(row, 1),
         };
-        let inputs = Array2::from_shape_fn((4, 2), |(row, column)| F::nearest(bit(row, column) as f64));
+        let inputs = Array2::from_shape_fn((4, 2), |(row, column)| F::of(bit(row, column) as f64));
         Dataset { inputs, targets: (0..4).map(answer).collect() }
     }
 }
@@ -156,7 +156,7 @@ impl Generator {
         let points = (0..count).map(|index| {
             let [u, v, size, angle]: [f64; 4] = random.random();
             let distance = self.noise * (-2.0 * libm::log(1.0 - size)).sqrt();
-            offset(self.pattern.point(index, [u, v]), distance, TAU * angle).map(F::nearest)
+            offset(self.pattern.point(index, [u, v]), distance, TAU * angle).map(F::of)
         });
         Ok(Dataset {
             inputs: memory::collect("the points", points)?.into(),

@@ -113,5 +113,5 @@ fn convert<F: Float, T: Into<f64>, const N: usize>(
     data: &[u8],
     read: impl Fn([u8; N]) -> T,
 ) -> Result<Vec<F>> {
-    memory::collect("the file's values", data.as_chunks().0.iter().map(|&cell| F::nearest(read(cell).into())))
+    memory::collect("the file's values", data.as_chunks().0.iter().map(|&cell| F::of(read(cell).into())))
 }

@@ -1,7 +1,9 @@
 //! Gradient clipping.
 
 use crate::optimizer::finite;
-use crate::{Allowed, Float, Result};
+use crate::{Float, Result};
+use mlp_simd::Allowed;
+use mlp_simd::scan;
 
 /// A bound on the gradient, applied before the optimizer sees it.
 ///
@@ -28,7 +30,7 @@ impl Clip {
     /// It is not finite and above 0.
     pub fn validate(self) -> Result<()> {
         let (Self::Norm(limit) | Self::Value(limit)) = self;
-        Allowed::Positive.check("the clipping limit", limit)
+        Ok(Allowed::Positive.check("the clipping limit", limit)?)
     }
 
     /// Clips `gradient` in place.
@@ -67,7 +69,7 @@ pub fn norm<F: Float>(values: &[F]) -> f64 {
 
 /// Two numbers whose product is the norm. The first is 1 unless the squares leave the type's range.
 fn factored_norm<F: Float>(values: &[F]) -> (f64, f64) {
-    let squares = F::sum_of_squares(values);
+    let squares = scan::sum_of_squares(values);
     let safe = (F::min_positive_value() / F::epsilon()).widen()..f64::INFINITY;
     if safe.contains(&squares) || squares.is_nan() {
         return (1.0, libm::sqrt(squares));

@@ -1,6 +1,7 @@
-//! What can go wrong, and the ranges that settings are held to.
+//! What can go wrong.
 
 use alloc::string::String;
+use mlp_simd::OutOfRange;
 
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = core::result::Result<T, E>;
@@ -63,32 +64,8 @@ pub enum Error {
     State(String),
 }
 
-/// The values that a setting may take. None includes NaN or an infinity.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs)]
-pub enum Allowed {
-    Finite,
-    NonNegative,
-    Positive,
-    /// From 0 to just under 1.
-    Fraction,
-    /// From just over 0 to 1.
-    Shrinking,
-    Growing,
-}
-
-#[allow(missing_docs)]
-impl Allowed {
-    #[inline]
-    pub fn check(self, name: &'static str, found: f64) -> Result<()> {
-        let (holds, need) = match self {
-            Self::Finite => (true, "finite"),
-            Self::NonNegative => (found >= 0.0, "finite and at least 0"),
-            Self::Positive => (found > 0.0, "finite and above 0"),
-            Self::Fraction => ((0.0..1.0).contains(&found), "at least 0 and below 1"),
-            Self::Shrinking => (found > 0.0 && found <= 1.0, "above 0 and at most 1"),
-            Self::Growing => (found >= 1.0, "finite and at least 1"),
-        };
-        if holds && found.is_finite() { Ok(()) } else { Err(Error::Setting { name, need, found }) }
+impl From<OutOfRange> for Error {
+    fn from(OutOfRange { name, need, found }: OutOfRange) -> Self {
+        Self::Setting { name, need, found }
     }
 }

@@ -7,20 +7,14 @@ extern crate alloc;
 extern crate std;
 
 mod clip;
-#[doc(hidden)]
-pub mod cpu;
 mod error;
-mod float;
 mod optimizer;
 mod optimizers;
 mod schedule;
 
 pub use clip::{Clip, norm};
-pub use cpu::InstructionSet;
-#[doc(hidden)]
-pub use error::Allowed;
 pub use error::{Error, Result};
-pub use float::Float;
+pub use mlp_simd::{Float, InstructionSet};
 pub use optimizer::{Optimizer, State};
 pub use optimizers::{Adam, AdamW, Momentum, Nesterov, RmsProp, Rprop, Sgd};
 pub use schedule::Schedule;

@@ -1,8 +1,10 @@
 //! The interface of every optimizer.
 
-use crate::{Allowed, Error, Float, Result};
+use crate::{Error, Float, Result};
 use alloc::{boxed::Box, collections::BTreeMap, format, string::String, vec::Vec};
 use core::ops::Range;
+use mlp_simd::Allowed;
+use mlp_simd::scan;
 
 /// A rule that moves parameters against their gradient.
 ///
@@ -60,7 +62,7 @@ pub trait Optimizer<F: Float>: Send {
     /// # Errors
     /// [`Error::Setting`] names the first that is out of range.
     fn validate(&self) -> Result<()> {
-        Allowed::NonNegative.check("the learning rate", self.rate())
+        Ok(Allowed::NonNegative.check("the learning rate", self.rate())?)
     }
 
     /// Says which parameters are weights; the rest are biases. The ranges ascend and do not overlap.
@@ -152,7 +154,7 @@ pub(crate) fn same_length(what: &'static str, expected: usize, found: usize) -> 
 }
 
 pub(crate) fn finite<F: Float>(gradient: &[F]) -> Result<()> {
-    match F::first_non_finite(gradient) {
+    match scan::first_non_finite(gradient) {
         None => Ok(()),
         Some(index) => Err(Error::NonFiniteGradient { index, found: gradient[index].widen() }),
     }

@@ -1,6 +1,7 @@
 //! Learning-rate schedules.
 
-use crate::{Allowed, Result};
+use crate::Result;
+use mlp_simd::Allowed;
 
 /// The learning rate as a function of the step `t`, counted from 0. Schedules advance by steps, not epochs.
 ///
@@ -85,13 +86,14 @@ impl Schedule {
         match self.decay {
             Decay::Constant => Ok(()),
             Decay::Step { every, factor } => {
-                Allowed::Growing.check("the schedule's interval", every as f64)?;
-                Allowed::Shrinking.check("the schedule's factor", factor)
+                Allowed::AtLeastOne.check("the schedule's interval", every as f64)?;
+                Allowed::AboveZeroToOne.check("the schedule's factor", factor)
             }
             Decay::InverseTime { decay } => Allowed::NonNegative.check("the schedule's decay", decay),
-            Decay::Cosine { total_steps } => Allowed::Growing
+            Decay::Cosine { total_steps } => Allowed::AtLeastOne
                 .check("the cosine's steps after the warm-up", total_steps as f64 - self.warmup_steps as f64),
-        }
+        }?;
+        Ok(())
     }
 
     /// The rate in step `step`, given the base rate.

@@ -1,7 +1,7 @@
 //! The activations. Their arithmetic is in `engine/kernels/activation.rs`.
 
 use crate::Result;
-use mlp_optim::Allowed;
+use mlp_simd::Allowed;
 
 /// What a layer applies to `z = W x + b`. Any of them may stand in any layer.
 ///

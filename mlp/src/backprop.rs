@@ -7,7 +7,8 @@ use crate::error::{below, same_size};
 use crate::samples::check_finite;
 use crate::{Error, Float, LossFunction, Network, Result, Samples, Targets};
 use alloc::{vec, vec::Vec};
-use mlp_optim::{Allowed, cpu::Aligned};
+use mlp_simd::scan;
+use mlp_simd::{Aligned, Allowed};
 use ndarray::{Array2, ArrayView2, AsArray, Ix2};
 
 /// The gradient of a network, and the memory to compute it. It does not borrow the network, and serves any other
@@ -163,7 +164,7 @@ impl<F: Float> Backprop<F> {
         if !F::read_values(&job, self.shape.layers.len() - 1, &mut self.outputs, &mut self.workspace) {
             return Err(network.blame("an output"));
         }
-        self.kept = Some(Kept { rows, logits, fingerprint: F::fingerprint(network.parameters()) });
+        self.kept = Some(Kept { rows, logits, fingerprint: scan::fingerprint(network.parameters()) });
         Ok(in_rows(&self.outputs, network.outputs()))
     }
 
@@ -179,7 +180,7 @@ impl<F: Float> Backprop<F> {
     ) -> Result<()> {
         let Kept { rows, logits, fingerprint } = self.kept.ok_or(NO_FORWARD)?;
         let (job, output_gradient) = (self.job(network, logits)?, Matrix::new(output_gradient.into()));
-        if F::fingerprint(network.parameters()) != fingerprint {
+        if scan::fingerprint(network.parameters()) != fingerprint {
             return Err(Error::Usage(
                 "the network's weights are not those of the last forward pass: call forward with this network first",
             ));

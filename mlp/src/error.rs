@@ -2,6 +2,7 @@
 
 use crate::{Activation, Loss, Place};
 use alloc::{boxed::Box, string::String};
+use mlp_simd::OutOfRange;
 
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = core::result::Result<T, E>;
@@ -76,6 +77,12 @@ pub enum Error {
     #[cfg(feature = "std")]
     #[error("cannot {action} {}: {cause}", path.display())]
     Io { action: &'static str, path: std::path::PathBuf, cause: std::io::Error },
+}
+
+impl From<OutOfRange> for Error {
+    fn from(OutOfRange { name, need, found }: OutOfRange) -> Self {
+        Self::Setting { name, need, found }
+    }
 }
 
 impl From<mlp_optim::Error> for Error {

@@ -6,7 +6,7 @@ use crate::engine::single::Packed;
 use crate::engine::source::Matrix;
 use crate::engine::{self, Job, Lesson, single};
 use crate::{Loss, LossFunction, Result, Samples, samples};
-use mlp_optim::cpu::Aligned;
+use mlp_simd::Aligned;
 
 /// `f32` or `f64`. The trait is sealed.
 pub trait Float: mlp_optim::Float + Engine {}
@@ -18,7 +18,7 @@ impl Float for f64 {}
 /// level of optimisation, and not in each user's crate.
 macro_rules! engine {
     ($($module:ident::$name:ident$(<$life:lifetime>)?($($argument:ident: $type:ty),*) -> $result:ty;)*) => {
-        pub trait Engine: mlp_optim::Float {$(
+        pub trait Engine: mlp_simd::Vectorized {$(
             #[doc(hidden)]
             fn $name$(<$life>)?($($argument: $type),*) -> $result where Self: Float;
         )*}

@@ -3,7 +3,7 @@
 use crate::engine::plan::Dense;
 use crate::{Activation, Error, Float, Result};
 use alloc::boxed::Box;
-use mlp_optim::Allowed;
+use mlp_simd::Allowed;
 
 /// The built-in losses of one sample, with `K` outputs `y`, logits `z`, targets `t`, and `r = y − t`.
 /// A batch's loss is the mean over its samples.

@@ -6,7 +6,7 @@ use crate::engine::source::{Matrix, Rows, View};
 use crate::error::{below, same_size};
 use crate::{Activation, Error, Float, Loss, LossFunction, Result};
 use alloc::vec::Vec;
-use mlp_optim::Allowed;
+use mlp_simd::Allowed;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, AsArray, Axis, Ix1, Ix2};
 
 /// How far a row of class probabilities may be from summing to 1: enough for three times 0.33.

@@ -179,7 +179,7 @@ impl Notation {
                 (_, point, comma) => point.or(comma),
             },
         };
-        match value.map(F::nearest) {
+        match value.map(F::of) {
             Some(value) if value.is_finite() => Ok(value),
             Some(_) if size_of::<F>() == 4 => Err("is not a finite number in f32"),
             Some(_) => Err("is not a finite number"),

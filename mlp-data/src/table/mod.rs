@@ -229,12 +229,8 @@ impl<F: Float> Table<F> {
             }
             Nature::Numbers => {}
         }
-        let mut values: Vec<f64> = column
-            .numbers(None)?
-            .iter()
-            .map(|value| value.widened())
-            .filter(|value| !value.is_nan())
-            .collect();
+        let mut values: Vec<f64> =
+            column.numbers(None)?.iter().map(|value| value.widen()).filter(|value| !value.is_nan()).collect();
         let rows = values.len();
         values.sort_by(f64::total_cmp);
         values.dedup();

@@ -1,12 +1,13 @@
 //! Optimizers that give each parameter its own step size.
 
 use super::{Core, Rule, Setting, core_methods, setter};
-use crate::{Allowed, Error, Float, Optimizer, Result, State};
+use crate::{Error, Float, Optimizer, Result, State};
 use alloc::{borrow::ToOwned, vec::Vec};
 use core::ops::Range;
+use mlp_simd::Allowed;
 
-const BETA1: Setting = ("beta1", 0.9, Allowed::Fraction);
-const BETA2: Setting = ("beta2", 0.999, Allowed::Fraction);
+const BETA1: Setting = ("beta1", 0.9, Allowed::FromZeroBelowOne);
+const BETA2: Setting = ("beta2", 0.999, Allowed::FromZeroBelowOne);
 const EPSILON: Setting = ("epsilon", 1e-8, Allowed::Positive);
 
 /// Adam (Kingma and Ba, 2015). In step `t`, counted from 1:
@@ -176,7 +177,7 @@ pub struct RmsProp<F: Float> {
 impl<F: Float> RmsProp<F> {
     /// RMSprop at this learning rate, with ρ = 0.99 and ε = 1e-8.
     pub fn new(rate: f64) -> Self {
-        Self { core: Core::new(rate, [("rho", 0.99, Allowed::Fraction), EPSILON]) }
+        Self { core: Core::new(rate, [("rho", 0.99, Allowed::FromZeroBelowOne), EPSILON]) }
     }
 
     setter! {
@@ -213,8 +214,8 @@ impl<F: Float> Rprop<F> {
     /// Rprop with this first step, factors of 0.5 and 1.2, and steps from 1e-6 to 50.
     pub fn new(rate: f64) -> Self {
         let settings = [
-            ("eta_minus", 0.5, Allowed::Shrinking),
-            ("eta_plus", 1.2, Allowed::Growing),
+            ("eta_minus", 0.5, Allowed::AboveZeroToOne),
+            ("eta_plus", 1.2, Allowed::AtLeastOne),
             ("step_min", 1e-6, Allowed::Positive),
             ("step_max", 50.0, Allowed::Positive),
         ];

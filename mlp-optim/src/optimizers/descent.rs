@@ -1,9 +1,10 @@
 //! Gradient descent, plain and with momentum.
 
 use super::{Core, Rule, Setting, core_methods, setter};
-use crate::{Allowed, Float, Optimizer, Result, State};
+use crate::{Float, Optimizer, Result, State};
+use mlp_simd::Allowed;
 
-const MOMENTUM: Setting = ("momentum", 0.9, Allowed::Fraction);
+const MOMENTUM: Setting = ("momentum", 0.9, Allowed::FromZeroBelowOne);
 
 /// Stochastic gradient descent: `w ← w − rate × g`.
 #[derive(Clone, Debug)]

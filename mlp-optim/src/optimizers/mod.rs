@@ -7,11 +7,13 @@ pub(crate) mod sweep;
 pub use adaptive::{Adam, AdamW, RmsProp, Rprop};
 pub use descent::{Momentum, Nesterov, Sgd};
 
-use crate::cpu::Aligned;
 use crate::optimizer::same_length;
-use crate::{Allowed, Error, Float, Result, State};
+use crate::{Error, Float, Result, State};
 use alloc::format;
 use core::ops::Range;
+use mlp_simd::Aligned;
+use mlp_simd::Allowed;
+use mlp_simd::scan;
 use sweep::{Rule, Slices};
 
 /// A setting's name, value and range.
@@ -61,7 +63,7 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
         if self.checked {
             return Ok(());
         }
-        self.settings.iter().try_for_each(|&(name, value, allowed)| check(name, value, allowed))
+        Ok(self.settings.iter().try_for_each(|&(name, value, allowed)| check(name, value, allowed))?)
     }
 
     /// Checks all but the gradient's values, and makes the buffers.
@@ -94,7 +96,7 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
             parameters: &mut parameters[range.clone()],
             gradient: &gradient[range.clone()],
         };
-        F::sweep(rule, slices).map_err(|index| Error::Overflow { index: range.start + index })
+        sweep::sweep(rule, slices).map_err(|index| Error::Overflow { index: range.start + index })
     }
 
     /// A whole step that treats weights and biases alike.
@@ -125,7 +127,7 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
         same_length("the list of buffers", if state.steps > 0 { BUFFERS } else { 0 }, state.buffers.len())?;
         for (buffer, values) in restored.buffers.iter_mut().zip(&state.buffers) {
             same_length("each buffer", state.buffers[0].len(), values.len())?;
-            if let Some(index) = F::first_non_finite(values) {
+            if let Some(index) = scan::first_non_finite(values) {
                 return Err(Error::State(format!("entry {index} of a buffer is {}", values[index])));
             }
             *buffer = Aligned::copy_of(values);

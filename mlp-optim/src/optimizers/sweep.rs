@@ -1,9 +1,9 @@
 //! Every optimizer's arithmetic, as one pass over the parameters.
 
-use crate::cpu::{Cpu, Four, Lanewise, Vector, threads};
-use crate::float::Kernels;
-use crate::{Float, dispatch};
 use core::ops::Range;
+use mlp_simd::scan;
+use mlp_simd::{Cpu, Four, Lanewise, Vector, threads};
+use mlp_simd::{Float, Vectorized, dispatch, precompiled};
 
 /// One step of an optimizer, with the numbers that it needs.
 #[derive(Clone, Copy)]
@@ -25,6 +25,13 @@ pub struct Slices<'a, F> {
 /// Applies the rule. At a result that is not finite it stops, without storing that, and returns its index.
 #[inline]
 pub fn sweep<F: Float>(rule: &Rule, slices: &mut Slices<'_, F>) -> Result<(), usize> {
+    type Sweep<F> = fn(&Rule, &mut Slices<'_, F>) -> Result<(), usize>;
+    static SINGLE: Sweep<f32> = on_threads;
+    static DOUBLE: Sweep<f64> = on_threads;
+    precompiled::<Sweep<F>>(&SINGLE, &DOUBLE)(rule, slices)
+}
+
+fn on_threads<F: Vectorized>(rule: &Rule, slices: &mut Slices<'_, F>) -> Result<(), usize> {
     // A square root, a division and seven trips to memory cost about as much as 16 multiply-adds.
     let work_per_vector = if matches!(rule, Rule::Sgd { .. }) { 4 } else { 16 };
     match threads::helpers(slices.parameters.len() / F::LANES * work_per_vector) {
@@ -34,12 +41,12 @@ pub fn sweep<F: Float>(rule: &Rule, slices: &mut Slices<'_, F>) -> Result<(), us
 }
 
 #[inline]
-fn alone<F: Float>(rule: &Rule, slices: &mut Slices<'_, F>) -> Result<(), usize> {
+fn alone<F: Vectorized>(rule: &Rule, slices: &mut Slices<'_, F>) -> Result<(), usize> {
     dispatch!(F, cpu => apply(cpu, rule, slices))
 }
 
 #[inline(never)]
-fn share<F: Float>(rule: &Rule, slices: &mut Slices<'_, F>, helpers: usize) -> Result<(), usize> {
+fn share<F: Vectorized>(rule: &Rule, slices: &mut Slices<'_, F>, helpers: usize) -> Result<(), usize> {
     let middle = (slices.parameters.len() / 2).next_multiple_of(F::LANES);
     let (parameters, gradient) = (slices.parameters.split_at_mut(middle), slices.gradient.split_at(middle));
     let [a, b] = slices.state.each_mut().map(|state| state.split_at_mut(middle.min(state.len())));
@@ -192,5 +199,5 @@ fn check<V: Lanewise>(cpu: Cpu<V>, at: usize, probe: V) -> Result<(), usize> {
     if cpu.is_finite(probe) {
         return Ok(());
     }
-    Err(at + V::Scalar::first_non_finite(V::scalars(&[probe.to_line()])).unwrap_or(0))
+    Err(at + scan::first_non_finite(V::scalars(&[probe.to_line()])).unwrap_or(0))
 }

@@ -13,8 +13,9 @@ use crate::Float;
 use alloc::vec::Vec;
 use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use mlp_optim::cpu::{Aligned, Cpu, Vector, threads};
-use mlp_optim::with_cpu;
+use mlp_simd::scan;
+use mlp_simd::with_cpu;
+use mlp_simd::{Aligned, Cpu, Vector, threads};
 
 /// Working memory. It grows when needed, and fits any network.
 #[derive(Debug, Default)]
@@ -233,7 +234,7 @@ impl<F: Float> Learning<'_, F> {
             |workspace, helpers| self.run(cpu, rows.start..rows.start + half, first, workspace, helpers),
             |workspace, helpers| self.run(cpu, rows.start + half..rows.end, second, workspace, helpers),
         );
-        F::add_scaled(gradient, F::one(), &spare);
+        scan::add_scaled(gradient, F::one(), &spare);
         workspace.spare_gradients.push(spare);
         first + second
     }

@@ -7,8 +7,8 @@ use super::tile::Tile;
 use super::walk::Part;
 use super::{Job, Lesson};
 use crate::Float;
-use mlp_optim::cpu::{Vector, threads};
-use mlp_optim::vectorized;
+use mlp_simd::vectorized;
+use mlp_simd::{Vector, threads};
 
 impl Job<'_> {
     /// [`walk_forward`](Self::walk_forward). For a run of rows, `long_rows` may hold the first layer's panels.

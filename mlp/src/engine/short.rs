@@ -8,8 +8,8 @@ use super::tile::Tile;
 use super::walk::Part;
 use super::{Job, Lesson};
 use crate::Float;
-use mlp_optim::cpu::{Aligned, Cpu, Vector};
-use mlp_optim::vectorized;
+use mlp_simd::vectorized;
+use mlp_simd::{Aligned, Cpu, Vector};
 
 /// The most units of a short step.
 const MAX_UNITS: usize = 2;

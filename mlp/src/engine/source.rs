@@ -1,6 +1,7 @@
 //! The user's rows, as the engine reads them.
 
 use crate::Float;
+use mlp_simd::scan;
 use ndarray::{ArrayBase, ArrayView2, Ix2, ViewRepr};
 
 /// `ArrayView`, spelled so that its lifetime can shrink.
@@ -37,7 +38,7 @@ impl<'a, F: Float> Matrix<'a, F> {
     /// The row and column of the first NaN or infinity.
     pub fn first_non_finite(&self) -> Option<(usize, usize)> {
         let clean = match self.view.as_slice_memory_order() {
-            Some(all) => F::first_non_finite(all).is_none(),
+            Some(all) => scan::first_non_finite(all).is_none(),
             None => self.view.fold(true, |clean, value| clean & value.is_finite()),
         };
         if clean {

@@ -2,8 +2,8 @@
 
 use super::plan::{Layout, Plan};
 use core::ops::Range;
-use mlp_optim::Float;
-use mlp_optim::cpu::{Cpu, Vector, threads};
+use mlp_simd::Float;
+use mlp_simd::{Cpu, Vector, threads};
 
 /// The most lanes that a vector has.
 pub const MAX_LANES: usize = 16;

@@ -12,7 +12,7 @@ use super::{Dropout, tile::Tile};
 use crate::samples::{TargetData, Weights};
 use crate::{Activation, Float, Loss, LossFunction};
 use core::ops::Range;
-use mlp_optim::cpu::Vector;
+use mlp_simd::Vector;
 
 /// What every pass needs.
 #[derive(Clone, Copy)]

@@ -8,8 +8,9 @@ use crate::samples::{check_finite, check_sample_weights};
 use crate::{Activation, Epoch, Error, Float, Loss, Network, Result, Samples, Stop, Targets, Trainer};
 use alloc::{boxed::Box, string::String, vec, vec::Vec};
 use core::marker::PhantomData;
-use mlp_optim::cpu::threads;
-use mlp_optim::{AdamW, Allowed, Schedule};
+use mlp_optim::{AdamW, Schedule};
+use mlp_simd::Allowed;
+use mlp_simd::threads;
 use ndarray::{ArrayView2, AsArray, Ix1};
 
 /// What an observer of a fit is told after each epoch of each member.
@@ -175,8 +176,9 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
                 found: self.members as f64,
             });
         }
-        Allowed::Growing.check("the number of folds", self.folds as f64)?;
-        self.epochs.map_or(Ok(()), |epochs| Allowed::Growing.check("the number of epochs", epochs as f64))?;
+        Allowed::AtLeastOne.check("the number of folds", self.folds as f64)?;
+        self.epochs
+            .map_or(Ok(()), |epochs| Allowed::AtLeastOne.check("the number of epochs", epochs as f64))?;
         let scaler = if self.scale {
             Scaler::fit(task.inputs, &task.rows, if self.clip { Role::ClippedInputs } else { Role::Inputs })
         } else {

@@ -16,7 +16,7 @@ use crate::error::same_size;
 use crate::samples::check_finite;
 use crate::{Float, Network, Result, Scratch, memory};
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
-use mlp_optim::cpu::threads;
+use mlp_simd::threads;
 use ndarray::{Array2, ArrayView2, Axis};
 use scaler::Scaler;
 

@@ -4,6 +4,7 @@ use super::bad_file;
 use crate::engine::plan::Shape;
 use crate::{Float, Network, Result};
 use alloc::{borrow::Cow, collections::BTreeMap, format, string::String, vec, vec::Vec};
+use mlp_simd::scan;
 use safetensors::tensor::{Dtype, Metadata, View};
 
 /// The limit of safetensors, which its writer applies.
@@ -108,7 +109,7 @@ impl<'a> Tensors<'a> {
         let tensor = self.take(name, &[len])?;
         let mut values = vec![F::zero(); len];
         tensor.read_into(&mut values);
-        F::first_non_finite(&values)
+        scan::first_non_finite(&values)
             .map_or(Ok(values), |index| Err(bad_file(format!("entry {index} of {name} is not finite"))))
     }
 

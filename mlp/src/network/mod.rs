@@ -14,7 +14,8 @@ use crate::{Activation, Error, Float, Result, memory};
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 use core::fmt;
 use core::ops::Range;
-use mlp_optim::cpu::Aligned;
+use mlp_simd::Aligned;
+use mlp_simd::scan;
 use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2};
 
 /// A multilayer perceptron: plain data, which threads can share.
@@ -193,7 +194,7 @@ impl<F: Float> Network<F> {
     /// Adds that penalty's gradient.
     pub(crate) fn add_l2_gradient(&self, lambda: f64, gradient: &mut [F]) {
         for dense in &self.shape.layers {
-            F::add_scaled(&mut gradient[dense.weights()], F::of(lambda), &self.padded[dense.weights()]);
+            scan::add_scaled(&mut gradient[dense.weights()], F::of(lambda), &self.padded[dense.weights()]);
         }
     }
 
@@ -223,7 +224,8 @@ impl<F: Float> Network<F> {
     }
 
     fn check_values(&self, parameters: &[F]) -> Result<()> {
-        match F::first_non_finite(parameters).and_then(|index| Some((self.place(index)?, parameters[index])))
+        match scan::first_non_finite(parameters)
+            .and_then(|index| Some((self.place(index)?, parameters[index])))
         {
             Some((place, found)) => Err(Error::NonFiniteParameter { place, found: found.widen() }),
             None => Ok(()),

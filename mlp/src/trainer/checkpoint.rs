@@ -6,6 +6,7 @@ use crate::files::{self, Contents, Description, bad_file, tensors::Tensors};
 use crate::{Float, Loss, Network, Result, Trainer};
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 use mlp_optim::State;
+use mlp_simd::scan;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -79,7 +80,7 @@ impl<F: Float> Trainer<F> {
         }
         // JSON has no place for these, and a file that cannot be read again must not be written.
         if settings.values().any(|value| !value.is_finite())
-            || buffers.iter().any(|it| F::first_non_finite(it).is_some())
+            || buffers.iter().any(|it| scan::first_non_finite(it).is_some())
         {
             return Err(crate::Error::Overflow { what: "the optimizer's state" });
         }

@@ -8,7 +8,7 @@ use crate::engine::Lesson;
 use crate::{Float, Network, Result};
 use alloc::{boxed::Box, vec::Vec};
 use core::ops::Range;
-use mlp_optim::cpu::threads;
+use mlp_simd::threads;
 
 type Watch<'a, Event, F> = dyn FnMut(&Event, &Network<F>) -> Control + 'a;
 pub type Observer<'a, Event, F> = Option<Box<Watch<'a, Event, F>>>;

@@ -10,6 +10,7 @@
 use super::Progress;
 use crate::{Float, Network, Result};
 use alloc::{borrow::ToOwned, vec::Vec};
+use mlp_simd::scan;
 
 /// A loss this many times an earlier one, and this many times 1, is taken for a blow-up. Bounded gradients, such as a
 /// cross-entropy's, never reach infinity at any rate.
@@ -220,7 +221,7 @@ impl<F: Float> Guard<F> {
 
 /// The sum of the squared parameters. One pass thus tells whether they are finite, have changed, and have grown.
 fn finite_size<F: Float>(network: &Network<F>) -> Result<f64> {
-    let size = F::sum_of_squares(network.parameters());
+    let size = scan::sum_of_squares(network.parameters());
     if !size.is_finite() {
         network.check_parameters()?;
     }

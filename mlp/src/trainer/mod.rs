@@ -21,8 +21,9 @@ use alloc::{boxed::Box, vec::Vec};
 use core::fmt;
 use early_stopping::Best;
 use guard::Guard;
-use mlp_optim::cpu::Aligned;
-use mlp_optim::{Allowed, Clip, Optimizer, Schedule};
+use mlp_optim::{Clip, Optimizer, Schedule};
+use mlp_simd::Aligned;
+use mlp_simd::Allowed;
 use ndarray::{AsArray, Ix2};
 use order::Order;
 use panels::Panels;
@@ -270,14 +271,14 @@ impl Settings {
     }
 
     fn validate(&self) -> Result<()> {
-        Allowed::Growing.check("the batch size", self.batch_size as f64)?;
+        Allowed::AtLeastOne.check("the batch size", self.batch_size as f64)?;
         Allowed::NonNegative.check("the L2 penalty", self.l2)?;
-        Allowed::Fraction.check("the dropout rate", self.dropout)?;
+        Allowed::FromZeroBelowOne.check("the dropout rate", self.dropout)?;
         self.class_weights
             .iter()
             .try_for_each(|&weight| Allowed::NonNegative.check("a class weight", weight))?;
         Allowed::NonNegative.check("the least improvement", self.min_improvement)?;
-        self.patience.map_or(Ok(()), |epochs| Allowed::Growing.check("the patience", epochs as f64))?;
+        self.patience.map_or(Ok(()), |epochs| Allowed::AtLeastOne.check("the patience", epochs as f64))?;
         self.target_loss.map_or(Ok(()), |loss| Allowed::Finite.check("the target loss", loss))?;
         self.clip.map_or(Ok(()), Clip::validate)?;
         Ok(self.schedule.validate()?)

@@ -2,7 +2,7 @@
 
 use crate::engine::{Job, Lesson};
 use crate::{Float, Loss, Network};
-use mlp_optim::cpu::Aligned;
+use mlp_simd::Aligned;
 
 #[derive(Default)]
 pub struct Panels<F> {

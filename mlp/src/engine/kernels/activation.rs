@@ -1,11 +1,11 @@
 //! Activations, each with its derivative beside it.
 
-use super::math::{Logistic, at_most, exp, exp_m1, normal, sin_cos, tanh};
 use crate::Activation;
 use crate::engine::plan::{Layout, Slots};
 use crate::engine::tile::{Tile, several};
-use mlp_optim::cpu::fearless_simd::Simd;
-use mlp_optim::cpu::{Cpu, Lanewise, Vector};
+use mlp_simd::fearless_simd::Simd;
+use mlp_simd::math::{Logistic, at_most, exp, exp_m1, normal, sin_cos, tanh};
+use mlp_simd::{Cpu, Lanewise, Vector};
 
 /// How one sample's features lie in a unit's lines. With it, softmax and the losses serve both layouts.
 #[derive(Clone, Copy)]
@@ -130,7 +130,7 @@ pub fn activate<V: Vector>(
     }
 }
 
-/// [`vectorized!`](mlp_optim::vectorized) as a call that is never inlined.
+/// [`vectorized!`](mlp_simd::vectorized) as a call that is never inlined.
 #[inline(never)]
 fn apart<V: Vector>(cpu: Cpu<V>, run: impl FnOnce()) {
     Simd::vectorize(cpu.0, run);

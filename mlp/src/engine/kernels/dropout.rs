@@ -3,8 +3,8 @@
 
 use crate::engine::plan::{Layout, Slots};
 use crate::engine::tile::{MAX_LANES, Tile, several};
-use mlp_optim::Float;
-use mlp_optim::cpu::Vector;
+use mlp_simd::Float;
+use mlp_simd::Vector;
 
 /// 2³² over the golden ratio: its multiples are evenly spread.
 const SPREAD: u32 = 0x9E37_79B9;

@@ -6,8 +6,8 @@ use crate::engine::plan::{Layout, Slots};
 use crate::engine::source::{Matrix, Rows};
 use crate::engine::span::Span;
 use crate::engine::tile::{MAX_LANES, Tile};
-use mlp_optim::cpu::{Cpu, Vector};
-use mlp_optim::{Float as _, vectorized};
+use mlp_simd::{Cpu, Vector};
+use mlp_simd::{Float as _, vectorized};
 use ndarray::ArrayView1;
 
 /// Copies the tile's rows of `matrix` to `slot`, and to `transposed` if that is given. Returns whether all are

@@ -10,7 +10,7 @@ use crate::engine::plan::{Layout, Slots};
 use crate::engine::span::Span;
 use crate::engine::tile::MAX_LANES;
 use core::ops::Range;
-use mlp_optim::cpu::{Cpu, Vector};
+use mlp_simd::{Cpu, Vector};
 
 /// Above this many weights, a gradient is too large for the first-level cache, and is filled some rows at a time.
 const CACHED_WEIGHTS: usize = 8192;
@@ -256,7 +256,7 @@ impl<V: Vector> Gradient<'_, V> {
 /// For where a thread's share of the gradient ends, and no lane may spill.
 #[cold]
 #[inline(never)]
-fn put_by_scalars<F: mlp_optim::Float>(
+fn put_by_scalars<F: mlp_simd::Float>(
     sums: &[F],
     columns: usize,
     left: usize,

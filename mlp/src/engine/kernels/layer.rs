@@ -6,7 +6,7 @@ use super::registers::{add_outer, finish_sums, fold_four, strips, tiles};
 use crate::engine::plan::{BAND, CACHED_PARAMETERS, Layout, Slots};
 use crate::engine::tile::{Tile, several};
 use core::cell::Cell;
-use mlp_optim::cpu::{Cpu, Vector};
+use mlp_simd::{Cpu, Vector};
 
 /// Overwrites the output's values with `W x + b`, through ReLU if `rectify`.
 #[inline(always)]

@@ -9,8 +9,8 @@ use super::registers::{add_outer, strips, tiles};
 use crate::Float;
 use crate::engine::plan::Dense;
 use crate::engine::tile::Tile;
-use mlp_optim::cpu::Vector;
-use mlp_optim::vectorized;
+use mlp_simd::Vector;
+use mlp_simd::vectorized;
 
 /// Whether this way is the quicker one. The results must also fit the inputs' slot.
 pub fn pays<F: Float>(layer: &Dense, rows: usize) -> bool {

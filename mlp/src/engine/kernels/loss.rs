@@ -1,13 +1,13 @@
 //! The losses, each with its derivative beside it.
 
 use super::activation::Spread;
-use super::math::{Logistic, at_most, exp, ln_1p};
 use crate::engine::plan::Layout;
 use crate::engine::tile::{Tile, several};
 use crate::engine::walk::Lesson;
 use crate::{Float, Loss};
-use mlp_optim::cpu::{Cpu, Vector};
-use mlp_optim::{Float as _, dispatch};
+use mlp_simd::math::{Logistic, at_most, exp, ln_1p};
+use mlp_simd::{Cpu, Vector};
+use mlp_simd::{Float as _, dispatch};
 
 /// Fills the outputs' deltas and the slot of losses. A user's loss has filled both already, and they only
 /// need their weights.

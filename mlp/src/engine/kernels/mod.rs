@@ -7,6 +7,5 @@ pub mod gradient;
 pub mod layer;
 pub mod long_rows;
 pub mod loss;
-mod math;
 pub mod own_loss;
 pub mod registers;

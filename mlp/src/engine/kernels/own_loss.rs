@@ -3,7 +3,7 @@
 use crate::Float;
 use crate::engine::Lesson;
 use crate::engine::tile::Tile;
-use mlp_optim::cpu::Vector;
+use mlp_simd::Vector;
 
 /// Asks the loss about each row in turn, and fills the outputs' deltas and the slot of losses.
 pub fn call<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, lesson: &Lesson<'_, V::Scalar>) {

@@ -1,7 +1,7 @@
 //! What the kernels do within registers: the tile of a matrix product, sums across lanes, and transposition.
 
 use crate::engine::tile::MAX_LANES;
-use mlp_optim::cpu::{Cpu, Vector};
+use mlp_simd::{Cpu, Vector};
 
 /// The step of every product: `sums[m][n] += a[m] × b[n]`.
 #[inline(always)]

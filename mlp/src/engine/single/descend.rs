@@ -12,8 +12,8 @@ use crate::engine::tile::MAX_LANES;
 use crate::engine::{Job, Lesson};
 use crate::samples::TargetData;
 use crate::{Activation, Float, Loss};
-use mlp_optim::cpu::{Aligned, Cpu, Vector};
-use mlp_optim::{Float as _, dispatch};
+use mlp_simd::{Aligned, Cpu, Vector};
+use mlp_simd::{Float as _, dispatch};
 
 /// The lines that a layer's values may take. An odd number keeps the layers out of each other's cache sets.
 const MAX_LINES: usize = 33;

@@ -4,8 +4,8 @@ use crate::Float;
 use crate::engine::kernels::gather::{load_features, put_lines, transposed_lines};
 use crate::engine::plan::Dense;
 use crate::engine::tile::MAX_LANES;
-use mlp_optim::cpu::{Aligned, Cpu, Vector};
-use mlp_optim::dispatch;
+use mlp_simd::dispatch;
+use mlp_simd::{Aligned, Cpu, Vector};
 
 /// The lines of all panels.
 pub fn lines<F: Float>(layers: &[Dense]) -> usize {

@@ -5,8 +5,8 @@ use crate::engine::plan::{Dense, Layout};
 use crate::engine::span::Span;
 use crate::{Activation, Float};
 use alloc::{sync::Arc, vec::Vec};
-use mlp_optim::cpu::{Aligned, Cpu, Vector};
-use mlp_optim::dispatch;
+use mlp_simd::dispatch;
+use mlp_simd::{Aligned, Cpu, Vector};
 
 /// A network's panels, which clones share, and the room for one sample's values.
 #[derive(Clone, Debug)]

@@ -1,11 +1,11 @@
 //! Elementary functions on vectors, from `+ − × ÷` and bit shifts, so that every CPU gives the same bits.
 //!
 //! Each polynomial is a Chebyshev fit on the range in its comment, of the lowest degree that reaches the type's
-//! precision, with coefficients in ascending order. The error bounds are stated on [`Activation`](crate::Activation).
+//! precision, with coefficients in ascending order. The error bounds are stated on `mlp::Activation`.
 
+use super::vector::{Cpu, Lanewise};
+use crate::Float;
 use core::f64::consts::{FRAC_2_PI, LN_2, LOG2_E, SQRT_2};
-use mlp_optim::Float;
-use mlp_optim::cpu::{Cpu, Lanewise};
 
 struct Constants {
     fraction_bits: u32,

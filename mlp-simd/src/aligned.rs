@@ -1,6 +1,6 @@
 //! Storage that starts on a cache line, so that no vector straddles two.
 
-use crate::Float;
+use crate::{Float, lanes};
 use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
 
@@ -17,18 +17,18 @@ impl<F: Float> Aligned<F> {
         if len == 0 {
             return Self::default();
         }
-        Self::within(alloc::vec![F::zero(); len + F::LANES])
+        Self::within(alloc::vec![F::zero(); len + lanes::<F>()])
     }
 
     /// The same, or `None` if the memory cannot be had.
     pub fn try_zeros(len: usize) -> Option<Self> {
-        bytemuck::allocation::try_zeroed_vec(len + F::LANES).ok().map(Self::within)
+        bytemuck::allocation::try_zeroed_vec(len + lanes::<F>()).ok().map(Self::within)
     }
 
     /// Gives up a vector's worth of `storage` to align the rest.
     fn within(mut storage: Vec<F>) -> Self {
         let start = storage.as_ptr().addr().wrapping_neg() % 64 / size_of::<F>();
-        storage.truncate(start + storage.len() - F::LANES);
+        storage.truncate(start + storage.len() - lanes::<F>());
         Self { storage, start }
     }
 

@@ -1,28 +1,13 @@
-//! The CPU as the kernels see it: one vector type, the choice of instruction set, and threads.
-//!
-//! Public only so that the sibling crates can share it. It is not part of the stable API.
-#![allow(missing_docs)]
+//! From the instruction set that was found at run time to code that is compiled for it.
 
-mod aligned;
-mod instruction_set;
-mod pair;
-pub(crate) mod scan;
-pub mod threads;
-mod vector;
-
-pub use aligned::Aligned;
-pub use fearless_simd;
-pub use instruction_set::{InstructionSet, level};
-pub use pair::Four;
-pub use vector::{Cpu, Lanewise, Vector};
+use super::vector::{Cpu, Vectorized};
 
 /// Evaluates `$body` with the instructions of `$cpu` enabled. Everything that `$body` calls on vectors must
 /// be `#[inline(always)]`: a missed inline turns each instruction into a call.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! vectorized {
     ($cpu:expr, $body:expr) => {
-        $crate::cpu::fearless_simd::Simd::vectorize(
+        $crate::fearless_simd::Simd::vectorize(
             $cpu.0,
             #[inline(always)]
             || $body,
@@ -30,12 +15,11 @@ macro_rules! vectorized {
     };
 }
 
-/// Evaluates `$body` with `$cpu` bound to the current instruction set.
-#[doc(hidden)]
+/// Evaluates `$body` with `$cpu` bound to the current instruction set. `$float` is [`Vectorized`].
 #[macro_export]
 macro_rules! with_cpu {
     ($float:ty, $cpu:ident => $body:expr) => {{
-        let level = $crate::cpu::level();
+        let level = $crate::level();
         // Spelled out on x86, to spare the build a fourth copy of every kernel for SSE4.2.
         #[cfg(target_arch = "x86_64")]
         let result = if let Some(simd) = level.as_avx512() {
@@ -48,17 +32,16 @@ macro_rules! with_cpu {
         };
         #[cfg(not(target_arch = "x86_64"))]
         let result =
-            $crate::cpu::fearless_simd::dispatch!(level, simd => $crate::with_cpu!(@on simd, $float, $cpu => $body));
+            $crate::fearless_simd::dispatch!(level, simd => $crate::with_cpu!(@on simd, $float, $cpu => $body));
         result
     }};
     (@on $simd:ident, $float:ty, $cpu:ident => $body:expr) => {{
-        let $cpu = $crate::cpu::cpu::<$float, _>($simd);
+        let $cpu = $crate::cpu::<$float, _>($simd);
         $body
     }};
 }
 
 /// [`with_cpu!`] and [`vectorized!`] in one.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! dispatch {
     ($float:ty, $cpu:ident => $body:expr) => {
@@ -67,6 +50,6 @@ macro_rules! dispatch {
 }
 
 #[inline(always)]
-pub fn cpu<F: crate::Float, S: fearless_simd::Simd>(simd: S) -> Cpu<F::Vector<S>> {
+pub fn cpu<F: Vectorized, S: fearless_simd::Simd>(simd: S) -> Cpu<F::Vector<S>> {
     Cpu(simd)
 }

@@ -89,6 +89,12 @@ pub trait Vector:
     }
 }
 
+/// A float with its vector type. Only precompiled code asks for it, so users' `Float` shows nothing of it.
+pub trait Vectorized: Float {
+    const LANES: usize = crate::lanes::<Self>();
+    type Vector<S: Simd>: Vector<Scalar = Self, Simd = S>;
+}
+
 /// Copies what fits, which is under 16 entries, in pieces of fixed size: quicker than a call of `memcpy`.
 #[inline(always)]
 fn copy_few<T: Copy>(from: &[T], to: &mut [T]) {
@@ -194,6 +200,10 @@ pub(super) use inlined;
 
 macro_rules! vector {
     ($vector:ident, $scalar:ty, $lanes:literal, $mask:ident, $bits:ident) => {
+        impl Vectorized for $scalar {
+            type Vector<S: Simd> = $vector<S>;
+        }
+
         impl<S: Simd> Lanewise for $vector<S> {
             type Scalar = $scalar;
             type Simd = S;

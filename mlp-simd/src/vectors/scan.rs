@@ -1,16 +1,62 @@
 //! Single passes over a slice.
 
-use super::{Cpu, Lanewise, Vector, threads};
-use crate::{Float, dispatch};
+use super::vector::{Cpu, Lanewise, Vector, Vectorized};
+use crate::{Float, dispatch, precompiled, threads};
 
+/// The index of the first NaN or infinity.
+#[inline]
 pub fn first_non_finite<F: Float>(values: &[F]) -> Option<usize> {
+    (scans().first_non_finite)(values)
+}
+
+#[inline]
+pub fn sum_of_squares<F: Float>(values: &[F]) -> f64 {
+    (scans().sum_of_squares)(values)
+}
+
+/// `target += factor × values`.
+#[inline]
+pub fn add_scaled<F: Float>(target: &mut [F], factor: F, values: &[F]) {
+    (scans().add_scaled)(target, factor, values);
+}
+
+/// A hash of the values' bits, to tell whether they have changed. It is no defence against a deliberate collision.
+#[inline]
+pub fn fingerprint<F: Float>(values: &[F]) -> u64 {
+    (scans().fingerprint)(values)
+}
+
+struct Scans<F> {
+    first_non_finite: fn(&[F]) -> Option<usize>,
+    sum_of_squares: fn(&[F]) -> f64,
+    add_scaled: fn(&mut [F], F, &[F]),
+    fingerprint: fn(&[F]) -> u64,
+}
+
+impl<F: Vectorized> Scans<F> {
+    const ALL: Self = Self {
+        first_non_finite: find_non_finite,
+        sum_of_squares: |values| dispatch!(F, cpu => sum_of_squares_on(cpu, values)),
+        add_scaled: add_scaled_in_vectors,
+        fingerprint: |values| dispatch!(F, cpu => fingerprint_on(cpu, values)),
+    };
+}
+
+#[inline(always)]
+fn scans<F: Float>() -> &'static Scans<F> {
+    static SINGLE: Scans<f32> = Scans::ALL;
+    static DOUBLE: Scans<f64> = Scans::ALL;
+    precompiled(&SINGLE, &DOUBLE)
+}
+
+fn find_non_finite<F: Vectorized>(values: &[F]) -> Option<usize> {
     if all_finite(values, threads::helpers(values.len() / 4)) {
         return None;
     }
     values.iter().position(|value| !value.is_finite())
 }
 
-fn all_finite<F: Float>(values: &[F], helpers: usize) -> bool {
+fn all_finite<F: Vectorized>(values: &[F], helpers: usize) -> bool {
     if helpers < 2 {
         return dispatch!(F, cpu => all_finite_on(cpu, values));
     }
@@ -36,10 +82,6 @@ fn all_finite_on<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar]) -> bool {
     cpu.is_finite((poison[0] + poison[1]) + (poison[2] + poison[3]))
 }
 
-pub fn sum_of_squares<F: Float>(values: &[F]) -> f64 {
-    dispatch!(F, cpu => sum_of_squares_on(cpu, values))
-}
-
 #[inline(always)]
 fn sum_of_squares_on<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar]) -> f64 {
     let mut total = 0.0;
@@ -55,16 +97,10 @@ fn sum_of_squares_on<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar]) -> f64 {
     total
 }
 
-/// `target += factor × values`.
-pub fn add_scaled<F: Float>(target: &mut [F], factor: F, values: &[F]) {
+fn add_scaled_in_vectors<F: Vectorized>(target: &mut [F], factor: F, values: &[F]) {
     dispatch!(F, cpu => for (target, &value) in target.iter_mut().zip(values) {
         *target += factor * value;
     })
-}
-
-/// A hash of the values' bits, to tell whether they have changed. It is no defence against a deliberate collision.
-pub fn fingerprint<F: Float>(values: &[F]) -> u64 {
-    dispatch!(F, cpu => fingerprint_on(cpu, values))
 }
 
 #[inline(always)]
