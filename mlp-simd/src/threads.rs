@@ -105,19 +105,82 @@ fn join_from_outside<A, B: Send>(left: impl FnOnce() -> A, right: impl FnOnce() 
     (left, result.into_inner().ok().flatten().expect("one of the two has run it"))
 }
 
-/// Calls `run(first, part)` on about `helpers` parts of `values`. Parts are whole multiples of `unit`, but for
-/// the last, and `first` counts the units before one.
-pub fn split<T: Send>(helpers: usize, values: &mut [T], unit: usize, run: &(dyn Fn(usize, &mut [T]) + Sync)) {
-    let units = values.len().div_ceil(unit);
-    if helpers < 2 || units < 2 {
-        return run(0, values);
+/// Work that consists of pieces, and can be cut between any two.
+pub trait Divisible: Sized + Send {
+    fn pieces(&self) -> usize;
+    fn split_at(self, piece: usize) -> (Self, Self);
+}
+
+/// Halves `work` until each of `helpers` threads has a part, runs the parts, and merges their results in order.
+pub fn share<W: Divisible, R: Send>(
+    helpers: usize,
+    work: W,
+    run: &(dyn Fn(W) -> R + Sync),
+    merge: fn(R, R) -> R,
+) -> R {
+    if helpers < 2 || work.pieces() < 2 {
+        return run(work);
     }
-    let middle = (units * (helpers / 2)).div_ceil(helpers);
-    let (left, right) = values.split_at_mut(middle * unit);
-    join(
-        || split(helpers / 2, left, unit, run),
-        || split(helpers - helpers / 2, right, unit, &|first, part| run(middle + first, part)),
-    );
+    let left_helpers = helpers / 2;
+    let middle = (work.pieces() * left_helpers).div_ceil(helpers);
+    let (left, right) = work.split_at(middle);
+    let (left, right) =
+        join(|| share(left_helpers, left, run, merge), || share(helpers - left_helpers, right, run, merge));
+    merge(left, right)
+}
+
+impl<T: Sync> Divisible for &[T] {
+    fn pieces(&self) -> usize {
+        self.len()
+    }
+
+    fn split_at(self, piece: usize) -> (Self, Self) {
+        <[T]>::split_at(self, piece)
+    }
+}
+
+/// Two kinds of work with equally many pieces, which stay together.
+impl<A: Divisible, B: Divisible> Divisible for (A, B) {
+    fn pieces(&self) -> usize {
+        self.0.pieces()
+    }
+
+    fn split_at(self, piece: usize) -> (Self, Self) {
+        let (left_a, right_a) = self.0.split_at(piece);
+        let (left_b, right_b) = self.1.split_at(piece);
+        ((left_a, left_b), (right_a, right_b))
+    }
+}
+
+/// A slice in pieces of one size, but for the last.
+pub struct Chunks<'a, T> {
+    pub values: &'a mut [T],
+    /// The number of pieces that came before these.
+    pub first: usize,
+    size: usize,
+}
+
+impl<'a, T> Chunks<'a, T> {
+    pub fn new(values: &'a mut [T], size: usize) -> Self {
+        Self { values, first: 0, size }
+    }
+}
+
+impl<T: Send> Divisible for Chunks<'_, T> {
+    fn pieces(&self) -> usize {
+        self.values.len().div_ceil(self.size)
+    }
+
+    fn split_at(self, piece: usize) -> (Self, Self) {
+        let Self { values, first, size } = self;
+        let (left, right) = values.split_at_mut(piece * size);
+        (Self { values: left, first, size }, Self { values: right, first: first + piece, size })
+    }
+}
+
+/// [`share`] for work without a result.
+pub fn for_each<W: Divisible>(helpers: usize, work: W, run: &(dyn Fn(W) + Sync)) {
+    share(helpers, work, run, |(), ()| ());
 }
 
 #[cfg(all(test, feature = "threads"))]

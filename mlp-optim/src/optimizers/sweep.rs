@@ -22,6 +22,14 @@ pub struct Slices<'a, F> {
     pub state: [&'a mut [F]; 2],
 }
 
+impl<F> Slices<'_, F> {
+    #[inline(always)]
+    fn reborrow(&mut self) -> Slices<'_, F> {
+        let [first, second] = &mut self.state;
+        Slices { parameters: self.parameters, gradient: self.gradient, state: [first, second] }
+    }
+}
+
 /// Applies the rule. At a result that is not finite it stops, without storing that, and returns its index.
 #[inline]
 pub fn sweep<F: Float>(rule: &Rule, slices: &mut Slices<'_, F>) -> Result<(), usize> {
@@ -47,18 +55,31 @@ fn alone<F: Vectorized>(rule: &Rule, slices: &mut Slices<'_, F>) -> Result<(), u
 
 #[inline(never)]
 fn share<F: Vectorized>(rule: &Rule, slices: &mut Slices<'_, F>, helpers: usize) -> Result<(), usize> {
-    let middle = (slices.parameters.len() / 2).next_multiple_of(F::LANES);
-    let (parameters, gradient) = (slices.parameters.split_at_mut(middle), slices.gradient.split_at(middle));
-    let [a, b] = slices.state.each_mut().map(|state| state.split_at_mut(middle.min(state.len())));
-    let half = |mut slices, helpers| match helpers {
-        1 => alone(rule, &mut slices),
-        _ => share(rule, &mut slices, helpers),
-    };
-    let (left, right) = threads::join(
-        || half(Slices { parameters: parameters.0, gradient: gradient.0, state: [a.0, b.0] }, helpers / 2),
-        || half(Slices { parameters: parameters.1, gradient: gradient.1, state: [a.1, b.1] }, helpers / 2),
-    );
-    left.and(right.map_err(|index| middle + index))
+    let run = |mut part: Part<'_, F>| alone(rule, &mut part.slices).map_err(|index| part.start + index);
+    threads::share(helpers, Part { start: 0, slices: slices.reborrow() }, &run, Result::and)
+}
+
+/// A thread's share of the slices, in whole vectors.
+struct Part<'a, F> {
+    start: usize,
+    slices: Slices<'a, F>,
+}
+
+impl<F: Vectorized> threads::Divisible for Part<'_, F> {
+    fn pieces(&self) -> usize {
+        self.slices.parameters.len().div_ceil(F::LANES)
+    }
+
+    fn split_at(self, piece: usize) -> (Self, Self) {
+        let Self { start, slices: mut rest } = self;
+        let middle = piece * F::LANES;
+        let slices = Slices {
+            parameters: rest.parameters.split_off_mut(..middle).unwrap_or_default(),
+            gradient: rest.gradient.split_off(..middle).unwrap_or_default(),
+            state: rest.state.each_mut().map(|state| state.split_off_mut(..middle).unwrap_or_default()),
+        };
+        (Self { start, slices }, Self { start: start + middle, slices: rest })
+    }
 }
 
 #[inline(always)]
@@ -126,9 +147,7 @@ fn pass<V: Vector, const N: usize>(
     fourfold_rule: impl Fn(Four<V>, Four<V>, [Four<V>; N]) -> (Four<V>, [Four<V>; N]),
 ) -> Result<(), usize> {
     // A copy, whose fields stay in registers.
-    let [first, second] = &mut slices.state;
-    let mut slices =
-        Slices { parameters: slices.parameters, gradient: slices.gradient, state: [first, second] };
+    let mut slices = slices.reborrow();
     let len = slices.parameters.len();
     if len == 0 {
         return Ok(());

@@ -70,7 +70,7 @@ impl<V: Lanewise> Lanewise for Pair<V> {
             Self(V::select(mask.0, yes.0, no.0), V::select(mask.1, yes.1, no.1))
         }
         fn all(mask: Self::Mask) -> bool { V::all(mask.0) & V::all(mask.1) }
-        // x × 0 is 0 for a finite x, and NaN otherwise.
+        // As in `FiniteProbe`.
         fn is_finite(self, simd: V::Simd) -> bool { self.0.mul_add(Cpu::<V>(simd).zero(), self.1).is_finite(simd) }
         fn shift_bits_left(self, by: u32) -> Self { Self(self.0.shift_bits_left(by), self.1.shift_bits_left(by)) }
         fn shift_bits_right(self, by: u32) -> Self { Self(self.0.shift_bits_right(by), self.1.shift_bits_right(by)) }

@@ -1,5 +1,6 @@
 //! Single passes over a slice.
 
+use super::finite::{FiniteProbe, NotFinite};
 use super::vector::{Cpu, Lanewise, Vector, Vectorized};
 use crate::{Float, dispatch, precompiled, threads};
 
@@ -50,36 +51,29 @@ fn scans<F: Float>() -> &'static Scans<F> {
 }
 
 fn find_non_finite<F: Vectorized>(values: &[F]) -> Option<usize> {
-    if all_finite(values, threads::helpers(values.len() / 4)) {
-        return None;
-    }
-    values.iter().position(|value| !value.is_finite())
-}
-
-fn all_finite<F: Vectorized>(values: &[F], helpers: usize) -> bool {
-    if helpers < 2 {
-        return dispatch!(F, cpu => all_finite_on(cpu, values));
-    }
-    let (left, right) = values.split_at(values.len() / 2);
-    threads::join(|| all_finite(left, helpers / 2), || all_finite(right, helpers - helpers / 2))
-        == (true, true)
+    let check = |part: &[F]| dispatch!(F, cpu => check_finite_on(cpu, part));
+    let verdict = match threads::helpers(values.len() / 4) {
+        1 => check(values),
+        helpers => threads::share(helpers, values, &check, Result::and),
+    };
+    verdict.err().and_then(|NotFinite| values.iter().position(|value| !value.is_finite()))
 }
 
 #[inline(always)]
-fn all_finite_on<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar]) -> bool {
-    // x × 0 is 0 for a finite x and NaN otherwise. Four streams keep more reads from memory in flight.
+fn check_finite_on<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar]) -> Result<(), NotFinite> {
+    // Four streams keep more reads from memory in flight.
     let lines = V::lines(values);
     let quarter = lines.len() / 4;
-    let mut poison = [cpu.zero(); 4];
+    let mut probes = [FiniteProbe::new(cpu); 4];
     for index in 0..quarter {
         for stream in 0..4 {
-            poison[stream] = cpu.read(&lines[stream * quarter + index]).mul_add(cpu.zero(), poison[stream]);
+            probes[stream].add(cpu.read(&lines[stream * quarter + index]));
         }
     }
     for rest in values[4 * quarter * V::LANES..].chunks(V::LANES) {
-        poison[0] = cpu.load_partial(rest).mul_add(cpu.zero(), poison[0]);
+        probes[0].add(cpu.load_partial(rest));
     }
-    cpu.is_finite((poison[0] + poison[1]) + (poison[2] + poison[3]))
+    probes[0].merge(probes[1]).merge(probes[2].merge(probes[3])).check()
 }
 
 #[inline(always)]

@@ -7,6 +7,7 @@ use super::tile::Tile;
 use super::walk::Part;
 use super::{Job, Lesson};
 use crate::Float;
+use mlp_simd::threads::Chunks;
 use mlp_simd::vectorized;
 use mlp_simd::{Vector, threads};
 
@@ -80,14 +81,18 @@ impl Job<'_> {
         }
         for (index, dense) in layers.iter().enumerate() {
             let helpers = threads::helpers(dense.weights().len().saturating_mul(tile.rows + 8) / V::LANES);
-            threads::split(helpers, &mut gradient[dense.weights()], dense.inputs, &|first, rows| {
-                self.gradient_part(
-                    tile,
-                    Part::Weights(index, first..first + rows.len() / dense.inputs),
-                    rows,
-                    add,
-                );
-            });
+            threads::for_each(
+                helpers,
+                Chunks::new(&mut gradient[dense.weights()], dense.inputs),
+                &|Chunks { first, values: rows, .. }| {
+                    self.gradient_part(
+                        tile,
+                        Part::Weights(index, first..first + rows.len() / dense.inputs),
+                        rows,
+                        add,
+                    );
+                },
+            );
             let biases = &mut gradient[dense.biases().start..];
             self.gradient_part(tile, Part::Biases(index), biases, add);
         }

@@ -3,10 +3,9 @@
 use super::plan::{Layout, Plan};
 use core::ops::Range;
 use mlp_simd::Float;
+use mlp_simd::threads::Chunks;
 use mlp_simd::{Cpu, Vector, threads};
 
-/// The most lanes that a vector has.
-pub const MAX_LANES: usize = 16;
 /// The rows that go through all layers together.
 pub const GROUP_ROWS: usize = 64;
 
@@ -90,13 +89,17 @@ impl<'a, V: Vector> Tile<'a, V> {
         if helpers < 2 && self.units <= group {
             return run(self);
         }
-        threads::split(helpers, self.lines, stride, &|first_unit, lines| {
-            for (index, lines) in lines.chunks_mut(group * stride).enumerate() {
-                let start = (first_unit + index * group) * plan.rows_per_unit;
-                let rows = (rows - start).min(lines.len() / stride * plan.rows_per_unit);
-                run(&mut Tile::new(cpu, plan, lines, stride, first + start, rows));
-            }
-        });
+        threads::for_each(
+            helpers,
+            Chunks::new(self.lines, stride),
+            &|Chunks { first: first_unit, values: lines, .. }| {
+                for (index, lines) in lines.chunks_mut(group * stride).enumerate() {
+                    let start = (first_unit + index * group) * plan.rows_per_unit;
+                    let rows = (rows - start).min(lines.len() / stride * plan.rows_per_unit);
+                    run(&mut Tile::new(cpu, plan, lines, stride, first + start, rows));
+                }
+            },
+        );
     }
 }
 

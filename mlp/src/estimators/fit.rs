@@ -11,6 +11,7 @@ use core::marker::PhantomData;
 use mlp_optim::{AdamW, Schedule};
 use mlp_simd::Allowed;
 use mlp_simd::threads;
+use mlp_simd::threads::Chunks;
 use ndarray::{ArrayView2, AsArray, Ix1};
 
 /// What an observer of a fit is told after each epoch of each member.
@@ -199,13 +200,22 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
 
         let (key, mut results) = (stream.word(), Vec::from_iter((0..self.members).map(|_| None)));
         let helpers = threads::helpers(task.rows.len().saturating_mul(100_000));
-        threads::split(if helpers > 1 { self.members } else { 1 }, &mut results, 1, &|first, results| {
-            for (member, result) in (first..).zip(results) {
-                let rows = [fold(member, false), fold(member, true)];
-                *result =
-                    Some(self.train_member(&task, scaled.view(), &rows, member, derive(key, member as u64)));
-            }
-        });
+        threads::for_each(
+            if helpers > 1 { self.members } else { 1 },
+            Chunks::new(&mut results, 1),
+            &|Chunks { first, values: results, .. }| {
+                for (member, result) in (first..).zip(results) {
+                    let rows = [fold(member, false), fold(member, true)];
+                    *result = Some(self.train_member(
+                        &task,
+                        scaled.view(),
+                        &rows,
+                        member,
+                        derive(key, member as u64),
+                    ));
+                }
+            },
+        );
         let members = results.into_iter().flatten().collect::<Result<_>>()?;
         Ok(Ensemble { scaler, members, entries: Default::default() })
     }

@@ -2,8 +2,9 @@
 //! on the layout or on which thread computes it.
 
 use crate::engine::plan::{Layout, Slots};
-use crate::engine::tile::{MAX_LANES, Tile, several};
+use crate::engine::tile::{Tile, several};
 use mlp_simd::Float;
+use mlp_simd::MAX_LANES;
 use mlp_simd::Vector;
 
 /// 2³² over the golden ratio: its multiples are evenly spread.

@@ -1,11 +1,12 @@
 //! Moving rows into a tile and out of it.
 
-use super::registers::transpose;
 use crate::Float;
 use crate::engine::plan::{Layout, Slots};
 use crate::engine::source::{Matrix, Rows};
 use crate::engine::span::Span;
-use crate::engine::tile::{MAX_LANES, Tile};
+use crate::engine::tile::Tile;
+use mlp_simd::MAX_LANES;
+use mlp_simd::transpose;
 use mlp_simd::{Cpu, Vector};
 use mlp_simd::{Float as _, vectorized};
 use ndarray::ArrayView1;

@@ -5,12 +5,13 @@
 //! ascending order, and ends in spare room.
 
 use super::gather::scatter_few;
-use super::registers::{add_outer, finish_sums, fold_four, strips, tiles};
+use super::registers::{add_outer, strips, tiles};
 use crate::engine::plan::{Layout, Slots};
 use crate::engine::span::Span;
-use crate::engine::tile::MAX_LANES;
 use core::ops::Range;
+use mlp_simd::MAX_LANES;
 use mlp_simd::{Cpu, Vector};
+use mlp_simd::{finish_sums, fold_four};
 
 /// Above this many weights, a gradient is too large for the first-level cache, and is filled some rows at a time.
 const CACHED_WEIGHTS: usize = 8192;

@@ -2,11 +2,12 @@
 //!
 //! `parameters` starts with the layer's weights `[outputs][inputs]` and biases, and ends with spare room.
 
-use super::registers::{add_outer, finish_sums, fold_four, strips, tiles};
+use super::registers::{add_outer, strips, tiles};
 use crate::engine::plan::{BAND, CACHED_PARAMETERS, Layout, Slots};
 use crate::engine::tile::{Tile, several};
 use core::cell::Cell;
 use mlp_simd::{Cpu, Vector};
+use mlp_simd::{finish_sums, fold_four};
 
 /// Overwrites the output's values with `W x + b`, through ReLU if `rectify`.
 #[inline(always)]

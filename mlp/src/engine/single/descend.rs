@@ -4,16 +4,16 @@ use super::packing;
 use super::predict::forward;
 use crate::engine::kernels::activation::{Spread, activate, deactivate};
 use crate::engine::kernels::loss;
-use crate::engine::kernels::registers::{finish_sums, fold_four};
 use crate::engine::plan::{Dense, Layout, Shape};
 use crate::engine::source::Matrix;
 use crate::engine::span::Span;
-use crate::engine::tile::MAX_LANES;
 use crate::engine::{Job, Lesson};
 use crate::samples::TargetData;
 use crate::{Activation, Float, Loss};
+use mlp_simd::MAX_LANES;
 use mlp_simd::{Aligned, Cpu, Vector};
 use mlp_simd::{Float as _, dispatch};
+use mlp_simd::{finish_sums, fold_four};
 
 /// The lines that a layer's values may take. An odd number keeps the layers out of each other's cache sets.
 const MAX_LINES: usize = 33;

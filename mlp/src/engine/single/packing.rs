@@ -3,7 +3,7 @@
 use crate::Float;
 use crate::engine::kernels::gather::{load_features, put_lines, transposed_lines};
 use crate::engine::plan::Dense;
-use crate::engine::tile::MAX_LANES;
+use mlp_simd::MAX_LANES;
 use mlp_simd::dispatch;
 use mlp_simd::{Aligned, Cpu, Vector};
 
