@@ -5,6 +5,7 @@ use crate::rounding::{self, Data};
 use crate::{assert_ran_and_passed, largest};
 use mlp::ndarray::{Array2, AsArray, Axis, Ix2};
 use mlp::{Backprop, Error, Float, LossFunction, Network, Result, Samples, Targets};
+use mlp_simd::Allowed;
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 
 /// Compares derivatives with centred differences, in `f64` whatever the network's type. A loss of your own must
@@ -136,11 +137,8 @@ impl GradientCheck {
     }
 
     fn judge(&self, gradient: &[f64], least_size: f64) -> Result<Judge> {
-        for (name, found) in [("the step", self.step), ("the tolerance", self.tolerance)] {
-            if !(found > 0.0 && found < 1.0) {
-                return Err(Error::Setting { name, need: "above 0 and below 1", found });
-            }
-        }
+        Allowed::AboveZeroBelowOne.check("the step", self.step)?;
+        Allowed::AboveZeroBelowOne.check("the tolerance", self.tolerance)?;
         let size = least_size + largest(gradient.iter().copied().filter(|value| value.is_finite()));
         Ok(Judge { step: self.step, tolerance: self.tolerance, size, rounding: 0.0 })
     }

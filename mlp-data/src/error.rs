@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use mlp_simd::OutOfRange;
 use std::path::{Path, PathBuf};
 
 /// The result of a call that can fail.
@@ -57,6 +58,13 @@ impl Error {
     }
 }
 
+impl From<OutOfRange> for Error {
+    fn from(OutOfRange { name, need, found }: OutOfRange) -> Self {
+        Self::Setting { name, need: need.into(), found }
+    }
+}
+
+/// For a range that depends on the data.
 pub(crate) fn require(holds: bool, name: &'static str, need: impl ToString, found: f64) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::Setting { name, need: need.to_string(), found }) }
 }

@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::error::require;
+use mlp_simd::Allowed;
 use rand::{SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 
 /// Row indices, each list in ascending order. Every row is in exactly one.
@@ -34,7 +35,7 @@ impl Split {
     /// # Errors
     /// As [`random`](Self::random).
     pub fn stratified<T: Ord>(classes: &[T], test_share: f64, seed: u64) -> Result<Self> {
-        require(test_share > 0.0 && test_share < 1.0, "the test share", "above 0 and below 1", test_share)?;
+        Allowed::AboveZeroBelowOne.check("the test share", test_share)?;
         require(classes.len() >= 2, "the number of rows to split", "at least 2", classes.len() as f64)?;
         let rows = classes.len() as u128;
         let held = ((rows as f64 * test_share).round() as u128).clamp(1, rows - 1);

@@ -8,8 +8,9 @@
 //! layer and the output layer run through the same two routines.
 
 use crate::Result;
-use crate::error::{check_intensities, require};
+use crate::error::check_intensities;
 use mlp::{Activation, Network};
+use mlp_simd::require;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;

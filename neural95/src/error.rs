@@ -1,5 +1,7 @@
 //! What can go wrong.
 
+use mlp_simd::OutOfRange;
+
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -28,8 +30,10 @@ pub enum Error {
     Model(#[from] mlp::Error),
 }
 
-pub(crate) fn require(holds: bool, name: &'static str, need: &'static str, found: f64) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Setting { name, need, found }) }
+impl From<OutOfRange> for Error {
+    fn from(OutOfRange { name, need, found }: OutOfRange) -> Self {
+        Self::Setting { name, need, found }
+    }
 }
 
 pub(crate) fn check_intensities(what: &'static str, expected: usize, values: &[f32]) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Intensities as colours.
 
 use crate::Result;
-use crate::error::require;
+use mlp_simd::require;
 
 /// The colour of the foreground. The background is black.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! The search for a small hidden layer.
 
-use crate::error::require;
 use crate::{Goal, Result, Settings, SymbolSet, Training};
+use mlp_simd::require;
 use std::ops::RangeInclusive;
 
 /// One size, trained from random weights.

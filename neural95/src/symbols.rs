@@ -1,7 +1,8 @@
 //! Symbols, and the noise on them.
 
-use crate::error::{check_intensities, require};
+use crate::error::check_intensities;
 use crate::{Error, Result};
+use mlp_simd::require;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
 /// A named grid of intensities: 0 is background, 1 is foreground, and anything between is noise.

@@ -1,7 +1,7 @@
 //! The filter and the reader, learning side by side.
 
-use crate::error::require;
 use crate::{Engine, Learning, Noise, Pipeline, Result, SymbolSet};
+use mlp_simd::require;
 use rand::{Rng, RngExt};
 
 /// How a [`Training`] is set up.
@@ -60,7 +60,7 @@ impl Default for Goal {
 impl Goal {
     pub(crate) fn validate(&self) -> Result<()> {
         require(self.error > 0.0, "the error to reach", "above 0", self.error.into())?;
-        require(self.streak > 0, "the number of steps in a row", "at least 1", 0.0)
+        Ok(require(self.streak > 0, "the number of steps in a row", "at least 1", 0.0)?)
     }
 
     /// Whether the latest errors are a whole streak.

@@ -170,13 +170,12 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
     where
         M: Sync,
     {
-        if !(1..=1000).contains(&self.members) {
-            return Err(Error::Setting {
-                name: "the number of members",
-                need: "from 1 to 1000",
-                found: self.members as f64,
-            });
-        }
+        mlp_simd::require(
+            (1..=1000).contains(&self.members),
+            "the number of members",
+            "from 1 to 1000",
+            self.members as f64,
+        )?;
         Allowed::AtLeastOne.check("the number of folds", self.folds as f64)?;
         self.epochs
             .map_or(Ok(()), |epochs| Allowed::AtLeastOne.check("the number of epochs", epochs as f64))?;
