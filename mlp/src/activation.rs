@@ -21,7 +21,7 @@ pub enum Activation {
     Relu,
     /// `z` if `z > 0`, else `slope × z`.
     LeakyRelu(f64),
-    /// `exp(zⱼ) / Σₖ exp(zₖ)` over the layer's units. Each exponential is within 1.5 ULP.
+    /// `exp(zⱼ) / Σₖ exp(zₖ)` over the layer's neurons. Each exponential is within 1.5 ULP.
     Softmax,
     /// `z Φ(z)` with the exact normal distribution, not the tanh approximation; within 8 ULP.
     Gelu,

@@ -2,7 +2,7 @@
 
 use crate::engine::batch::{Results, Workspace};
 use crate::engine::plan::Shape;
-use crate::engine::{Job, Lesson, source::Matrix};
+use crate::engine::{Batch, Pass, source::Matrix};
 use crate::error::{below, same_size};
 use crate::samples::check_finite;
 use crate::{Error, Float, LossFunction, Network, Result, Samples, Targets};
@@ -31,7 +31,7 @@ use ndarray::{Array2, ArrayView2, AsArray, Ix2};
 #[derive(Debug)]
 pub struct Backprop<F: Float> {
     shape: Shape,
-    /// The gradient, and spare room for the kernels.
+    /// The gradient, and padding for the kernels.
     padded: Aligned<F>,
     accumulating: bool,
     input_gradient: Option<Vec<F>>,
@@ -105,9 +105,9 @@ impl<F: Float> Backprop<F> {
         loss: impl LossFunction<F>,
         samples: Samples<'_, F>,
     ) -> Result<F> {
-        let job = self.job(network, loss.reads_logits())?;
-        let lesson = Lesson::checked(&samples, &network.shape, &loss, &[])?;
-        let rows = lesson.rows.len();
+        let pass = self.pass(network, loss.reads_logits())?;
+        let batch = Batch::checked(&samples, &network.shape, &loss, &[])?;
+        let rows = batch.rows.len();
         self.kept = None;
         self.sample_losses.resize(rows, F::zero());
         let results = Results {
@@ -117,7 +117,7 @@ impl<F: Float> Backprop<F> {
             input_gradient: sized(&mut self.input_gradient, rows * network.inputs()),
         };
         let mean =
-            F::of(F::learn(&job, &network.padded, &lesson, results, &mut self.workspace) / rows as f64);
+            F::of(F::learn(&pass, &network.padded, &batch, results, &mut self.workspace) / rows as f64);
         if mean.is_finite() { Ok(mean) } else { Err(network.blame("the loss")) }
     }
 
@@ -151,17 +151,17 @@ impl<F: Float> Backprop<F> {
         inputs: ArrayView2<'_, F>,
         logits: bool,
     ) -> Result<ArrayView2<'_, F>> {
-        let (job, inputs, rows) = (self.job(network, logits)?, Matrix::new(inputs), inputs.nrows());
+        let (pass, inputs, rows) = (self.pass(network, logits)?, Matrix::new(inputs), inputs.nrows());
         same_size("the inputs' number of columns", network.inputs(), inputs.view.ncols())?;
         if rows == 0 {
             return Err(Error::Empty { what: "the data", needs: "row" });
         }
         self.kept = None;
         self.outputs.resize(rows * network.outputs(), F::zero());
-        if !F::forward(&job, &network.padded, &inputs, &mut self.workspace) {
+        if !F::forward(&pass, &network.padded, &inputs, &mut self.workspace) {
             check_finite("the inputs", &inputs)?;
         }
-        if !F::read_values(&job, self.shape.layers.len() - 1, &mut self.outputs, &mut self.workspace) {
+        if !F::read_values(&pass, self.shape.layers.len() - 1, &mut self.outputs, &mut self.workspace) {
             return Err(network.blame("an output"));
         }
         self.kept = Some(Kept { rows, logits, fingerprint: scan::fingerprint(network.parameters()) });
@@ -179,7 +179,7 @@ impl<F: Float> Backprop<F> {
         output_gradient: impl AsArray<'a, F, Ix2>,
     ) -> Result<()> {
         let Kept { rows, logits, fingerprint } = self.kept.ok_or(NO_FORWARD)?;
-        let (job, output_gradient) = (self.job(network, logits)?, Matrix::new(output_gradient.into()));
+        let (pass, output_gradient) = (self.pass(network, logits)?, Matrix::new(output_gradient.into()));
         if scan::fingerprint(network.parameters()) != fingerprint {
             return Err(Error::Usage(
                 "the network's weights are not those of the last forward pass: call forward with this network first",
@@ -198,7 +198,7 @@ impl<F: Float> Backprop<F> {
             sample_losses: &mut [],
             input_gradient: sized(&mut self.input_gradient, rows * network.inputs()),
         };
-        F::backward(&job, &network.padded, &output_gradient, results, &mut self.workspace);
+        F::backward(&pass, &network.padded, &output_gradient, results, &mut self.workspace);
         Ok(())
     }
 
@@ -207,7 +207,7 @@ impl<F: Float> Backprop<F> {
     /// # Errors
     /// `lambda` is negative or not finite, or the network has another shape.
     pub fn add_l2(&mut self, network: &Network<F>, lambda: f64) -> Result<F> {
-        self.job(network, false)?;
+        self.pass(network, false)?;
         Allowed::NonNegative.check("the L2 penalty", lambda)?;
         network.add_l2_gradient(lambda, &mut self.padded);
         Ok(F::of(network.l2_penalty(lambda)))
@@ -251,20 +251,20 @@ impl<F: Float> Backprop<F> {
         below("the layer", self.shape.layers.len(), layer)?;
         let width = self.shape.layers[layer].outputs;
         let mut values = vec![F::zero(); rows * width];
-        F::read_values(&Job::new(&self.shape, logits), layer, &mut values, &mut self.workspace);
+        F::read_values(&Pass::new(&self.shape, logits), layer, &mut values, &mut self.workspace);
         Ok(Array2::from_shape_vec((rows, width), values).expect("it was made in this shape"))
     }
 
-    fn job<'a>(&self, network: &'a Network<F>, logits: bool) -> Result<Job<'a>> {
+    fn pass<'a>(&self, network: &'a Network<F>, logits: bool) -> Result<Pass<'a>> {
         if network.shape.layers != self.shape.layers {
             return Err(Error::Usage(
                 "the network's layers differ from those for which this Backprop was made",
             ));
         }
-        Ok(Job {
+        Ok(Pass {
             learning: true,
             input_gradient: self.input_gradient.is_some(),
-            ..Job::new(&network.shape, logits)
+            ..Pass::new(&network.shape, logits)
         })
     }
 }

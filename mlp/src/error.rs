@@ -21,7 +21,7 @@ pub enum Error {
     /// There is nothing to work on.
     #[error("{what} needs at least one {needs}, got none")]
     Empty { what: &'static str, needs: &'static str },
-    /// A layer has no units.
+    /// A layer has no neurons.
     #[error("the width of layer {layer} must be at least 1, got 0")]
     ZeroWidth { layer: usize },
     /// The network is past [`MAX_PARAMETERS`](crate::MAX_PARAMETERS).

@@ -4,7 +4,7 @@ use crate::engine::batch::{self, Results, Workspace};
 use crate::engine::plan::{Dense, Shape};
 use crate::engine::single::Packed;
 use crate::engine::source::Matrix;
-use crate::engine::{self, Job, Lesson, single};
+use crate::engine::{self, Batch, Pass, single};
 use crate::{Loss, LossFunction, Result, Samples, samples};
 use mlp_simd::Aligned;
 
@@ -38,27 +38,27 @@ macro_rules! engine {
 engine! {
     samples::prepare<'a>(
         samples: &Samples<'a, Self>, shape: &Shape, loss: &'a dyn LossFunction<Self>, class_weights: &'a [f64]
-    ) -> Result<Lesson<'a, Self>>;
-    samples::check_rows(lesson: &Lesson<'_, Self>, outputs: usize) -> Result<()>;
+    ) -> Result<Batch<'a, Self>>;
+    samples::check_rows(batch: &Batch<'_, Self>, outputs: usize) -> Result<()>;
     batch::predict(
-        job: &Job<'_>, parameters: &[Self], inputs: &Matrix<'_, Self>, outputs: &mut [Self], space: &mut Workspace<Self>
+        pass: &Pass<'_>, parameters: &[Self], inputs: &Matrix<'_, Self>, outputs: &mut [Self], space: &mut Workspace<Self>
     ) -> bool;
     batch::learn(
-        job: &Job<'_>, parameters: &[Self], lesson: &Lesson<'_, Self>, results: Results<'_, Self>,
+        pass: &Pass<'_>, parameters: &[Self], batch: &Batch<'_, Self>, results: Results<'_, Self>,
         space: &mut Workspace<Self>
     ) -> f64;
-    batch::descend(job: &Job<'_>, parameters: &mut [Self], lesson: &Lesson<'_, Self>, space: &mut Workspace<Self>) -> f64;
-    batch::forward(job: &Job<'_>, parameters: &[Self], inputs: &Matrix<'_, Self>, space: &mut Workspace<Self>) -> bool;
-    batch::read_values(job: &Job<'_>, layer: usize, values: &mut [Self], space: &mut Workspace<Self>) -> bool;
+    batch::descend(pass: &Pass<'_>, parameters: &mut [Self], batch: &Batch<'_, Self>, space: &mut Workspace<Self>) -> f64;
+    batch::forward(pass: &Pass<'_>, parameters: &[Self], inputs: &Matrix<'_, Self>, space: &mut Workspace<Self>) -> bool;
+    batch::read_values(pass: &Pass<'_>, layer: usize, values: &mut [Self], space: &mut Workspace<Self>) -> bool;
     batch::backward(
-        job: &Job<'_>, parameters: &[Self], output_gradient: &Matrix<'_, Self>, results: Results<'_, Self>,
+        pass: &Pass<'_>, parameters: &[Self], output_gradient: &Matrix<'_, Self>, results: Results<'_, Self>,
         space: &mut Workspace<Self>
     ) -> ();
     engine::one_loss(loss: Loss, outputs: &[Self], targets: &[Self], gradient: &mut [Self]) -> Self;
     single::pack(layers: &[Dense], parameters: &[Self], packed: &mut Aligned<Self>) -> ();
     single::unpack(layers: &[Dense], packed: &[Self], parameters: &mut [Self]) -> ();
     single::descend_one(
-        job: &Job<'_>, packed: &mut [Self], lesson: &Lesson<'_, Self>, loss: Loss, room: &mut Aligned<Self>
+        pass: &Pass<'_>, packed: &mut [Self], batch: &Batch<'_, Self>, loss: Loss, room: &mut Aligned<Self>
     ) -> f64;
     single::predict_one<'a>(packed: &'a mut Packed<Self>, input: &[Self], logits: bool) -> Option<&'a [Self]>;
 }

@@ -11,18 +11,19 @@ mod backprop;
 mod engine;
 mod error;
 mod estimators;
-#[cfg(feature = "bytes")]
-mod files;
 mod float;
+#[cfg(feature = "bytes")]
+mod formats;
 mod loss;
 mod memory;
 pub mod metrics;
 mod network;
 #[cfg(feature = "onnx")]
+#[path = "formats/onnx/mod.rs"]
 mod onnx;
 mod random;
 mod samples;
-mod trainer;
+mod train;
 
 pub use mlp_optim as optim;
 pub use ndarray;
@@ -32,10 +33,10 @@ pub use backprop::Backprop;
 pub use engine::plan::MAX_PARAMETERS;
 pub use error::{Error, Result};
 pub use estimators::{Classifier, Fit, Labels, Progress, Regressor};
-#[cfg(feature = "bytes")]
-pub use files::{Model, StateDict};
 pub use float::Float;
+#[cfg(feature = "bytes")]
+pub use formats::{Model, StateDict};
 pub use loss::{Loss, LossFunction};
 pub use network::{Builder, Init, Layer, LayerMut, Network, Place, Predictor, Scratch};
 pub use samples::{Samples, Targets};
-pub use trainer::{Control, Epoch, History, Run, Step, Stop, Trainer};
+pub use train::{Control, Epoch, History, Run, Step, Stop, Trainer};

@@ -1,6 +1,6 @@
 //! Training data as the user gives it, and its checks.
 
-use crate::engine::Lesson;
+use crate::engine::Batch;
 use crate::engine::plan::Shape;
 use crate::engine::source::{Matrix, Rows, View};
 use crate::error::{below, same_size};
@@ -201,14 +201,14 @@ impl<F: Float> Weights<'_, F> {
     }
 }
 
-/// Checks all about the samples that does not take a look at their rows, and makes them a lesson whose gradient is
+/// Checks all about the samples that does not take a look at their rows, and makes them a batch whose gradient is
 /// that of the mean loss. Weights count as they stand, until they are given a mean.
 pub fn prepare<'a, F: Float>(
     samples: &Samples<'a, F>,
     shape: &Shape,
     loss: &'a dyn LossFunction<F>,
     class_weights: &'a [f64],
-) -> Result<Lesson<'a, F>> {
+) -> Result<Batch<'a, F>> {
     let (inputs, targets, built_in) = (Matrix::new(samples.inputs), samples.targets, loss.built_in());
     let (count, last) = (inputs.view.nrows(), shape.last());
     let rows = samples.rows.map_or(Rows::all(count), Rows::Picked);
@@ -240,17 +240,17 @@ pub fn prepare<'a, F: Float>(
         class_weights.iter().try_for_each(|&weight| Allowed::NonNegative.check("a class weight", weight))?;
     }
     let weights = Weights { samples: samples.weights, classes: class_weights, mean: 1.0 };
-    Ok(Lesson { inputs, targets, weights, rows, loss, built_in, scale: 1.0 / rows.len() as f64 })
+    Ok(Batch { inputs, targets, weights, rows, loss, built_in, scale: 1.0 / rows.len() as f64 })
 }
 
-/// Checks the values in the lesson's rows, and in no others.
-pub fn check_rows<F: Float>(lesson: &Lesson<'_, F>, outputs: usize) -> Result<()> {
-    let Lesson { inputs, targets, weights, rows, .. } = lesson;
+/// Checks the values in the batch's rows, and in no others.
+pub fn check_rows<F: Float>(batch: &Batch<'_, F>, outputs: usize) -> Result<()> {
+    let Batch { inputs, targets, weights, rows, .. } = batch;
     if let Rows::Picked(rows) = rows {
         rows.iter().try_for_each(|&row| below("a chosen row", targets.rows(), row))?;
     }
     check_finite_rows("the inputs", inputs, *rows)?;
-    targets.check_values(outputs, lesson.built_in, *rows)?;
+    targets.check_values(outputs, batch.built_in, *rows)?;
     if let Some(weights) = weights.samples {
         check_cells("the sample weights", Range::Weight, &weights.insert_axis(Axis(1)), *rows)?;
     }
@@ -262,20 +262,20 @@ pub fn check_rows<F: Float>(lesson: &Lesson<'_, F>, outputs: usize) -> Result<()
     }
 }
 
-impl<'a, F: Float> Lesson<'a, F> {
-    /// A lesson with all of its rows checked, whose loss is their weighted mean.
+impl<'a, F: Float> Batch<'a, F> {
+    /// A batch with all of its rows checked, whose loss is their weighted mean.
     pub(crate) fn checked(
         samples: &Samples<'a, F>,
         shape: &Shape,
         loss: &'a dyn LossFunction<F>,
         class_weights: &'a [f64],
     ) -> Result<Self> {
-        let mut lesson = F::prepare(samples, shape, loss, class_weights)?;
-        F::check_rows(&lesson, shape.last().outputs)?;
-        if let Some(total) = lesson.total_weight() {
-            lesson.weights.divide_by(total.mean())?;
+        let mut batch = F::prepare(samples, shape, loss, class_weights)?;
+        F::check_rows(&batch, shape.last().outputs)?;
+        if let Some(total) = batch.total_weight() {
+            batch.weights.divide_by(total.mean())?;
         }
-        Ok(lesson)
+        Ok(batch)
     }
 
     /// Of its rows, which must have been checked; `None` without weights.

@@ -1,14 +1,14 @@
-//! Whole batches: cut into tiles, so that memory does not grow with the rows, and shared among threads.
+//! Whole batches: cut into micro_tiles, so that memory does not grow with the rows, and shared among threads.
 //!
 //! `parameters` and `gradient` end in a spare vector, for reads and writes that spill.
 
 use super::kernels::gather::{gather_many, scatter};
 use super::kernels::long_rows;
-use super::plan::Plan;
+use super::plan::BlockLayout;
 use super::short::{self, ShortStep};
 use super::source::{Matrix, Rows};
 use super::tile::{GROUP_ROWS, Tile};
-use super::{Job, Lesson};
+use super::{Batch, Pass};
 use crate::Float;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -20,7 +20,7 @@ use mlp_simd::{Aligned, Cpu, Vector, threads};
 /// Working memory. It grows when needed, and fits any network.
 #[derive(Debug, Default)]
 pub struct Workspace<F> {
-    units: Aligned<F>,
+    blocks: Aligned<F>,
     /// The first layer, repacked for `long_rows`.
     panels: Aligned<F>,
     /// Gradients for second halves of a batch.
@@ -34,12 +34,12 @@ impl<F: Float> Workspace<F> {
     fn tile<'a, V: Vector<Scalar = F>>(
         &'a mut self,
         cpu: Cpu<V>,
-        plan: &'a Plan,
+        layout: &'a BlockLayout,
         stride: usize,
         rows: Range<usize>,
     ) -> Tile<'a, V> {
-        self.units.reserve(plan.units(rows.len()) * stride * V::LANES);
-        Tile::new(cpu, plan, V::lines_mut(&mut self.units), stride, rows.start, rows.len())
+        self.blocks.reserve(layout.blocks(rows.len()) * stride * V::LANES);
+        Tile::new(cpu, layout, V::lines_mut(&mut self.blocks), stride, rows.start, rows.len())
     }
 
     /// Runs both, on two threads if there are `helpers` for it. Each is told how many are left for it.
@@ -71,7 +71,7 @@ pub struct Results<'a, F> {
 
 /// Fills `outputs`, row after row. Returns whether all inputs and outputs are finite.
 pub fn predict<F: Float>(
-    job: &Job<'_>,
+    job: &Pass<'_>,
     parameters: &[F],
     inputs: &Matrix<'_, F>,
     outputs: &mut [F],
@@ -83,16 +83,16 @@ pub fn predict<F: Float>(
     if direct {
         F::pack(first_layer, parameters, &mut panels);
     }
-    let (plan, helpers) = (job.shape.prediction_plan(rows), threads::helpers_once(job.shape.work(rows)));
-    let pass = Prediction { job, plan, parameters, inputs, long_rows: direct.then_some(&panels[..]) };
+    let (layout, helpers) = (job.shape.prediction_plan(rows), threads::helpers_once(job.shape.work(rows)));
+    let pass = Prediction { job, layout, parameters, inputs, long_rows: direct.then_some(&panels[..]) };
     let finite = with_cpu!(F, cpu => pass.run(cpu, 0..rows, outputs, workspace, helpers));
     workspace.panels = panels;
     finite
 }
 
 struct Prediction<'a, F> {
-    job: &'a Job<'a>,
-    plan: &'a Plan,
+    job: &'a Pass<'a>,
+    layout: &'a BlockLayout,
     parameters: &'a [F],
     inputs: &'a Matrix<'a, F>,
     long_rows: Option<&'a [F]>,
@@ -107,9 +107,9 @@ impl<F: Float> Prediction<'_, F> {
         workspace: &mut Workspace<F>,
         helpers: usize,
     ) -> bool {
-        let (plan, slots) = (self.plan, self.plan.outputs());
-        if helpers > 1 && plan.units(rows.len()) > 1 {
-            let middle = rows.start + plan.units(rows.len()) / 2 * plan.rows_per_unit;
+        let (layout, slots) = (self.layout, self.layout.outputs());
+        if helpers > 1 && layout.blocks(rows.len()) > 1 {
+            let middle = rows.start + layout.blocks(rows.len()) / 2 * layout.rows_per_block;
             let (first, second) = outputs.split_at_mut((middle - rows.start) * slots.width);
             return (true, true)
                 == workspace.both(
@@ -118,11 +118,11 @@ impl<F: Float> Prediction<'_, F> {
                     |workspace, helpers| self.run(cpu, middle..rows.end, second, workspace, helpers),
                 );
         }
-        // Longer tiles spread the fixed cost of a small network, and still fit the cache.
-        let group = if plan.small { 4 * GROUP_ROWS } else { GROUP_ROWS };
+        // Longer tiles lanes the fixed cost of a small network, and still fit the cache.
+        let group = if layout.small { 4 * GROUP_ROWS } else { GROUP_ROWS };
         let (mut finite, mut first, mut rest) = (true, rows.start, outputs);
         while first < rows.end {
-            let mut tile = workspace.tile(cpu, plan, plan.stride, first..rows.end.min(first + group));
+            let mut tile = workspace.tile(cpu, layout, layout.stride, first..rows.end.min(first + group));
             let outputs = rest.split_off_mut(..tile.rows * slots.width).unwrap_or_default();
             finite &= self.job.forward(
                 &mut tile,
@@ -140,36 +140,36 @@ impl<F: Float> Prediction<'_, F> {
 
 /// Returns the weighted sum of the samples' losses, and fills `results`.
 pub fn learn<F: Float>(
-    job: &Job<'_>,
+    job: &Pass<'_>,
     parameters: &[F],
-    lesson: &Lesson<'_, F>,
+    batch: &Batch<'_, F>,
     results: Results<'_, F>,
     workspace: &mut Workspace<F>,
 ) -> f64 {
-    let (rows, short) = (lesson.rows.len(), short::plan(job, lesson));
+    let (rows, short) = (batch.rows.len(), short::plan(job, batch));
     with_cpu!(F, cpu => {
-        if let Some(plan) = short {
+        if let Some(layout) = short {
             let (parameters, add) = (Some(parameters), results.add);
-            let mut step = ShortStep { job, plan, lesson, parameters, target: results.gradient, add };
-            if let Some(loss) = step.take(cpu, &mut workspace.units) {
+            let mut step = ShortStep { pass: job, layout, batch, parameters, target: results.gradient, add };
+            if let Some(loss) = step.take(cpu, &mut workspace.blocks) {
                 if !results.sample_losses.is_empty() {
-                    let mut tile = workspace.tile(cpu, plan, plan.stride, 0..rows);
-                    scatter(&mut tile, plan.losses, 1, results.sample_losses);
+                    let mut tile = workspace.tile(cpu, layout, layout.stride, 0..rows);
+                    scatter(&mut tile, layout.losses, 1, results.sample_losses);
                 }
                 return loss;
             }
         }
-        let pass = Learning { job, plan: short.unwrap_or(job.shape.plan(rows)), parameters, lesson };
+        let pass = Learning { job, layout: short.unwrap_or(job.shape.plan(rows)), parameters, batch };
         let work = job.shape.work(rows).saturating_mul(if job.learning { 3 } else { 1 });
         threads::enter(1, work, || pass.run(cpu, 0..rows, results, workspace, threads::helpers(work)))
     })
 }
 
 struct Learning<'a, F: Float> {
-    job: &'a Job<'a>,
-    plan: &'a Plan,
+    job: &'a Pass<'a>,
+    layout: &'a BlockLayout,
     parameters: &'a [F],
-    lesson: &'a Lesson<'a, F>,
+    batch: &'a Batch<'a, F>,
 }
 
 impl<F: Float> Learning<'_, F> {
@@ -182,7 +182,7 @@ impl<F: Float> Learning<'_, F> {
         workspace: &mut Workspace<F>,
         helpers: usize,
     ) -> f64 {
-        let (job, plan) = (self.job, self.plan);
+        let (job, layout) = (self.job, self.layout);
         if rows.len() > job.shape.shard_rows() {
             return self.in_halves(cpu, rows, results, workspace, helpers);
         }
@@ -190,19 +190,19 @@ impl<F: Float> Learning<'_, F> {
         while first < rows.end {
             let mut tile = workspace.tile(
                 cpu,
-                plan,
-                self.lesson.stride(plan),
+                layout,
+                self.batch.stride(layout),
                 first..rows.end.min(first + job.shape.tile_rows()),
             );
-            loss += job.propagate(&mut tile, self.parameters, self.lesson, helpers > 1);
+            loss += job.propagate(&mut tile, self.parameters, self.batch, helpers > 1);
             if job.learning {
                 job.gradient(&tile, results.gradient, results.add || first > rows.start, helpers > 1);
             }
             if let Some(losses) = results.sample_losses.split_off_mut(..tile.rows) {
-                scatter(&mut tile, plan.losses, 1, losses);
+                scatter(&mut tile, layout.losses, 1, losses);
             }
             if let Some(gradient) = results.input_gradient.split_off_mut(..tile.rows * job.shape.inputs()) {
-                scatter(&mut tile, plan.slots[0].delta, job.shape.inputs(), gradient);
+                scatter(&mut tile, layout.slots[0].delta, job.shape.inputs(), gradient);
             }
             first += tile.rows;
         }
@@ -240,25 +240,25 @@ impl<F: Float> Learning<'_, F> {
     }
 }
 
-/// Adds the gradient of at most one tile straight to the parameters. With the negative rate in the lesson's
+/// Adds the gradient of at most one tile straight to the parameters. With the negative rate in the batch's
 /// scale, that is a step of plain descent.
 pub fn descend<F: Float>(
-    job: &Job<'_>,
+    job: &Pass<'_>,
     parameters: &mut [F],
-    lesson: &Lesson<'_, F>,
+    batch: &Batch<'_, F>,
     workspace: &mut Workspace<F>,
 ) -> f64 {
-    let (rows, short) = (lesson.rows.len(), short::plan(job, lesson));
+    let (rows, short) = (batch.rows.len(), short::plan(job, batch));
     with_cpu!(F, cpu => {
-        if let Some(plan) = short {
-            let mut step = ShortStep { job, plan, lesson, parameters: None, target: parameters, add: true };
-            if let Some(loss) = step.take(cpu, &mut workspace.units) {
+        if let Some(layout) = short {
+            let mut step = ShortStep { pass: job, layout, batch, parameters: None, target: parameters, add: true };
+            if let Some(loss) = step.take(cpu, &mut workspace.blocks) {
                 return loss;
             }
         }
-        let plan = short.unwrap_or(job.shape.plan(rows));
-        let mut tile = workspace.tile(cpu, plan, lesson.stride(plan), 0..rows);
-        let loss = job.propagate(&mut tile, parameters, lesson, true);
+        let layout = short.unwrap_or(job.shape.plan(rows));
+        let mut tile = workspace.tile(cpu, layout, batch.stride(layout), 0..rows);
+        let loss = job.propagate(&mut tile, parameters, batch, true);
         job.gradient(&tile, parameters, true, true);
         loss
     })
@@ -266,14 +266,14 @@ pub fn descend<F: Float>(
 
 /// A forward pass that leaves the whole batch in `workspace`. Returns whether the inputs are finite.
 pub fn forward<F: Float>(
-    job: &Job<'_>,
+    job: &Pass<'_>,
     parameters: &[F],
     inputs: &Matrix<'_, F>,
     workspace: &mut Workspace<F>,
 ) -> bool {
     let (rows, finite) = (inputs.view.nrows(), AtomicBool::new(true));
-    let plan = job.shape.keeping_plan(rows);
-    with_cpu!(F, cpu => workspace.tile(cpu, plan, plan.stride, 0..rows).in_groups(job.shape.work(rows), |tile| {
+    let layout = job.shape.keeping_plan(rows);
+    with_cpu!(F, cpu => workspace.tile(cpu, layout, layout.stride, 0..rows).in_groups(job.shape.work(rows), |tile| {
         if !job.forward(tile, parameters, inputs, &Rows::all(rows), None) {
             finite.store(false, Relaxed);
         }
@@ -283,39 +283,39 @@ pub fn forward<F: Float>(
 
 /// Copies the values of a layer after [`forward`]. Returns whether they are finite.
 pub fn read_values<F: Float>(
-    job: &Job<'_>,
+    job: &Pass<'_>,
     layer: usize,
     values: &mut [F],
     workspace: &mut Workspace<F>,
 ) -> bool {
     let width = job.shape.layers[layer].outputs;
-    let (rows, plan) = (values.len() / width, job.shape.keeping_plan(values.len() / width));
-    with_cpu!(F, cpu => scatter(&mut workspace.tile(cpu, plan, plan.stride, 0..rows), plan.slots[layer + 1].value, width, values))
+    let (rows, layout) = (values.len() / width, job.shape.keeping_plan(values.len() / width));
+    with_cpu!(F, cpu => scatter(&mut workspace.tile(cpu, layout, layout.stride, 0..rows), layout.slots[layer + 1].value, width, values))
 }
 
 /// The backward pass after [`forward`].
 pub fn backward<F: Float>(
-    job: &Job<'_>,
+    job: &Pass<'_>,
     parameters: &[F],
     output_gradient: &Matrix<'_, F>,
     results: Results<'_, F>,
     workspace: &mut Workspace<F>,
 ) {
     let rows = output_gradient.view.nrows();
-    let (plan, work) = (job.shape.keeping_plan(rows), job.shape.work(rows));
+    let (layout, work) = (job.shape.keeping_plan(rows), job.shape.work(rows));
     threads::enter(2, work, || {
         with_cpu!(F, cpu => {
-            let mut tile = workspace.tile(cpu, plan, plan.stride, 0..rows);
+            let mut tile = workspace.tile(cpu, layout, layout.stride, 0..rows);
             tile.in_groups(work, |tile| {
-                gather_many(tile.local(), output_gradient, &Rows::all(rows), plan.outputs().delta, None);
+                gather_many(tile.local(), output_gradient, &Rows::all(rows), layout.outputs().delta, None);
                 job.backward(tile, parameters, None);
             });
             for first in (0..rows).step_by(job.shape.tile_rows()) {
-                let (lines, count) = (&mut tile.lines[plan.units(first) * plan.stride..], job.shape.tile_rows().min(rows - first));
-                job.gradient(&Tile::new(cpu, plan, lines, plan.stride, first, count), results.gradient, results.add || first > 0, true);
+                let (lines, count) = (&mut tile.lines[layout.blocks(first) * layout.stride..], job.shape.tile_rows().min(rows - first));
+                job.gradient(&Tile::new(cpu, layout, lines, layout.stride, first, count), results.gradient, results.add || first > 0, true);
             }
             if job.input_gradient {
-                scatter(&mut tile, plan.slots[0].delta, job.shape.inputs(), results.input_gradient);
+                scatter(&mut tile, layout.slots[0].delta, job.shape.inputs(), results.input_gradient);
             }
         })
     });

@@ -4,7 +4,7 @@
 //! - [`plan`] says where each number lies in a tile.
 //! - [`kernels`] do one job each on a tile, written once over the vector type.
 //! - [`walk`] takes one tile through the layers. [`phases`] compiles it for any tile, and [`short`] for a small one.
-//! - [`batch`] cuts a batch into tiles, and shares them among threads.
+//! - [`batch`] cuts a batch into micro_tiles, and shares them among threads.
 //! - [`single`] is the short cut for one sample, with repacked weights.
 //!
 //! Callers have checked all shapes. Every sum has an order that the shapes alone decide.
@@ -34,4 +34,4 @@ mod tile;
 mod walk;
 
 pub use kernels::{dropout::Dropout, loss::one_loss};
-pub use walk::{Job, Lesson};
+pub use walk::{Batch, Pass};

@@ -1,17 +1,17 @@
 //! The walk's three phases, each compiled once for any tile, and shared among threads.
 
-use super::kernels::layer::Gate;
+use super::kernels::layer::FusedDerivative;
 use super::kernels::{long_rows, own_loss};
 use super::source::{Matrix, Rows};
 use super::tile::Tile;
 use super::walk::Part;
-use super::{Job, Lesson};
+use super::{Batch, Pass};
 use crate::Float;
 use mlp_simd::threads::Chunks;
 use mlp_simd::vectorized;
 use mlp_simd::{Vector, threads};
 
-impl Job<'_> {
+impl Pass<'_> {
     /// [`walk_forward`](Self::walk_forward). For a run of rows, `long_rows` may hold the first layer's panels.
     #[inline(never)]
     pub fn forward<V: Vector<Scalar: Float>>(
@@ -25,7 +25,7 @@ impl Job<'_> {
         let direct = match (long_rows, inputs.flat) {
             (Some(packed), Some(flat)) => {
                 let rows = &flat[rows.get(tile.first) * self.shape.inputs()..];
-                Some(long_rows::forward(tile, packed, rows, self.after_product(0).2 == Gate::Positive))
+                Some(long_rows::forward(tile, packed, rows, self.after_product(0).2 == FusedDerivative::Relu))
             }
             _ => None,
         };
@@ -38,12 +38,12 @@ impl Job<'_> {
         &self,
         tile: &mut Tile<'_, V>,
         parameters: &[V::Scalar],
-        lesson: Option<&Lesson<'_, V::Scalar>>,
+        batch: Option<&Batch<'_, V::Scalar>>,
     ) {
-        if let Some(lesson) = lesson.filter(|lesson| lesson.built_in.is_none()) {
-            own_loss::call(tile, lesson);
+        if let Some(batch) = batch.filter(|batch| batch.built_in.is_none()) {
+            own_loss::call(tile, batch);
         }
-        vectorized!(tile.cpu, self.walk_backward(&mut tile.local(), parameters, lesson))
+        vectorized!(tile.cpu, self.walk_backward(&mut tile.local(), parameters, batch))
     }
 
     /// All of the way but the gradient, on as many threads as it deserves. Returns the weighted sum of losses.
@@ -52,15 +52,15 @@ impl Job<'_> {
         &self,
         tile: &mut Tile<'_, V>,
         parameters: &[V::Scalar],
-        lesson: &Lesson<'_, V::Scalar>,
+        batch: &Batch<'_, V::Scalar>,
         threaded: bool,
     ) -> f64 {
         tile.in_groups(
             if threaded { self.shape.work(tile.rows) } else { 0 },
             #[inline(always)]
             |tile| {
-                self.forward(tile, parameters, &lesson.inputs, &lesson.rows, None);
-                self.backward(tile, parameters, Some(lesson));
+                self.forward(tile, parameters, &batch.inputs, &batch.rows, None);
+                self.backward(tile, parameters, Some(batch));
             },
         );
         tile.loss()

@@ -1,7 +1,7 @@
 //! A network's sizes, and where its numbers lie in a tile.
 //!
-//! A tile is a run of *units*. A unit holds all that some samples need in all layers, in *lines* of one vector
-//! each. So any run of units is one slice, which a thread can take.
+//! A tile is a run of *blocks*. A block holds all that some samples need in all layers, in *lines* of one vector
+//! each. So any run of blocks is one slice, which a thread can take.
 
 use crate::{Activation, Error, Result};
 use alloc::vec::Vec;
@@ -45,14 +45,14 @@ impl Dense {
 
 /// What lies across the lanes of a line.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Layout {
-    /// A unit is a vector's worth of samples, with a line for each feature. No width wastes a lane.
+pub enum Across {
+    /// A block is a vector's worth of samples, with a line for each feature. No width wastes a lane.
     Samples,
-    /// A unit is one sample, padded with zeros to whole lines. For batches narrower than a vector.
+    /// A block is one sample, padded with zeros to whole lines. For batches narrower than a vector.
     Features,
 }
 
-/// The lines that a unit keeps for the inputs, for one layer's outputs, or for the targets.
+/// The lines that a block keeps for the inputs, for one layer's outputs, or for the targets.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Slots {
     pub width: usize,
@@ -63,13 +63,13 @@ pub struct Slots {
     pub slope: usize,
     /// The loss's derivative.
     pub delta: usize,
-    /// In [`Layout::Samples`], a copy of `value` with features across the lanes, `[feature vector][sample]`, if the
+    /// In [`Across::Samples`], a copy of `value` with features across the lanes, `[feature vector][sample]`, if the
     /// next layer's weight gradient wants one.
     pub transposed: Option<usize>,
 }
 
 impl Slots {
-    /// The same slots. If they are those of a `small` plan, the compiler learns how wide they can be.
+    /// The same slots. If they are those of a `small` layout, the compiler learns how wide they can be.
     #[inline(always)]
     pub fn bounded(&self, small: bool) -> Self {
         let width = self.width.wrapping_sub(1) % SMALL_WIDTH + 1;
@@ -77,26 +77,26 @@ impl Slots {
     }
 }
 
-/// The map of a unit.
+/// The map of a block.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Plan {
-    pub layout: Layout,
-    pub rows_per_unit: usize,
+pub struct BlockLayout {
+    pub across: Across,
+    pub rows_per_block: usize,
     /// For the inputs, then for each layer.
     pub slots: Vec<Slots>,
     pub targets: Slots,
     /// A line with each sample's loss, and one that starts with their weighted sum.
     pub losses: usize,
-    /// The lines at the end of a unit that can take a band of weights.
-    pub band_room: usize,
+    /// The lines at the end of a block that can take a band of weights.
+    pub band_scratch: usize,
     /// Whether samples lie across the lanes, and no layer is wider than [`SMALL_WIDTH`].
     pub small: bool,
-    /// The lines of a unit.
+    /// The lines of a block.
     pub stride: usize,
     cost: Cost,
 }
 
-/// Rough counts of the instructions that one unit takes in one product of all layers, fitted to where the two layouts
+/// Rough counts of the instructions that one block takes in one product of all layers, fitted to where the two layouts
 /// cross in `benches/sweep.rs`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Cost {
@@ -105,14 +105,14 @@ struct Cost {
 }
 
 impl Cost {
-    fn new(layout: Layout, lanes: usize, layers: &[Dense]) -> Self {
+    fn new(across: Across, lanes: usize, layers: &[Dense]) -> Self {
         layers.iter().fold(Self::default(), |cost, layer| {
             let lines = layer.inputs.div_ceil(lanes);
             let plus = |sum: usize, per_output: usize, fixed: usize| {
                 layer.outputs.saturating_mul(per_output).saturating_add(fixed).saturating_add(sum)
             };
-            match layout {
-                Layout::Samples => Self {
+            match across {
+                Across::Samples => Self {
                     learning: plus(
                         cost.learning,
                         2 * layer.inputs + 12,
@@ -120,7 +120,7 @@ impl Cost {
                     ),
                     predicting: plus(cost.predicting, 2 * layer.inputs + 2, 20),
                 },
-                Layout::Features => Self {
+                Across::Features => Self {
                     learning: plus(cost.learning, 2 * lines + 2, 30),
                     predicting: plus(cost.predicting, 2 * lines + 4, 30),
                 },
@@ -129,10 +129,10 @@ impl Cost {
     }
 }
 
-impl Plan {
-    fn new(layout: Layout, lanes: usize, layers: &[Dense]) -> Self {
-        let rows_per_unit = if layout == Layout::Samples { lanes } else { 1 };
-        let lines = |width: usize| width.div_ceil(lanes / rows_per_unit);
+impl BlockLayout {
+    fn new(across: Across, lanes: usize, layers: &[Dense]) -> Self {
+        let rows_per_block = if across == Across::Samples { lanes } else { 1 };
+        let lines = |width: usize| width.div_ceil(lanes / rows_per_block);
         let mut end = 0_usize;
         let mut take = |lines: usize| {
             let start = end;
@@ -145,7 +145,7 @@ impl Plan {
             .collect();
         for (index, slots) in slots.iter_mut().enumerate() {
             (slots.slope, slots.delta) = (take(slots.lines), take(slots.lines));
-            if layout == Layout::Samples && layers.get(index).is_some_and(|next| !next.is_thin()) {
+            if across == Across::Samples && layers.get(index).is_some_and(|next| !next.is_thin()) {
                 slots.transposed = Some(take(slots.width.next_multiple_of(lanes)));
             }
         }
@@ -155,17 +155,17 @@ impl Plan {
         let losses = take(11);
         let large = layers
             .iter()
-            .filter(|layer| layout == Layout::Samples && layer.weights().len() > CACHED_PARAMETERS);
-        let band_room =
+            .filter(|layer| across == Across::Samples && layer.weights().len() > CACHED_PARAMETERS);
+        let band_scratch =
             large.map(|layer| (layer.outputs + 1).saturating_mul(BAND / lanes)).max().unwrap_or(0);
-        take(band_room);
-        let cost = Cost::new(layout, lanes, layers);
-        let small = layout == Layout::Samples && slots.iter().all(|slots| slots.width <= SMALL_WIDTH);
-        // Odd strides keep the units' lines out of each other's cache sets.
-        Self { layout, rows_per_unit, slots, targets, losses, band_room, small, stride: end | 1, cost }
+        take(band_scratch);
+        let cost = Cost::new(across, lanes, layers);
+        let small = across == Across::Samples && slots.iter().all(|slots| slots.width <= SMALL_WIDTH);
+        // Odd strides keep the blocks' lines out of each other's cache sets.
+        Self { across, rows_per_block, slots, targets, losses, band_scratch, small, stride: end | 1, cost }
     }
 
-    /// A plan with values alone. Layers take turns in two slots, which then stay in the first-level cache.
+    /// A layout with values alone. Layers take turns in two slots, which then stay in the first-level cache.
     fn for_prediction(&self) -> Self {
         let longest = |turn: usize| {
             self.slots.iter().skip(turn).step_by(2).fold(0, |most, slots| slots.lines.max(most))
@@ -176,10 +176,10 @@ impl Plan {
         Self { slots: slots.collect(), stride: (longest(0) + longest(1)) | 1, ..*self }
     }
 
-    /// The units that hold `rows`.
+    /// The blocks that hold `rows`.
     #[inline(always)]
-    pub fn units(&self, rows: usize) -> usize {
-        (rows + self.rows_per_unit - 1) >> self.rows_per_unit.trailing_zeros()
+    pub fn blocks(&self, rows: usize) -> usize {
+        (rows + self.rows_per_block - 1) >> self.rows_per_block.trailing_zeros()
     }
 
     #[inline(always)]
@@ -193,9 +193,9 @@ impl Plan {
 pub struct Shape {
     pub layers: Vec<Dense>,
     pub parameters: usize,
-    pub by_samples: Plan,
-    by_features: Plan,
-    predicting_by_samples: Plan,
+    pub by_samples: BlockLayout,
+    by_features: BlockLayout,
+    predicting_by_samples: BlockLayout,
 }
 
 impl Shape {
@@ -222,7 +222,7 @@ impl Shape {
             inputs = outputs;
         }
         let [by_samples, by_features] =
-            [Layout::Samples, Layout::Features].map(|it| Plan::new(it, lanes, &dense));
+            [Across::Samples, Across::Features].map(|it| BlockLayout::new(it, lanes, &dense));
         Ok(Self {
             layers: dense,
             parameters,
@@ -232,11 +232,11 @@ impl Shape {
         })
     }
 
-    /// The length of the parameters or their gradient with room for the kernels, which read up to three rows
+    /// The length of the parameters or their gradient with memory for the kernels, which read up to three rows
     /// and a vector past a layer's weights.
     pub fn padded_len(&self) -> usize {
         let spill = self.layers.iter().map(|layer| layer.weights().end + 3 * layer.inputs);
-        spill.fold(self.parameters, usize::max) + self.by_samples.rows_per_unit
+        spill.fold(self.parameters, usize::max) + self.by_samples.rows_per_block
     }
 
     /// Each layer as [`new`](Self::new) takes it.
@@ -246,19 +246,19 @@ impl Shape {
 
     #[inline]
     fn is_narrow(&self, rows: usize, cost: impl Fn(Cost) -> usize) -> bool {
-        let total = |plan: &Plan| cost(plan.cost).saturating_mul(plan.units(rows));
-        rows < 3 * self.by_samples.rows_per_unit && total(&self.by_features) < total(&self.by_samples)
+        let total = |layout: &BlockLayout| cost(layout.cost).saturating_mul(layout.blocks(rows));
+        rows < 3 * self.by_samples.rows_per_block && total(&self.by_features) < total(&self.by_samples)
     }
 
     /// The cheaper layout for a batch of `rows`.
     #[inline]
-    pub fn plan(&self, rows: usize) -> &Plan {
+    pub fn plan(&self, rows: usize) -> &BlockLayout {
         if self.is_narrow(rows, |cost| cost.learning) { &self.by_features } else { &self.by_samples }
     }
 
     /// The same, for a batch that is only predicted.
     #[inline]
-    pub fn prediction_plan(&self, rows: usize) -> &Plan {
+    pub fn prediction_plan(&self, rows: usize) -> &BlockLayout {
         if self.is_narrow(rows, |cost| cost.predicting) {
             &self.by_features
         } else {
@@ -268,7 +268,7 @@ impl Shape {
 
     /// For a forward pass that is kept. It has a prediction's layout, and so its bits.
     #[inline]
-    pub fn keeping_plan(&self, rows: usize) -> &Plan {
+    pub fn keeping_plan(&self, rows: usize) -> &BlockLayout {
         if self.is_narrow(rows, |cost| cost.predicting) { &self.by_features } else { &self.by_samples }
     }
 
@@ -287,7 +287,7 @@ impl Shape {
     /// The vector multiply-adds in one product of all layers.
     #[inline]
     pub fn work(&self, rows: usize) -> usize {
-        self.by_samples.units(rows).saturating_mul(self.by_samples.cost.learning / 2)
+        self.by_samples.blocks(rows).saturating_mul(self.by_samples.cost.learning / 2)
     }
 
     #[inline]

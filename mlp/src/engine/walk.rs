@@ -4,9 +4,9 @@
 
 use super::kernels::gather::{gather, gather_classes, transpose_values};
 use super::kernels::gradient::Gradient;
-use super::kernels::layer::{self, Gate};
+use super::kernels::layer::{self, FusedDerivative};
 use super::kernels::{activation, loss};
-use super::plan::{Plan, Shape};
+use super::plan::{BlockLayout, Shape};
 use super::source::{Matrix, Rows};
 use super::{Dropout, tile::Tile};
 use crate::samples::{TargetData, Weights};
@@ -16,7 +16,7 @@ use mlp_simd::Vector;
 
 /// What every pass needs.
 #[derive(Clone, Copy)]
-pub struct Job<'a> {
+pub struct Pass<'a> {
     pub shape: &'a Shape,
     /// Whether to leave out the last activation.
     pub logits: bool,
@@ -28,7 +28,7 @@ pub struct Job<'a> {
 
 /// A batch with its targets and loss.
 #[derive(Clone, Copy)]
-pub struct Lesson<'a, F: Float> {
+pub struct Batch<'a, F: Float> {
     pub inputs: Matrix<'a, F>,
     pub targets: TargetData<'a, F>,
     pub weights: Weights<'a, F>,
@@ -39,17 +39,17 @@ pub struct Lesson<'a, F: Float> {
     pub scale: f64,
 }
 
-impl<F: Float> Lesson<'_, F> {
-    /// The lines of a unit. A user's loss gets spare ones, for the slices that it is shown.
+impl<F: Float> Batch<'_, F> {
+    /// The lines of a block. A user's loss gets spare ones, for the slices that it is shown.
     #[inline(always)]
-    pub fn stride(&self, plan: &Plan) -> usize {
-        let outputs = plan.outputs().width;
+    pub fn stride(&self, layout: &BlockLayout) -> usize {
+        let outputs = layout.outputs().width;
         let spare = (2 * outputs + self.targets.width(outputs)).div_ceil(2 * F::LANES) * 2;
-        plan.stride + if self.built_in.is_some() { 0 } else { spare }
+        layout.stride + if self.built_in.is_some() { 0 } else { spare }
     }
 }
 
-impl<'a> Job<'a> {
+impl<'a> Pass<'a> {
     /// A forward pass and nothing else.
     #[inline]
     pub fn new(shape: &'a Shape, logits: bool) -> Self {
@@ -59,17 +59,17 @@ impl<'a> Job<'a> {
     /// A layer's activation and dropout, and how the next layer's backward product goes through them. Unless that
     /// is `Slopes`, or there is a softmax, the forward product does all that is needed.
     #[inline(always)]
-    pub(super) fn after_product(&self, index: usize) -> (Activation, Option<&Dropout>, Gate) {
+    pub(super) fn after_product(&self, index: usize) -> (Activation, Option<&Dropout>, FusedDerivative) {
         let is_last = index + 1 == self.shape.layers.len();
         let activation =
             if is_last && self.logits { Activation::Linear } else { self.shape.layers[index].activation };
         let dropout = self.dropout.as_ref().filter(|_| !is_last);
-        let gate = match (activation, dropout) {
-            (Activation::Softmax, _) | (Activation::Linear, None) => Gate::Open,
-            (Activation::Relu, None) if !(is_last && self.learning) => Gate::Positive,
-            _ => Gate::Slopes,
+        let derivative = match (activation, dropout) {
+            (Activation::Softmax, _) | (Activation::Linear, None) => FusedDerivative::None,
+            (Activation::Relu, None) if !(is_last && self.learning) => FusedDerivative::Relu,
+            _ => FusedDerivative::Slopes,
         };
-        (activation, dropout, gate)
+        (activation, dropout, derivative)
     }
 
     /// Gathers the inputs and computes each layer's values. Returns whether the inputs are finite. `direct` says
@@ -83,13 +83,13 @@ impl<'a> Job<'a> {
         rows: &Rows<'_>,
         direct: Option<bool>,
     ) -> bool {
-        let slots = &tile.plan.slots[..];
+        let slots = &tile.layout.slots[..];
         let finite = match direct {
             Some(finite) => finite,
             None => gather(tile, inputs, rows, slots[0].value, slots[0].transposed.filter(|_| self.learning)),
         };
         for (index, (dense, slots)) in self.shape.layers.iter().zip(slots.windows(2)).enumerate() {
-            let (activation, dropout, gate) = self.after_product(index);
+            let (activation, dropout, derivative) = self.after_product(index);
             let slots = [slots[0].bounded(tile.small), slots[1].bounded(tile.small)];
             let is_softmax = matches!(activation, Activation::Softmax);
             if index > 0 || direct.is_none() {
@@ -98,10 +98,10 @@ impl<'a> Job<'a> {
                     &parameters[dense.start..],
                     &slots[0],
                     &slots[1],
-                    gate == Gate::Positive,
+                    derivative == FusedDerivative::Relu,
                 );
             }
-            if gate == Gate::Slopes || is_softmax {
+            if derivative == FusedDerivative::Slopes || is_softmax {
                 activation::forward(tile, &slots[1], activation, self.learning);
             }
             if let Some(dropout) = dropout {
@@ -114,37 +114,39 @@ impl<'a> Job<'a> {
         finite
     }
 
-    /// Compares the outputs with the lesson's targets, if there is one, and takes their deltas back through the
+    /// Compares the outputs with the batch's targets, if there is one, and takes their deltas back through the
     /// layers.
     #[inline(always)]
     pub(super) fn walk_backward<V: Vector<Scalar: Float>>(
         &self,
         tile: &mut Tile<'_, V>,
         parameters: &[V::Scalar],
-        lesson: Option<&Lesson<'_, V::Scalar>>,
+        batch: Option<&Batch<'_, V::Scalar>>,
     ) {
-        let plan = tile.plan;
-        if let Some(lesson) = lesson {
-            match &lesson.targets {
-                _ if lesson.built_in.is_none() => {}
-                TargetData::Classes(classes) => gather_classes(tile, classes, &lesson.rows),
+        let layout = tile.layout;
+        if let Some(batch) = batch {
+            match &batch.targets {
+                _ if batch.built_in.is_none() => {}
+                TargetData::Classes(classes) => gather_classes(tile, classes, &batch.rows),
                 TargetData::Values(values) => {
-                    _ = gather(tile, values, &lesson.rows, plan.targets.value, None)
+                    _ = gather(tile, values, &batch.rows, layout.targets.value, None)
                 }
             }
-            loss::meet_targets(tile, lesson);
+            loss::loss_backward(tile, batch);
         }
         let layers = if self.learning { &self.shape.layers[..] } else { &[] };
-        for (index, (dense, slots)) in layers.iter().zip(plan.slots.windows(2)).enumerate().rev() {
+        for (index, (dense, slots)) in layers.iter().zip(layout.slots.windows(2)).enumerate().rev() {
             let slots = [slots[0].bounded(tile.small), slots[1].bounded(tile.small)];
-            let (activation, _, gate) = self.after_product(index);
-            if matches!(activation, Activation::Softmax) || gate == Gate::Slopes && index + 1 == layers.len()
+            let (activation, _, derivative) = self.after_product(index);
+            if matches!(activation, Activation::Softmax)
+                || derivative == FusedDerivative::Slopes && index + 1 == layers.len()
             {
                 activation::backward(tile, &slots[1], activation);
             }
             if index > 0 || self.input_gradient {
-                let gate = index.checked_sub(1).map_or(Gate::Open, |before| self.after_product(before).2);
-                layer::backward(tile, &parameters[dense.start..], &slots[0], &slots[1], gate);
+                let derivative =
+                    index.checked_sub(1).map_or(FusedDerivative::None, |before| self.after_product(before).2);
+                layer::backward(tile, &parameters[dense.start..], &slots[0], &slots[1], derivative);
             }
         }
     }
@@ -159,7 +161,7 @@ impl<'a> Job<'a> {
         target: &mut [V::Scalar],
         add: bool,
     ) {
-        let Tile { cpu, plan, layout, stride, units, rows, .. } = *tile;
+        let Tile { cpu, layout, across, stride, blocks, rows, .. } = *tile;
         let lines = &*tile.lines;
         let layers = match part {
             Part::Whole => 0..self.shape.layers.len(),
@@ -167,8 +169,9 @@ impl<'a> Job<'a> {
         };
         for index in layers {
             let dense = &self.shape.layers[index];
-            let (input, output) = (&plan.slots[index].bounded(small), &plan.slots[index + 1].bounded(small));
-            let gradient = Gradient { cpu, layout, lines, stride, units, rows, input, output, add };
+            let (input, output) =
+                (&layout.slots[index].bounded(small), &layout.slots[index + 1].bounded(small));
+            let gradient = Gradient { cpu, across, lines, stride, blocks, rows, input, output, add };
             let (weights, biases) = match &part {
                 Part::Whole => (Some((dense.start, 0..output.width)), Some(dense.biases().start)),
                 Part::Weights(_, outputs) => (Some((0, outputs.clone())), None),

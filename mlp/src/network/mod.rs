@@ -31,7 +31,7 @@ use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2};
 #[derive(Clone)]
 pub struct Network<F: Float> {
     pub(crate) shape: Shape,
-    /// The parameters, and spare room for the kernels.
+    /// The parameters, and padding for the kernels.
     pub(crate) padded: Aligned<F>,
     entries: BTreeMap<String, String>,
 }
@@ -63,7 +63,7 @@ pub struct LayerMut<'a, F> {
 pub struct Place {
     /// Its layer.
     pub layer: usize,
-    /// The unit that it feeds.
+    /// The neuron that it feeds.
     pub row: usize,
     /// The input that it weighs, or `None` for a bias.
     pub column: Option<usize>,

@@ -3,7 +3,7 @@
 use crate::engine::batch::{Results, Workspace};
 use crate::engine::single::Packed;
 use crate::engine::source::Matrix;
-use crate::engine::{Job, Lesson};
+use crate::engine::{Batch, Pass};
 use crate::error::same_size;
 use crate::samples::check_finite;
 use crate::{Error, Float, LossFunction, Network, Result, Samples, memory};
@@ -100,13 +100,13 @@ impl<F: Float> Network<F> {
     /// The samples do not fit the network or the loss, or something is not finite.
     pub fn loss(&self, loss: impl LossFunction<F>, samples: Samples<'_, F>) -> Result<f64> {
         let mean =
-            self.mean_loss(&Lesson::checked(&samples, &self.shape, &loss, &[])?, &mut Workspace::default());
+            self.mean_loss(&Batch::checked(&samples, &self.shape, &loss, &[])?, &mut Workspace::default());
         if mean.is_finite() { Ok(mean) } else { Err(self.blame("the loss")) }
     }
 
-    pub(crate) fn mean_loss(&self, lesson: &Lesson<'_, F>, workspace: &mut Workspace<F>) -> f64 {
-        let job = Job::new(&self.shape, lesson.loss.reads_logits());
-        F::learn(&job, &self.padded, lesson, Results::default(), workspace) / lesson.rows.len() as f64
+    pub(crate) fn mean_loss(&self, batch: &Batch<'_, F>, workspace: &mut Workspace<F>) -> f64 {
+        let pass = Pass::new(&self.shape, batch.loss.reads_logits());
+        F::learn(&pass, &self.padded, batch, Results::default(), workspace) / batch.rows.len() as f64
     }
 
     fn predict_all(
@@ -130,7 +130,7 @@ impl<F: Float> Network<F> {
     ) -> Result<()> {
         same_size("the inputs' number of columns", self.inputs(), inputs.ncols())?;
         let inputs = Matrix::new(inputs);
-        if F::predict(&Job::new(&self.shape, logits), &self.padded, &inputs, outputs, workspace) {
+        if F::predict(&Pass::new(&self.shape, logits), &self.padded, &inputs, outputs, workspace) {
             return Ok(());
         }
         check_finite("the inputs", &inputs)?;

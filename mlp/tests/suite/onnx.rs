@@ -1,7 +1,7 @@
 //! Exported graphs, run by the operators' definitions. `checks/onnx.sh` runs them in ONNX Runtime.
 
 #[allow(dead_code)]
-#[path = "../../src/onnx/proto.rs"]
+#[path = "../../src/formats/onnx/proto.rs"]
 mod proto;
 
 use crate::estimators::quick;

@@ -1,37 +1,37 @@
 //! Activations, each with its derivative beside it.
 
 use crate::Activation;
-use crate::engine::plan::{Layout, Slots};
-use crate::engine::tile::{Tile, several};
+use crate::engine::plan::{Across, Slots};
+use crate::engine::tile::{Tile, split_slots};
 use mlp_simd::fearless_simd::Simd;
 use mlp_simd::math::{Logistic, at_most, exp, exp_m1, normal, sin_cos, tanh};
 use mlp_simd::{Cpu, Lanewise, Vector};
 
-/// How one sample's features lie in a unit's lines. With it, softmax and the losses serve both layouts.
+/// How one sample's features lie in a block's lines. With it, softmax and the losses serve both layouts.
 #[derive(Clone, Copy)]
-pub struct Spread<V: Vector> {
+pub struct LaneLayout<V: Vector> {
     pub cpu: Cpu<V>,
-    pub layout: Layout,
+    pub across: Across,
     pub width: usize,
 }
 
-impl<V: Vector> Spread<V> {
+impl<V: Vector> LaneLayout<V> {
     #[inline(always)]
     pub fn of(tile: &Tile<'_, V>, slots: &Slots) -> Self {
-        Self { cpu: tile.cpu, layout: tile.layout, width: slots.width }
+        Self { cpu: tile.cpu, across: tile.across, width: slots.width }
     }
 
     /// Finishes a sum that was taken over the lines.
     #[inline(always)]
     pub fn sum(self, partial: V) -> V {
-        if self.layout == Layout::Samples { partial } else { self.cpu.splat(partial.sum()) }
+        if self.across == Across::Samples { partial } else { self.cpu.splat(partial.sum()) }
     }
 
     /// Sets the lanes past the last feature.
     #[inline(always)]
     pub fn pad(self, lines: &mut [V::Line], value: V::Scalar) {
-        if let (Layout::Features, Some(last), count @ 1..) =
-            (self.layout, lines.last_mut(), self.width % V::LANES)
+        if let (Across::Features, Some(last), count @ 1..) =
+            (self.across, lines.last_mut(), self.width % V::LANES)
         {
             *last = self.cpu.first(count, self.cpu.read(last), self.cpu.splat(value)).to_line();
         }
@@ -45,15 +45,15 @@ impl<V: Vector> Spread<V> {
         for line in &logits[1..] {
             largest = largest.at_least(self.cpu.read(line));
         }
-        if self.layout == Layout::Samples { largest } else { self.cpu.splat(largest.largest()) }
+        if self.across == Across::Samples { largest } else { self.cpu.splat(largest.largest()) }
     }
 }
 
 /// Replaces `z` by the activation of it. Unless `slopes` is empty, it gets the derivative; for softmax, a copy
 /// of the values.
 #[inline(always)]
-pub fn activate<V: Vector>(
-    spread: Spread<V>,
+pub fn activation_forward<V: Vector>(
+    lanes: LaneLayout<V>,
     activation: Activation,
     z: &mut [V::Line],
     slopes: &mut [V::Line],
@@ -62,12 +62,12 @@ pub fn activate<V: Vector>(
     macro_rules! each {
         (|$cpu:ident, $z:ident| $value_and_slope:expr) => {
             apart(
-                spread.cpu,
+                lanes.cpu,
                 #[inline(always)]
                 || {
                     let (mut z, mut slopes) = (V::scalars_mut(z), V::scalars_mut(slopes));
                     if const { V::REGISTERS == 1 } {
-                        let $cpu = spread.cpu.doubled().doubled();
+                        let $cpu = lanes.cpu.doubled().doubled();
                         whole_lines(
                             $cpu,
                             &mut z,
@@ -76,7 +76,7 @@ pub fn activate<V: Vector>(
                             |$z| $value_and_slope,
                         );
                     }
-                    let $cpu = spread.cpu;
+                    let $cpu = lanes.cpu;
                     whole_lines(
                         $cpu,
                         &mut z,
@@ -90,9 +90,9 @@ pub fn activate<V: Vector>(
     }
     match activation {
         Activation::Softmax => apart(
-            spread.cpu,
+            lanes.cpu,
             #[inline(always)]
-            || softmax(spread, z, slopes),
+            || softmax(lanes, z, slopes),
         ),
         Activation::Linear => each!(|cpu, z| (z, cpu.constant(1.0))),
         Activation::Relu => {
@@ -162,14 +162,14 @@ fn whole_lines<V: Lanewise>(
 }
 
 #[inline(always)]
-fn softmax<V: Vector>(spread: Spread<V>, z: &mut [V::Line], copy: &mut [V::Line]) {
-    let cpu = spread.cpu;
-    let (largest, mut sum) = (spread.largest(z), cpu.zero());
+fn softmax<V: Vector>(lanes: LaneLayout<V>, z: &mut [V::Line], copy: &mut [V::Line]) {
+    let cpu = lanes.cpu;
+    let (largest, mut sum) = (lanes.largest(z), cpu.zero());
     for line in z.iter_mut() {
         let value = exp(cpu, cpu.read(line) - largest);
         (*line, sum) = (value.to_line(), sum + value);
     }
-    let inverse = cpu.constant(1.0) / spread.sum(sum);
+    let inverse = cpu.constant(1.0) / lanes.sum(sum);
     for (index, line) in z.iter_mut().enumerate() {
         *line = (cpu.read(line) * inverse).to_line();
         copy.get_mut(index).into_iter().for_each(|copy| *copy = *line);
@@ -179,27 +179,27 @@ fn softmax<V: Vector>(spread: Spread<V>, z: &mut [V::Line], copy: &mut [V::Line]
 /// Applies the activation to a layer's values, and keeps its slopes if asked.
 #[inline(always)]
 pub fn forward<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots, activation: Activation, keep_slopes: bool) {
-    let (spread, slots) = (Spread::of(tile, slots), *slots);
-    for (unit, _) in tile.each_unit() {
+    let (lanes, slots) = (LaneLayout::of(tile, slots), *slots);
+    for (block, _) in tile.each_block() {
         let [values, slopes] = match keep_slopes {
-            true => several(unit, [slots.value, slots.slope], slots.lines),
-            false => [&mut unit[slots.value..][..slots.lines], &mut []],
+            true => split_slots(block, [slots.value, slots.slope], slots.lines),
+            false => [&mut block[slots.value..][..slots.lines], &mut []],
         };
-        activate(spread, activation, values, slopes);
-        spread.pad(values, V::Scalar::default());
+        activation_forward(lanes, activation, values, slopes);
+        lanes.pad(values, V::Scalar::default());
     }
 }
 
-/// Takes deltas from after the activation to before it, by the slopes that [`activate`] kept.
+/// Takes deltas from after the activation to before it, by the slopes that [`activation_forward`] kept.
 #[inline(always)]
-pub fn deactivate<V: Vector>(
-    spread: Spread<V>,
+pub fn activation_backward<V: Vector>(
+    lanes: LaneLayout<V>,
     activation: Activation,
     values: &[V::Line],
     slopes: &[V::Line],
     deltas: &mut [V::Line],
 ) {
-    let (cpu, is_softmax) = (spread.cpu, matches!(activation, Activation::Softmax));
+    let (cpu, is_softmax) = (lanes.cpu, matches!(activation, Activation::Softmax));
     let mut sum = cpu.zero();
     // Softmax's values have been through dropout, and their copy in `slopes` has not.
     for (delta, factor) in deltas.iter_mut().zip(if is_softmax { values } else { slopes }) {
@@ -207,7 +207,7 @@ pub fn deactivate<V: Vector>(
         (*delta, sum) = (product.to_line(), sum + product);
     }
     if is_softmax {
-        let sum = -spread.sum(sum);
+        let sum = -lanes.sum(sum);
         for (delta, probability) in deltas.iter_mut().zip(slopes) {
             *delta = cpu.read(probability).mul_add(sum, cpu.read(delta)).to_line();
         }
@@ -217,9 +217,10 @@ pub fn deactivate<V: Vector>(
 /// The same for a layer's deltas.
 #[inline(always)]
 pub fn backward<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots, activation: Activation) {
-    let (spread, slots) = (Spread::of(tile, slots), *slots);
-    for (unit, _) in tile.each_unit() {
-        let [values, slopes, deltas] = several(unit, [slots.value, slots.slope, slots.delta], slots.lines);
-        deactivate(spread, activation, values, slopes, deltas);
+    let (lanes, slots) = (LaneLayout::of(tile, slots), *slots);
+    for (block, _) in tile.each_block() {
+        let [values, slopes, deltas] =
+            split_slots(block, [slots.value, slots.slope, slots.delta], slots.lines);
+        activation_backward(lanes, activation, values, slopes, deltas);
     }
 }

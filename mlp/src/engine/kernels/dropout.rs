@@ -1,8 +1,8 @@
-//! Inverted dropout. A mask is a hash of the step's key, the layer, the row and the unit, so it does not depend
+//! Inverted dropout. A mask is a hash of the step's key, the layer, the row and the neuron, so it does not depend
 //! on the layout or on which thread computes it.
 
-use crate::engine::plan::{Layout, Slots};
-use crate::engine::tile::{Tile, several};
+use crate::engine::plan::{Across, Slots};
+use crate::engine::tile::{Tile, split_slots};
 use mlp_simd::Float;
 use mlp_simd::MAX_LANES;
 use mlp_simd::Vector;
@@ -13,7 +13,7 @@ const SPREAD: u32 = 0x9E37_79B9;
 /// The dropout of one step.
 #[derive(Clone, Copy, Debug)]
 pub struct Dropout {
-    /// The chance that a unit is dropped.
+    /// The chance that a neuron is dropped.
     pub rate: f64,
     pub key: u64,
 }
@@ -32,20 +32,20 @@ impl Dropout {
     pub fn apply<V: Vector>(self, tile: &mut Tile<'_, V>, slots: &Slots, layer: usize, with_slopes: bool) {
         let (cpu, threshold) = (tile.cpu, (self.rate * 4_294_967_296.0) as u32);
         let kept = V::Scalar::of(1.0 / (1.0 - self.rate));
-        let (row_key, unit_key) = (self.key as u32, mix((self.key >> 32) as u32 ^ mix(layer as u32)));
-        let (rows_per_lane, units_per_lane, units_per_line) =
-            if tile.layout == Layout::Samples { (1, 0, 1) } else { (0, 1, V::LANES as u32) };
-        for (unit, positions) in tile.each_unit() {
+        let (row_key, neuron_key) = (self.key as u32, mix((self.key >> 32) as u32 ^ mix(layer as u32)));
+        let (rows_per_lane, neurons_per_lane, neurons_per_line) =
+            if tile.across == Across::Samples { (1, 0, 1) } else { (0, 1, V::LANES as u32) };
+        for (block, positions) in tile.each_block() {
             let mut counters = array_of!(MAX_LANES, |lane| {
                 let row = mix((positions.start as u32).wrapping_add(lane as u32 * rows_per_lane) ^ row_key);
-                (row ^ unit_key).wrapping_add((lane as u32 * units_per_lane).wrapping_mul(SPREAD))
+                (row ^ neuron_key).wrapping_add((lane as u32 * neurons_per_lane).wrapping_mul(SPREAD))
             });
-            let [values, slopes] = several(unit, [slots.value, slots.slope], slots.lines);
+            let [values, slopes] = split_slots(block, [slots.value, slots.slope], slots.lines);
             for (value, slope) in values.iter_mut().zip(slopes) {
                 let mut mask = cpu.zero().to_line();
                 for (factor, counter) in mask.as_mut().iter_mut().zip(&mut counters) {
                     *factor = if mix(*counter) < threshold { V::Scalar::default() } else { kept };
-                    *counter = counter.wrapping_add(units_per_line.wrapping_mul(SPREAD));
+                    *counter = counter.wrapping_add(neurons_per_line.wrapping_mul(SPREAD));
                 }
                 *value = (cpu.read(value) * cpu.read(&mask)).to_line();
                 if with_slopes {

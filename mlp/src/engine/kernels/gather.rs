@@ -1,7 +1,7 @@
 //! Moving rows into a tile and out of it.
 
 use crate::Float;
-use crate::engine::plan::{Layout, Slots};
+use crate::engine::plan::{Across, Slots};
 use crate::engine::source::{Matrix, Rows};
 use crate::engine::span::Span;
 use crate::engine::tile::Tile;
@@ -21,7 +21,7 @@ pub fn gather<V: Vector<Scalar: Float>>(
     slot: usize,
     transposed: Option<usize>,
 ) -> bool {
-    let by_samples = tile.layout == Layout::Samples;
+    let by_samples = tile.across == Across::Samples;
     match (matrix.flat, matrix.view.ncols()) {
         (Some(flat), 1) if by_samples => copy_few::<V, 1>(tile, flat, rows, slot),
         (Some(flat), 2) if by_samples => copy_few::<V, 2>(tile, flat, rows, slot),
@@ -43,9 +43,9 @@ pub fn gather_many<V: Vector<Scalar: Float>>(
 ) -> bool {
     vectorized!(
         tile.cpu,
-        match (tile.layout, matrix.has_contiguous_rows()) {
-            (Layout::Features, true) => copy_rows(&mut tile.local(), matrix, rows, slot),
-            (Layout::Samples, true) => transpose_rows(&mut tile.local(), matrix, rows, slot, transposed),
+        match (tile.across, matrix.has_contiguous_rows()) {
+            (Across::Features, true) => copy_rows(&mut tile.local(), matrix, rows, slot),
+            (Across::Samples, true) => transpose_rows(&mut tile.local(), matrix, rows, slot, transposed),
             (_, false) => copy_cells(&mut tile.local(), matrix, rows, slot, transposed),
         }
     )
@@ -61,9 +61,9 @@ fn copy_few<V: Vector, const WIDTH: usize>(
 ) -> bool {
     let (cpu, all) = (tile.cpu, flat.as_chunks::<WIDTH>().0);
     // x × 0 is 0 for a finite x, and NaN otherwise.
-    let mut poison = cpu.zero();
-    for (unit, positions) in tile.each_unit() {
-        let lines = unit.span_mut(slot, WIDTH);
+    let mut probe = cpu.zero();
+    for (block, positions) in tile.each_block() {
+        let lines = block.span_mut(slot, WIDTH);
         macro_rules! copy {
             ($rows:expr) => {
                 for (lane, row) in $rows.enumerate() {
@@ -87,10 +87,10 @@ fn copy_few<V: Vector, const WIDTH: usize>(
             }
         }
         for line in lines {
-            poison = cpu.read(line).mul_add(cpu.zero(), poison);
+            probe = cpu.read(line).mul_add(cpu.zero(), probe);
         }
     }
-    cpu.is_finite(poison)
+    cpu.is_finite(probe)
 }
 
 /// The next `count` features of a row, and zeros after them.
@@ -107,16 +107,16 @@ fn copy_rows<V: Vector<Scalar: Float>>(
     slot: usize,
 ) -> bool {
     let (cpu, width) = (tile.cpu, matrix.view.ncols());
-    let mut poison = cpu.zero();
-    for (unit, positions) in tile.each_unit() {
+    let mut probe = cpu.zero();
+    for (block, positions) in tile.each_block() {
         let row = matrix.row_onwards(rows.get(positions.start));
-        for (index, line) in unit[slot..][..width.div_ceil(V::LANES)].iter_mut().enumerate() {
+        for (index, line) in block[slot..][..width.div_ceil(V::LANES)].iter_mut().enumerate() {
             let features = load_features(cpu, &row[index * V::LANES..], width - index * V::LANES);
-            poison = poison + features * cpu.zero();
+            probe = probe + features * cpu.zero();
             *line = features.to_line();
         }
     }
-    cpu.is_finite(poison)
+    cpu.is_finite(probe)
 }
 
 #[inline(always)]
@@ -129,13 +129,13 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
 ) -> bool {
     let (cpu, width) = (tile.cpu, matrix.view.ncols());
     // Long rows are read once beforehand: a short loop keeps far more reads in flight than a transposition can.
-    let (mut poison, long) = ([cpu.zero(); 2], width > 8 * V::LANES);
+    let (mut probe, long) = ([cpu.zero(); 2], width > 8 * V::LANES);
     for position in 0..if long { tile.rows } else { 0 } {
         for line in V::lines(&matrix.row_onwards(rows.get(tile.first + position))[..width]) {
-            poison[0] = poison[0] + cpu.read(line) * cpu.zero();
+            probe[0] = probe[0] + cpu.read(line) * cpu.zero();
         }
     }
-    for (unit, positions) in tile.each_unit() {
+    for (block, positions) in tile.each_block() {
         let (rows, count) = (rows.part(positions.start, positions.len()), positions.len());
         // The lines that can be read whole from all rows, even where they run into the next.
         let (mut sources, mut readable) = ([&[][..]; MAX_LANES], width.div_ceil(V::LANES));
@@ -147,16 +147,16 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
         macro_rules! put {
             ($vectors:ident, $line:expr, $left:expr) => {
                 if let Some(transposed) = transposed {
-                    let lines = unit.span_mut(transposed + $line * V::LANES, V::LANES);
+                    let lines = block.span_mut(transposed + $line * V::LANES, V::LANES);
                     for lane in 0..V::LANES {
                         lines[lane] = $vectors[lane].to_line();
                     }
                 }
                 for lane in 0..V::LANES {
-                    poison[lane % 2] = $vectors[lane].mul_add(cpu.zero(), poison[lane % 2]);
+                    probe[lane % 2] = $vectors[lane].mul_add(cpu.zero(), probe[lane % 2]);
                 }
                 transpose(&mut $vectors);
-                put_lines(&$vectors, unit.span_mut(slot + $line * V::LANES, $left));
+                put_lines(&$vectors, block.span_mut(slot + $line * V::LANES, $left));
             };
         }
         // Full blocks need no masks, and get a loop of their own.
@@ -183,7 +183,7 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
             put!(vectors, line, left.min(V::LANES));
         }
     }
-    cpu.is_finite(poison[0] + poison[1])
+    cpu.is_finite(probe[0] + probe[1])
 }
 
 /// Any strides.
@@ -195,10 +195,10 @@ fn copy_cells<V: Vector<Scalar: Float>>(
     slot: usize,
     transposed: Option<usize>,
 ) -> bool {
-    let (cpu, width, step) = (tile.cpu, matrix.view.ncols(), tile.rows_per_unit());
-    let mut poison = cpu.zero();
-    for (unit, positions) in tile.each_unit() {
-        let lines = &mut unit[slot..][..(width * step).div_ceil(V::LANES)];
+    let (cpu, width, step) = (tile.cpu, matrix.view.ncols(), tile.rows_per_block());
+    let mut probe = cpu.zero();
+    for (block, positions) in tile.each_block() {
+        let lines = &mut block[slot..][..(width * step).div_ceil(V::LANES)];
         lines.fill(cpu.zero().to_line());
         for (lane, position) in positions.enumerate() {
             let (row, cells) = (matrix.view.row(rows.get(position)), &mut V::scalars_mut(lines)[lane..]);
@@ -207,19 +207,19 @@ fn copy_cells<V: Vector<Scalar: Float>>(
             }
         }
         for line in lines {
-            poison = poison + cpu.read(line) * cpu.zero();
+            probe = probe + cpu.read(line) * cpu.zero();
         }
     }
     transpose_values(tile, &Slots { width, value: slot, transposed, ..Slots::default() });
-    cpu.is_finite(poison)
+    cpu.is_finite(probe)
 }
 
 /// Writes class indices to the targets' slot: one-hot, or as they are if there is one output.
 #[inline(always)]
 pub fn gather_classes<V: Vector>(tile: &mut Tile<'_, V>, classes: &ArrayView1<'_, usize>, rows: &Rows<'_>) {
-    let (cpu, targets, step) = (tile.cpu, tile.plan.targets, tile.rows_per_unit());
-    for (unit, positions) in tile.each_unit() {
-        let lines = &mut unit[targets.value..][..targets.lines];
+    let (cpu, targets, step) = (tile.cpu, tile.layout.targets, tile.rows_per_block());
+    for (block, positions) in tile.each_block() {
+        let lines = &mut block[targets.value..][..targets.lines];
         lines.fill(cpu.zero().to_line());
         for (lane, position) in positions.enumerate() {
             let class = classes[rows.get(position)];
@@ -233,10 +233,10 @@ pub fn gather_classes<V: Vector>(tile: &mut Tile<'_, V>, classes: &ArrayView1<'_
 #[inline(always)]
 pub fn transpose_values<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots) {
     let (cpu, Slots { width, value, transposed: Some(transposed), .. }) = (tile.cpu, *slots) else { return };
-    for (unit, _) in tile.each_unit() {
+    for (block, _) in tile.each_block() {
         for first in (0..width.div_ceil(V::LANES)).map(|line| line * V::LANES) {
-            let vectors = transposed_lines(cpu, unit.span(value + first, width - first));
-            put_lines(&vectors, unit.span_mut(transposed + first, V::LANES));
+            let vectors = transposed_lines(cpu, block.span(value + first, width - first));
+            put_lines(&vectors, block.span_mut(transposed + first, V::LANES));
         }
     }
 }
@@ -254,13 +254,13 @@ fn scatter_rows<V: Vector>(
     width: usize,
     rows: &mut [V::Scalar],
 ) -> bool {
-    let (cpu, offset, by_samples) = (tile.cpu, tile.first, tile.layout == Layout::Samples);
-    let mut poison = cpu.zero();
-    for (unit, positions) in tile.each_unit() {
+    let (cpu, offset, by_samples) = (tile.cpu, tile.first, tile.across == Across::Samples);
+    let mut probe = cpu.zero();
+    for (block, positions) in tile.each_block() {
         let (rows, count) = (&mut rows[(positions.start - offset) * width..], positions.len());
-        let lines = &unit[slot..][..if by_samples { width } else { width.div_ceil(V::LANES) }];
+        let lines = &block[slot..][..if by_samples { width } else { width.div_ceil(V::LANES) }];
         for line in lines {
-            poison = poison + cpu.read(line) * cpu.zero();
+            probe = probe + cpu.read(line) * cpu.zero();
         }
         match (by_samples, width, count == V::LANES) {
             (false, ..) => rows[..width].copy_from_slice(&V::scalars(lines)[..width]),
@@ -286,7 +286,7 @@ fn scatter_rows<V: Vector>(
             }
         }
     }
-    cpu.is_finite(poison)
+    cpu.is_finite(probe)
 }
 
 /// Turns a line for each of `WIDTH` features into `LANES` rows.

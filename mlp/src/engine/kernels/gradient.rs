@@ -2,11 +2,11 @@
 //!
 //! Stores are whole vectors, though rows of weights are not padded. Lanes past a row's end hold zero: added, they
 //! change nothing, and written, they land on entries that are written later. So a gradient is filled in
-//! ascending order, and ends in spare room.
+//! ascending order, and ends in spare memory.
 
 use super::gather::scatter_few;
-use super::registers::{add_outer, strips, tiles};
-use crate::engine::plan::{Layout, Slots};
+use super::micro_tile::{add_outer, micro_tiles, strips};
+use crate::engine::plan::{Across, Slots};
 use crate::engine::span::Span;
 use core::ops::Range;
 use mlp_simd::MAX_LANES;
@@ -16,14 +16,14 @@ use mlp_simd::{finish_sums, fold_four};
 /// Above this many weights, a gradient is too large for the first-level cache, and is filled some rows at a time.
 const CACHED_WEIGHTS: usize = 8192;
 
-/// One layer's part of some units.
+/// One layer's part of some blocks.
 #[derive(Clone, Copy)]
 pub struct Gradient<'a, V: Vector> {
     pub cpu: Cpu<V>,
-    pub layout: Layout,
+    pub across: Across,
     pub lines: &'a [V::Line],
     pub stride: usize,
-    pub units: usize,
+    pub blocks: usize,
     pub rows: usize,
     pub input: &'a Slots,
     pub output: &'a Slots,
@@ -36,7 +36,7 @@ impl<V: Vector> Gradient<'_, V> {
     #[inline(always)]
     pub fn weights(self, outputs: Range<usize>, target: &mut [V::Scalar]) {
         let width = self.input.width;
-        if self.layout == Layout::Samples && self.input.transposed.is_none() {
+        if self.across == Across::Samples && self.input.transposed.is_none() {
             return match width {
                 _ if self.output.width <= width => self.flat_weights(outputs, target),
                 1 => self.tall_weights::<1>(outputs, target),
@@ -76,13 +76,13 @@ impl<V: Vector> Gradient<'_, V> {
         target: &mut [V::Scalar],
     ) {
         let (cpu, width, deltas) = (self.cpu, self.input.width, self.output.delta + first);
-        tiles!(V, N, count, |M, row| {
-            let (mut sums, mut units, mut rows) = ([[cpu.zero(); N]; M], self.lines, self.rows);
-            for _ in 0..self.units {
-                let unit;
-                (unit, units) = units.split_at(self.stride);
-                let deltas = unit.span(deltas + row, M);
-                let inputs = unit.span(transposed + column * V::LANES, N * V::LANES);
+        micro_tiles!(V, N, count, |M, row| {
+            let (mut sums, mut blocks, mut rows) = ([[cpu.zero(); N]; M], self.lines, self.rows);
+            for _ in 0..self.blocks {
+                let block;
+                (block, blocks) = blocks.split_at(self.stride);
+                let deltas = block.span(deltas + row, M);
+                let inputs = block.span(transposed + column * V::LANES, N * V::LANES);
                 let count = rows.min(V::LANES);
                 rows -= count;
                 for k in 0..count {
@@ -90,11 +90,11 @@ impl<V: Vector> Gradient<'_, V> {
                     add_outer(cpu, &mut sums, array_of!(M, |m| deltas[m].as_ref()[k]), inputs);
                 }
             }
-            self.put_tile(sums, &mut target[row * width..], width, width - column * V::LANES);
+            self.put_micro_tile(sums, &mut target[row * width..], width, width - column * V::LANES);
         });
     }
 
-    /// The same in [`Layout::Features`].
+    /// The same in [`Across::Features`].
     #[inline(always)]
     fn narrow_outer_products<const N: usize>(
         self,
@@ -105,11 +105,11 @@ impl<V: Vector> Gradient<'_, V> {
     ) {
         let (cpu, Slots { width, value, .. }, deltas) =
             (self.cpu, *self.input, self.output.delta * V::LANES + first);
-        tiles!(V, N, count, |M, row| {
+        micro_tiles!(V, N, count, |M, row| {
             let mut sums = [[cpu.zero(); N]; M];
-            for unit in 0..self.units {
-                let deltas = V::scalars(self.lines).span(unit * self.stride * V::LANES + deltas + row, M);
-                let inputs = self.lines.span(unit * self.stride + value + column, N);
+            for block in 0..self.blocks {
+                let deltas = V::scalars(self.lines).span(block * self.stride * V::LANES + deltas + row, M);
+                let inputs = self.lines.span(block * self.stride + value + column, N);
                 add_outer(
                     cpu,
                     &mut sums,
@@ -117,13 +117,13 @@ impl<V: Vector> Gradient<'_, V> {
                     array_of!(N, |n| cpu.read(&inputs[n])),
                 );
             }
-            self.put_tile(sums, &mut target[row * width..], width, width - column * V::LANES);
+            self.put_micro_tile(sums, &mut target[row * width..], width, width - column * V::LANES);
         });
     }
 
     /// `left` is what remains of a row from the tile's first column on.
     #[inline(always)]
-    fn put_tile<const M: usize, const N: usize>(
+    fn put_micro_tile<const M: usize, const N: usize>(
         self,
         mut sums: [[V; N]; M],
         target: &mut [V::Scalar],
@@ -201,11 +201,11 @@ impl<V: Vector> Gradient<'_, V> {
         let Slots { width, delta, .. } = *self.output;
         for line in 0..width.div_ceil(V::LANES) {
             let (first, mut sums) = (line * V::LANES, self.cpu.zero());
-            if self.layout == Layout::Samples {
+            if self.across == Across::Samples {
                 sums = self.sums_over_samples(delta + first, width - first, None);
             } else {
-                for unit in 0..self.units {
-                    sums = sums + self.cpu.read(&self.lines.span(unit * self.stride + delta + line, 1)[0]);
+                for block in 0..self.blocks {
+                    sums = sums + self.cpu.read(&self.lines.span(block * self.stride + delta + line, 1)[0]);
                 }
             }
             self.put(sums, width - first, &mut target[first..]);
@@ -234,10 +234,10 @@ impl<V: Vector> Gradient<'_, V> {
         let cpu = self.cpu;
         // Adding to −0 changes nothing, so the compiler leaves it out.
         let mut sums = [[cpu.constant(-0.0); 4]; FOURS];
-        for unit in 0..self.units {
-            let lines = self.lines.span(unit * self.stride + slot, 4 * FOURS);
+        for block in 0..self.blocks {
+            let lines = self.lines.span(block * self.stride + slot, 4 * FOURS);
             let factor = match factor {
-                Some(factor) => cpu.read(&self.lines.span(unit * self.stride + factor, 1)[0]),
+                Some(factor) => cpu.read(&self.lines.span(block * self.stride + factor, 1)[0]),
                 None => cpu.constant(1.0),
             };
             for (index, sum) in sums.as_flattened_mut().iter_mut().enumerate() {
@@ -250,7 +250,7 @@ impl<V: Vector> Gradient<'_, V> {
     /// Stores the first `count` lanes.
     #[inline(always)]
     fn put(self, sums: V, count: usize, target: &mut [V::Scalar]) {
-        self.put_tile([[self.cpu.first(count, sums, self.cpu.zero())]], target, 0, count);
+        self.put_micro_tile([[self.cpu.first(count, sums, self.cpu.zero())]], target, 0, count);
     }
 }
 

@@ -1,10 +1,10 @@
 //! A layer's weights times its inputs, and its deltas times its weights, in both layouts.
 //!
-//! `parameters` starts with the layer's weights `[outputs][inputs]` and biases, and ends with spare room.
+//! `parameters` starts with the layer's weights `[outputs][inputs]` and biases, and ends with spare memory.
 
-use super::registers::{add_outer, strips, tiles};
-use crate::engine::plan::{BAND, CACHED_PARAMETERS, Layout, Slots};
-use crate::engine::tile::{Tile, several};
+use super::micro_tile::{add_outer, micro_tiles, strips};
+use crate::engine::plan::{Across, BAND, CACHED_PARAMETERS, Slots};
+use crate::engine::tile::{Tile, split_slots};
 use core::cell::Cell;
 use mlp_simd::{Cpu, Vector};
 use mlp_simd::{finish_sums, fold_four};
@@ -20,17 +20,17 @@ pub fn forward<V: Vector>(
 ) {
     let (cpu, stride) = (tile.cpu, tile.stride);
     let floor = cpu.constant(if rectify { 0.0 } else { f64::NEG_INFINITY });
-    if tile.layout == Layout::Features {
+    if tile.across == Across::Features {
         return narrow_forward(tile, parameters, input, output, floor);
     }
     let (lines, depth, width) = (Cell::from_mut(tile.lines).as_slice_of_cells(), input.width, output.width);
     for (first, count) in bands(width, depth) {
         let biases = &parameters[depth * width + first..][..count];
-        strips!(V, tile.units, |N, unit| {
-            let inputs = array_of!(N, |n| &lines[(unit + n) * stride + input.value..][..depth]);
-            let outputs = array_of!(N, |n| &lines[(unit + n) * stride + output.value + first..][..count]);
+        strips!(V, tile.blocks, |N, block| {
+            let inputs = array_of!(N, |n| &lines[(block + n) * stride + input.value..][..depth]);
+            let outputs = array_of!(N, |n| &lines[(block + n) * stride + output.value + first..][..count]);
             let mut rest = &parameters[first * depth..];
-            tiles!(V, N, count, |M, row| {
+            micro_tiles!(V, N, count, |M, row| {
                 let weights = array_of!(M, |_m| next(&mut rest, depth));
                 let biases = &biases[row..][..M];
                 let mut sums = array_of!(M, |m| [cpu.splat(biases[m]); N]);
@@ -81,7 +81,7 @@ fn narrow_forward<V: Vector>(
     floor: V,
 ) {
     let (cpu, stride, width) = (tile.cpu, tile.stride, input.width);
-    if tile.units == 1 {
+    if tile.blocks == 1 {
         let [inputs, outputs] = [(input.value, input.lines), (output.value, output.lines)];
         let (before, after) = tile.lines.split_at_mut(outputs.0);
         let (inputs, outputs) = (&before[inputs.0..][..inputs.1], &mut after[..outputs.1]);
@@ -97,12 +97,12 @@ fn narrow_forward<V: Vector>(
         let (first, count) = (line * V::LANES, output.width - line * V::LANES);
         let (weights, biases) =
             (&parameters[first * width..], cpu.load(&parameters[width * output.width + first..]));
-        strips!(V, tile.units, |N, unit| {
-            let inputs = array_of!(N, |n| &tile.lines[(unit + n) * stride + input.value..][..input.lines]);
+        strips!(V, tile.blocks, |N, block| {
+            let inputs = array_of!(N, |n| &tile.lines[(block + n) * stride + input.value..][..input.lines]);
             let sums = dot_products(cpu, weights, width, count, inputs);
             for n in 0..N {
                 let result = cpu.first(count, (sums[n] + biases).at_least(floor), cpu.zero());
-                tile.lines[(unit + n) * stride + output.value + line] = result.to_line();
+                tile.lines[(block + n) * stride + output.value + line] = result.to_line();
             }
         });
     }
@@ -140,41 +140,42 @@ fn dot_products<V: Vector, const N: usize>(
 
 /// The derivative of the activation before a layer, as far as the backward product can apply it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Gate {
-    Open,
+pub enum FusedDerivative {
+    None,
     /// ReLU's, which shows in its values.
-    Positive,
+    Relu,
     Slopes,
 }
 
-/// Overwrites the input's deltas with `Wᵀ δ`, through the gate.
+/// Overwrites the input's deltas with `Wᵀ δ`, through the derivative.
 #[inline(always)]
 pub fn backward<V: Vector>(
     tile: &mut Tile<'_, V>,
     parameters: &[V::Scalar],
     input: &Slots,
     output: &Slots,
-    gate: Gate,
+    derivative: FusedDerivative,
 ) {
     let (cpu, stride, depth, width) = (tile.cpu, tile.stride, output.width, input.width);
-    let floor = cpu.constant(if gate == Gate::Positive { 0.0 } else { f64::NEG_INFINITY });
-    let gate_slot = if gate == Gate::Slopes { input.slope } else { input.value };
-    macro_rules! through_gate {
+    let floor = cpu.constant(if derivative == FusedDerivative::Relu { 0.0 } else { f64::NEG_INFINITY });
+    let kept_slot = if derivative == FusedDerivative::Slopes { input.slope } else { input.value };
+    macro_rules! times_derivative {
         ($sum:expr, $line:expr) => {
-            match gate {
-                Gate::Slopes => $sum * cpu.read($line),
+            match derivative {
+                FusedDerivative::Slopes => $sum * cpu.read($line),
                 _ => V::select(floor.lt(cpu.read($line)), $sum, cpu.zero()),
             }
             .to_line()
         };
     }
 
-    if tile.layout == Layout::Features {
+    if tile.across == Across::Features {
         // Rows are samples, and columns are lines of inputs. The padding of the result is not zero.
         strips!(V, input.lines, |N, column| {
-            tiles!(V, N, tile.units, |M, unit| {
+            micro_tiles!(V, N, tile.blocks, |M, block| {
                 let deltas =
-                    array_of!(M, |m| &V::scalars(&tile.lines[(unit + m) * stride + output.delta..])[..depth]);
+                    array_of!(M, |m| &V::scalars(&tile.lines[(block + m) * stride + output.delta..])
+                        [..depth]);
                 let (mut sums, mut weights) = ([[cpu.zero(); N]; M], &parameters[column * V::LANES..]);
                 for k in 0..depth {
                     let lines = V::lines(&weights[..N * V::LANES]);
@@ -187,10 +188,13 @@ pub fn backward<V: Vector>(
                     weights = &weights[width..];
                 }
                 for m in 0..M {
-                    let [gates, targets] =
-                        several(&mut tile.lines[(unit + m) * stride + column..], [gate_slot, input.delta], N);
+                    let [kept, targets] = split_slots(
+                        &mut tile.lines[(block + m) * stride + column..],
+                        [kept_slot, input.delta],
+                        N,
+                    );
                     for n in 0..N {
-                        targets[n] = through_gate!(sums[m][n], &gates[n]);
+                        targets[n] = times_derivative!(sums[m][n], &kept[n]);
                     }
                 }
             });
@@ -198,23 +202,23 @@ pub fn backward<V: Vector>(
         return;
     }
 
-    let (lines, room) =
-        tile.lines.split_at_mut(tile.lines.len() - if tile.small { 0 } else { tile.plan.band_room });
+    let (lines, scratch) =
+        tile.lines.split_at_mut(tile.lines.len() - if tile.small { 0 } else { tile.layout.band_scratch });
     let lines = Cell::from_mut(lines).as_slice_of_cells();
     for (first, count) in bands(width, depth) {
         let (mut band, mut step) = (&parameters[first..], width);
         // Columns of a large layer share few cache sets, so a band that serves several strips is copied together.
-        if count < width && tile.units * V::REGISTERS > 4 {
-            for (k, row) in room.chunks_exact_mut(BAND / V::LANES).take(depth).enumerate() {
+        if count < width && tile.blocks * V::REGISTERS > 4 {
+            for (k, row) in scratch.chunks_exact_mut(BAND / V::LANES).take(depth).enumerate() {
                 row.copy_from_slice(V::lines(&band[k * width..][..BAND]));
             }
-            (band, step) = (V::scalars(room), BAND);
+            (band, step) = (V::scalars(scratch), BAND);
         }
-        strips!(V, tile.units, |N, unit| {
-            let deltas = array_of!(N, |n| &lines[(unit + n) * stride + output.delta..][..depth]);
-            let gates = array_of!(N, |n| &lines[(unit + n) * stride + gate_slot + first..][..count]);
-            let targets = array_of!(N, |n| &lines[(unit + n) * stride + input.delta + first..][..count]);
-            tiles!(V, N, count, |M, row| {
+        strips!(V, tile.blocks, |N, block| {
+            let deltas = array_of!(N, |n| &lines[(block + n) * stride + output.delta..][..depth]);
+            let kept = array_of!(N, |n| &lines[(block + n) * stride + kept_slot + first..][..count]);
+            let targets = array_of!(N, |n| &lines[(block + n) * stride + input.delta + first..][..count]);
+            micro_tiles!(V, N, count, |M, row| {
                 let (mut sums, mut rest) = ([[cpu.zero(); N]; M], &band[row..]);
                 for k in 0..depth {
                     let weights = &next(&mut rest, step)[..M];
@@ -228,7 +232,7 @@ pub fn backward<V: Vector>(
                 for n in 0..N {
                     for m in 0..M {
                         targets[n][row..][..M][m]
-                            .set(through_gate!(sums[m][n], &gates[n][row..][..M][m].get()));
+                            .set(times_derivative!(sums[m][n], &kept[n][row..][..M][m].get()));
                     }
                 }
             });

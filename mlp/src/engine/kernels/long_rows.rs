@@ -5,7 +5,7 @@
 //! as in `layer`, so the bits are the same.
 
 use super::gather::{put_lines, transposed_lines};
-use super::registers::{add_outer, strips, tiles};
+use super::micro_tile::{add_outer, micro_tiles, strips};
 use crate::Float;
 use crate::engine::plan::Dense;
 use crate::engine::tile::Tile;
@@ -29,15 +29,15 @@ pub fn forward<V: Vector>(
     rectify: bool,
 ) -> bool {
     vectorized!(tile.cpu, {
-        let (cpu, stride, input, output) = (tile.cpu, tile.stride, tile.plan.slots[0], tile.plan.slots[1]);
-        let (tile, packed, depth, mut poison) =
-            (&mut tile.local(), V::lines(packed), input.width, cpu.zero());
+        let (cpu, stride, input, output) =
+            (tile.cpu, tile.stride, tile.layout.slots[0], tile.layout.slots[1]);
+        let (tile, packed, depth, mut probe) = (&mut tile.local(), V::lines(packed), input.width, cpu.zero());
         let floor = cpu.constant(if rectify { 0.0 } else { f64::NEG_INFINITY });
         // Rows are samples, and columns are lines of outputs. The results wait in the inputs' slot.
         strips!(V, output.width.div_ceil(V::LANES), |N, column| {
             let biases = array_of!(N, |n| cpu.read(&packed[(column + n) * (depth + 1)]));
             let weights = array_of!(N, |n| &packed[(column + n) * (depth + 1) + 1..][..depth]);
-            tiles!(V, N, tile.rows, |M, row| {
+            micro_tiles!(V, N, tile.rows, |M, row| {
                 let (inputs, mut sums) = (array_of!(M, |m| &rows[(row + m) * depth..][..depth]), [biases; M]);
                 for k in 0..depth {
                     add_outer(
@@ -49,21 +49,21 @@ pub fn forward<V: Vector>(
                 }
                 for m in 0..M {
                     let start = (row + m) / V::LANES * stride + input.value + (row + m) % V::LANES;
-                    poison = sums[m][0].mul_add(cpu.zero(), poison);
+                    probe = sums[m][0].mul_add(cpu.zero(), probe);
                     for n in 0..N {
                         tile.lines[start + (column + n) * V::LANES] = sums[m][n].at_least(floor).to_line();
                     }
                 }
             });
         });
-        for (unit, positions) in tile.each_unit() {
+        for (block, positions) in tile.each_block() {
             for first in (0..output.width).step_by(V::LANES) {
-                let vectors = transposed_lines(cpu, &unit[input.value + first..][..positions.len()]);
-                put_lines(&vectors, &mut unit[output.value + first..output.value + output.width]);
+                let vectors = transposed_lines(cpu, &block[input.value + first..][..positions.len()]);
+                put_lines(&vectors, &mut block[output.value + first..output.value + output.width]);
             }
         }
         // An input that is not finite spoils every sum of its row, but a sum may also overflow.
-        cpu.is_finite(poison)
+        cpu.is_finite(probe)
             || rows[..tile.rows * depth].iter().all(|&value| num_traits::Float::is_finite(value))
     })
 }

@@ -1,9 +1,9 @@
 //! The losses, each with its derivative beside it.
 
-use super::activation::Spread;
-use crate::engine::plan::Layout;
-use crate::engine::tile::{Tile, several};
-use crate::engine::walk::Lesson;
+use super::activation::LaneLayout;
+use crate::engine::plan::Across;
+use crate::engine::tile::{Tile, split_slots};
+use crate::engine::walk::Batch;
 use crate::{Float, Loss};
 use mlp_simd::math::{Logistic, at_most, exp, ln_1p};
 use mlp_simd::{Cpu, Vector};
@@ -12,36 +12,36 @@ use mlp_simd::{Float as _, dispatch};
 /// Fills the outputs' deltas and the slot of losses. A user's loss has filled both already, and they only
 /// need their weights.
 #[inline(always)]
-pub fn meet_targets<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, lesson: &Lesson<'_, V::Scalar>) {
-    let (cpu, plan, layout) = (tile.cpu, tile.plan, tile.layout);
-    let outputs = &plan.outputs().bounded(tile.small);
-    let spread = Spread::of(tile, outputs);
-    for (unit, positions) in tile.each_unit() {
+pub fn loss_backward<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, batch: &Batch<'_, V::Scalar>) {
+    let (cpu, layout, across) = (tile.cpu, tile.layout, tile.across);
+    let outputs = &layout.outputs().bounded(tile.small);
+    let lanes = LaneLayout::of(tile, outputs);
+    for (block, positions) in tile.each_block() {
         let mut weights = cpu.first(positions.len(), cpu.constant(1.0), cpu.zero());
-        if lesson.weights.are_given() {
+        if batch.weights.are_given() {
             let mut line = weights.to_line();
             for (weight, position) in line.as_mut().iter_mut().zip(positions) {
-                *weight = V::Scalar::of(lesson.weights.relative(&lesson.targets, lesson.rows.get(position)));
+                *weight = V::Scalar::of(batch.weights.relative(&batch.targets, batch.rows.get(position)));
             }
             weights = cpu.read(&line);
         }
-        let factor = match layout {
-            Layout::Samples => weights,
-            Layout::Features => cpu.splat(weights.to_line().as_ref()[0]),
-        } * cpu.constant(lesson.scale);
+        let factor = match across {
+            Across::Samples => weights,
+            Across::Features => cpu.splat(weights.to_line().as_ref()[0]),
+        } * cpu.constant(batch.scale);
 
         let [values, deltas, targets] =
-            several(unit, [outputs.value, outputs.delta, plan.targets.value], outputs.lines);
-        let losses = if let Some(loss) = lesson.built_in {
-            built_in(spread, loss, values, targets, deltas, factor)
+            split_slots(block, [outputs.value, outputs.delta, layout.targets.value], outputs.lines);
+        let losses = if let Some(loss) = batch.built_in {
+            built_in(lanes, loss, values, targets, deltas, factor)
         } else {
             for delta in deltas {
                 *delta = (cpu.read(delta) * factor).to_line();
             }
-            cpu.read(&unit[plan.losses])
+            cpu.read(&block[layout.losses])
         };
-        unit[plan.losses] = losses.to_line();
-        unit[plan.losses + 1].as_mut()[0] =
+        block[layout.losses] = losses.to_line();
+        block[layout.losses + 1].as_mut()[0] =
             V::select(weights.eq(cpu.zero()), cpu.zero(), losses * weights).sum();
     }
 }
@@ -49,24 +49,24 @@ pub fn meet_targets<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, lesson: &L
 /// Returns each sample's loss, and overwrites `deltas` with `factor` times its derivative.
 #[inline(always)]
 pub fn built_in<V: Vector>(
-    spread: Spread<V>,
+    lanes: LaneLayout<V>,
     loss: Loss,
     values: &mut [V::Line],
     targets: &[V::Line],
     deltas: &mut [V::Line],
     factor: V,
 ) -> V {
-    let cpu = spread.cpu;
+    let cpu = lanes.cpu;
     let (zero, one) = (cpu.zero(), cpu.constant(1.0));
     macro_rules! mean {
         (|$value:ident, $target:ident| $loss_and_slope:expr) => {{
-            let (factor, mut sum) = (over_width(spread, factor), zero);
+            let (factor, mut sum) = (over_width(lanes, factor), zero);
             for ((value, target), delta) in values.iter().zip(targets).zip(deltas) {
                 let ($value, $target) = (cpu.read(value), cpu.read(target));
                 let (loss, slope): (V, V) = $loss_and_slope;
                 (sum, *delta) = (sum + loss, cpu.flush(slope * factor).to_line());
             }
-            over_width(spread, spread.sum(sum))
+            over_width(lanes, lanes.sum(sum))
         }};
     }
     match loss {
@@ -80,7 +80,7 @@ pub fn built_in<V: Vector>(
             (held * held.mul_add(cpu.constant(-0.5), size), held.copysign(y - t))
         }),
         Loss::BinaryCrossEntropy => {
-            spread.pad(values, num_traits::Float::min_value());
+            lanes.pad(values, num_traits::Float::min_value());
             mean!(|z, t| {
                 let logistic = Logistic::new(cpu, z);
                 let slope = V::select(z.lt(zero), logistic.lower - t, (one - t) - logistic.lower);
@@ -88,7 +88,7 @@ pub fn built_in<V: Vector>(
             })
         }
         Loss::CrossEntropy => {
-            let largest = spread.largest(values);
+            let largest = lanes.largest(values);
             let (mut sum, mut mass, mut shortfall) = (zero, zero, zero);
             for ((z, t), delta) in values.iter().zip(targets).zip(deltas.iter_mut()) {
                 let (z, t) = (cpu.read(z) - largest, cpu.read(t));
@@ -96,27 +96,27 @@ pub fn built_in<V: Vector>(
                 (*delta, sum, mass) = (exp.to_line(), sum + exp, mass + t);
                 shortfall = shortfall - V::select(t.eq(zero), zero, t * z);
             }
-            let (sum, mass) = (spread.sum(sum), spread.sum(mass));
+            let (sum, mass) = (lanes.sum(sum), lanes.sum(mass));
             let share = mass / sum;
             for (delta, t) in deltas.iter_mut().zip(targets) {
                 *delta = cpu.flush(cpu.read(delta).mul_add(share, -cpu.read(t)) * factor).to_line();
             }
-            mass.mul_add(ln_1p(cpu, sum - one), spread.sum(shortfall))
+            mass.mul_add(ln_1p(cpu, sum - one), lanes.sum(shortfall))
         }
     }
 }
 
 /// With one output, the wait for a division is a good part of a small step.
 #[inline(always)]
-fn over_width<V: Vector>(spread: Spread<V>, value: V) -> V {
-    if spread.width == 1 { value } else { value / spread.cpu.constant(spread.width as f64) }
+fn over_width<V: Vector>(lanes: LaneLayout<V>, value: V) -> V {
+    if lanes.width == 1 { value } else { value / lanes.cpu.constant(lanes.width as f64) }
 }
 
 /// A built-in loss on the slices of one sample.
 pub fn one_loss<F: Float>(loss: Loss, outputs: &[F], targets: &[F], gradient: &mut [F]) -> F {
     let (width, padded) = (outputs.len(), outputs.len().next_multiple_of(F::LANES));
-    let mut room = alloc::vec![F::zero(); 3 * padded];
-    let (values, rest) = room.split_at_mut(padded);
+    let mut scratch = alloc::vec![F::zero(); 3 * padded];
+    let (values, rest) = scratch.split_at_mut(padded);
     let (padded_targets, deltas) = rest.split_at_mut(padded);
     values[..width].copy_from_slice(outputs);
     padded_targets[..width].copy_from_slice(targets);
@@ -127,7 +127,7 @@ pub fn one_loss<F: Float>(loss: Loss, outputs: &[F], targets: &[F], gradient: &m
 
 #[inline(always)]
 fn on_slices<V: Vector>(cpu: Cpu<V>, width: usize, loss: Loss, slices: [&mut [V::Scalar]; 3]) -> V::Scalar {
-    let (spread, [values, targets, deltas]) =
-        (Spread { cpu, layout: Layout::Features, width }, slices.map(V::lines_mut));
-    built_in(spread, loss, values, targets, deltas, cpu.constant(1.0)).to_line().as_ref()[0]
+    let (lanes, [values, targets, deltas]) =
+        (LaneLayout { cpu, across: Across::Features, width }, slices.map(V::lines_mut));
+    built_in(lanes, loss, values, targets, deltas, cpu.constant(1.0)).to_line().as_ref()[0]
 }

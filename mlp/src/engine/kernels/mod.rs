@@ -7,5 +7,5 @@ pub mod gradient;
 pub mod layer;
 pub mod long_rows;
 pub mod loss;
+pub mod micro_tile;
 pub mod own_loss;
-pub mod registers;

@@ -2,12 +2,12 @@
 
 use super::packing;
 use super::predict::forward;
-use crate::engine::kernels::activation::{Spread, activate, deactivate};
+use crate::engine::kernels::activation::{LaneLayout, activation_backward, activation_forward};
 use crate::engine::kernels::loss;
-use crate::engine::plan::{Dense, Layout, Shape};
+use crate::engine::plan::{Across, Dense, Shape};
 use crate::engine::source::Matrix;
 use crate::engine::span::Span;
-use crate::engine::{Job, Lesson};
+use crate::engine::{Batch, Pass};
 use crate::samples::TargetData;
 use crate::{Activation, Float, Loss};
 use mlp_simd::MAX_LANES;
@@ -25,67 +25,67 @@ pub fn suits<F: Float>(shape: &Shape) -> bool {
         && packing::lines::<F>(layers) <= flat_lines + flat_lines / 2 + 64 * layers.len()
 }
 
-/// The room for each layer's values, slopes and deltas, and for the targets.
+/// The memory for each layer's values, slopes and deltas, and for the targets.
 #[inline(always)]
 fn stage_lines(layers: &[Dense]) -> usize {
     (3 * layers.len() + 1) * MAX_LINES
 }
 
-/// Adds the gradient of the lesson's first row to `packed`, as [`descend`](crate::engine::batch::descend) adds it to
+/// Adds the gradient of the batch's first row to `packed`, as [`descend`](crate::engine::batch::descend) adds it to
 /// the parameters, and returns the weighted loss.
 #[inline(always)]
 pub fn descend_one<F: Float>(
-    job: &Job<'_>,
+    pass: &Pass<'_>,
     packed: &mut [F],
-    lesson: &Lesson<'_, F>,
+    batch: &Batch<'_, F>,
     loss: Loss,
-    room: &mut Aligned<F>,
+    scratch: &mut Aligned<F>,
 ) -> f64 {
-    room.reserve(stage_lines(&job.shape.layers) * F::LANES + job.shape.inputs());
-    dispatch!(F, cpu => descend_on(cpu, job, packed, lesson, loss, room))
+    scratch.reserve(stage_lines(&pass.shape.layers) * F::LANES + pass.shape.inputs());
+    dispatch!(F, cpu => descend_on(cpu, pass, packed, batch, loss, scratch))
 }
 
 #[inline(always)]
 fn descend_on<V: Vector<Scalar: Float>>(
     cpu: Cpu<V>,
-    job: &Job<'_>,
+    pass: &Pass<'_>,
     packed: &mut [V::Scalar],
-    lesson: &Lesson<'_, V::Scalar>,
+    batch: &Batch<'_, V::Scalar>,
     loss: Loss,
-    room: &mut [V::Scalar],
+    scratch: &mut [V::Scalar],
 ) -> f64 {
-    let (layers, row) = (&job.shape.layers[..], lesson.rows.get(0));
-    let last = job.shape.last();
-    let spread = |layer: &Dense| Spread { cpu, layout: Layout::Features, width: layer.outputs };
+    let (layers, row) = (&pass.shape.layers[..], batch.rows.get(0));
+    let last = pass.shape.last();
+    let lanes = |layer: &Dense| LaneLayout { cpu, across: Across::Features, width: layer.outputs };
     // The bound changes nothing, and spares the checks on slicing a stage.
     let lines = |layer: &Dense| ((layer.outputs - 1) / V::LANES).min(MAX_LINES - 1) + 1;
     let activation = |index: usize| {
-        if job.logits && index + 1 == layers.len() { Activation::Linear } else { layers[index].activation }
+        if pass.logits && index + 1 == layers.len() { Activation::Linear } else { layers[index].activation }
     };
-    let (room, copy) = room.split_at_mut(stage_lines(layers) * V::LANES);
-    let [stages @ .., targets] = V::lines_mut(room).as_chunks_mut::<MAX_LINES>().0 else { unreachable!() };
+    let (scratch, copy) = scratch.split_at_mut(stage_lines(layers) * V::LANES);
+    let [stages @ .., targets] = V::lines_mut(scratch).as_chunks_mut::<MAX_LINES>().0 else { unreachable!() };
     // Each layer's values, slopes and deltas.
     let (stages, targets) =
         (stages.as_chunks_mut::<3>().0.span_mut(0, layers.len()), &mut targets[..lines(last)]);
 
-    let sample = inputs_of(&lesson.inputs, row, copy);
+    let sample = inputs_of(&batch.inputs, row, copy);
 
     let (mut input, mut unread) = (sample, V::lines(packed));
     for (index, (layer, [values, slopes, _])) in layers.iter().zip(&mut *stages).enumerate() {
         let values = &mut values[..lines(layer)];
         forward(cpu, &mut unread, input, values);
-        activate(spread(layer), activation(index), values, &mut slopes[..lines(layer)]);
+        activation_forward(lanes(layer), activation(index), values, &mut slopes[..lines(layer)]);
         input = V::scalars(values).span(0, layer.outputs);
     }
 
     // Here it runs while the last activation is under way.
-    gather_targets(cpu, &lesson.targets, row, last.outputs, targets);
-    let weight = if lesson.weights.are_given() { lesson.weights.relative(&lesson.targets, row) } else { 1.0 };
+    gather_targets(cpu, &batch.targets, row, last.outputs, targets);
+    let weight = if batch.weights.are_given() { batch.weights.relative(&batch.targets, row) } else { 1.0 };
     let [values, _, deltas] = &mut stages[layers.len() - 1];
     let (values, deltas) = (&mut values[..lines(last)], &mut deltas[..lines(last)]);
-    spread(last).pad(values, V::Scalar::default());
+    lanes(last).pad(values, V::Scalar::default());
     let losses =
-        loss::built_in(spread(last), loss, values, targets, deltas, cpu.constant(weight * lesson.scale));
+        loss::built_in(lanes(last), loss, values, targets, deltas, cpu.constant(weight * batch.scale));
 
     let (mut end, packed) = (packed.len() / V::LANES - unread.len(), V::lines_mut(packed));
     for (index, layer) in layers.iter().enumerate().rev() {
@@ -102,7 +102,7 @@ fn descend_on<V: Vector<Scalar: Float>>(
         macro_rules! go_back {
             ($deltas:expr) => {{
                 let deltas = $deltas;
-                deactivate(spread(layer), activation(index), values, slopes, deltas);
+                activation_backward(lanes(layer), activation(index), values, slopes, deltas);
                 back_through(cpu, panels, input, deltas, input_deltas);
             }};
         }

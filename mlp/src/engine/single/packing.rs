@@ -39,7 +39,7 @@ fn pack_on<V: Vector>(cpu: Cpu<V>, layers: &[Dense], parameters: &[V::Scalar], p
     }
 }
 
-/// Overwrites `parameters`, and some of the spare room after them.
+/// Overwrites `parameters`, and some of the spare memory after them.
 pub fn unpack<F: Float>(layers: &[Dense], packed: &[F], parameters: &mut [F]) {
     dispatch!(F, cpu => unpack_on(cpu, layers, packed, parameters));
 }

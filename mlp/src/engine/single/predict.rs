@@ -1,27 +1,27 @@
 //! The forward product on panels, and the prediction that is made of it.
 
-use crate::engine::kernels::activation::{Spread, activate};
-use crate::engine::plan::{Dense, Layout};
+use crate::engine::kernels::activation::{LaneLayout, activation_forward};
+use crate::engine::plan::{Across, Dense};
 use crate::engine::span::Span;
 use crate::{Activation, Float};
 use alloc::{sync::Arc, vec::Vec};
 use mlp_simd::dispatch;
 use mlp_simd::{Aligned, Cpu, Vector};
 
-/// A network's panels, which clones share, and the room for one sample's values.
+/// A network's panels, which clones share, and the memory for one sample's values.
 #[derive(Clone, Debug)]
 pub struct Packed<F: Float> {
     pub layers: Vec<Dense>,
     panels: Arc<Aligned<F>>,
-    room: Aligned<F>,
+    scratch: Aligned<F>,
 }
 
 impl<F: Float> Packed<F> {
     pub fn new(layers: &[Dense], parameters: &[F]) -> Self {
         let mut panels = Aligned::default();
         F::pack(layers, parameters, &mut panels);
-        let room = layers.iter().map(|layer| layer.outputs.next_multiple_of(F::LANES)).sum();
-        Self { layers: layers.into(), panels: Arc::new(panels), room: Aligned::zeros(room) }
+        let scratch = layers.iter().map(|layer| layer.outputs.next_multiple_of(F::LANES)).sum();
+        Self { layers: layers.into(), panels: Arc::new(panels), scratch: Aligned::zeros(scratch) }
     }
 }
 
@@ -34,23 +34,23 @@ pub fn predict_one<'a, F: Float>(packed: &'a mut Packed<F>, input: &[F], logits:
 #[inline(always)]
 fn predict_on<'a, V: Vector<Scalar: Float>>(
     cpu: Cpu<V>,
-    Packed { layers, panels, room }: &'a mut Packed<V::Scalar>,
+    Packed { layers, panels, scratch }: &'a mut Packed<V::Scalar>,
     input: &[V::Scalar],
     logits: bool,
 ) -> Option<&'a [V::Scalar]> {
-    let (mut panels, mut room, mut layers) = (V::lines(panels), V::lines_mut(room), &layers[..]);
+    let (mut panels, mut scratch, mut layers) = (V::lines(panels), V::lines_mut(scratch), &layers[..]);
     let (mut input, mut is_first) = (input, true);
     loop {
         let layer = layers.split_off_first()?;
-        let values = room.split_off_mut(..(layer.outputs - 1) / V::LANES + 1)?;
+        let values = scratch.split_off_mut(..(layer.outputs - 1) / V::LANES + 1)?;
         forward(cpu, &mut panels, input, values);
         // An input that is not finite spoils every sum of the first layer, so one line tells.
         if core::mem::take(&mut is_first) && !cpu.is_finite(cpu.read(&values[0])) {
             return None;
         }
         if !(matches!(layer.activation, Activation::Linear) || logits && layers.is_empty()) {
-            let spread = Spread { cpu, layout: Layout::Features, width: layer.outputs };
-            activate(spread, layer.activation, values, &mut []);
+            let lanes = LaneLayout { cpu, across: Across::Features, width: layer.outputs };
+            activation_forward(lanes, layer.activation, values, &mut []);
         }
         let outputs = V::scalars(values).span(0, layer.outputs);
         if layers.is_empty() {

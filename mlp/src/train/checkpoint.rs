@@ -2,7 +2,7 @@
 
 use super::early_stopping::{Best, Record};
 use super::{Progress, Settings};
-use crate::files::{self, Contents, Description, bad_file, tensors::Tensors};
+use crate::formats::{self, Contents, Description, bad_file, tensors::Tensors};
 use crate::{Float, Loss, Network, Result, Trainer};
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 use mlp_optim::State;
@@ -93,7 +93,7 @@ impl<F: Float> Trainer<F> {
             optimizer: OptimizerState { name, rate, settings, steps, buffers: buffers.len() },
             best: best.as_ref().map(|best| best.record),
         };
-        files::write("checkpoint", checkpoint, tensors)
+        formats::write("checkpoint", checkpoint, tensors)
     }
 
     /// Takes all settings and all state from a checkpoint, and returns its network. This trainer must have the same
@@ -155,7 +155,7 @@ impl<F: Float> Trainer<F> {
     /// As `checkpoint`, or the file cannot be written.
     #[cfg(feature = "files")]
     pub fn save_checkpoint(&self, network: &Network<F>, path: impl AsRef<std::path::Path>) -> Result<()> {
-        files::disk::write(path.as_ref(), &self.checkpoint(network)?)
+        formats::disk::write(path.as_ref(), &self.checkpoint(network)?)
     }
 
     /// [`restore`](Self::restore) from a file.
@@ -164,6 +164,6 @@ impl<F: Float> Trainer<F> {
     /// As `restore`, or the file cannot be read.
     #[cfg(feature = "files")]
     pub fn load_checkpoint(&mut self, path: impl AsRef<std::path::Path>) -> Result<Network<F>> {
-        self.restore(&files::disk::read(path.as_ref())?)
+        self.restore(&formats::disk::read(path.as_ref())?)
     }
 }

@@ -1,6 +1,6 @@
 //! A repacked copy of a network's weights, on which plain descent runs one sample at a time.
 
-use crate::engine::{Job, Lesson};
+use crate::engine::{Batch, Pass};
 use crate::{Float, Loss, Network};
 use mlp_simd::Aligned;
 
@@ -17,8 +17,8 @@ impl<F: Float> Panels<F> {
 
     /// Takes a step, which leaves the network behind, and returns its loss.
     #[inline]
-    pub fn descend(&mut self, job: &Job<'_>, lesson: &Lesson<'_, F>, loss: Loss) -> f64 {
-        F::descend_one(job, &mut self.packed, lesson, loss, &mut self.room)
+    pub fn descend(&mut self, pass: &Pass<'_>, lesson: &Batch<'_, F>, loss: Loss) -> f64 {
+        F::descend_one(pass, &mut self.packed, lesson, loss, &mut self.room)
     }
 
     pub fn write(&self, network: &mut Network<F>) {

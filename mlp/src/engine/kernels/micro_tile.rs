@@ -41,25 +41,25 @@ macro_rules! strips {
     }};
 }
 
-/// Covers the rows of a strip of width `$N` with tiles, and runs `$body` on each with the constant `$M` as its height.
+/// Covers the rows of a strip of width `$N` with micro_tiles, and runs `$body` on each with the constant `$M` as its height.
 ///
 /// 8 × 2, 6 × 3 and 6 × 4 sums fit AVX-512's 32 registers; 6 × 1 fills 12 of AVX2's 16, and 24 of NEON's 32.
-macro_rules! tiles {
+macro_rules! micro_tiles {
     ($V:ty, $N:ident, $count:expr, |$M:ident, $row:ident| $body:expr) => {
         let (mut $row, count): (usize, usize) = (0, $count);
         if const { <$V>::REGISTERS == 1 && $N <= 2 } {
-            tiles!(@ 8, $M, $row, while count - $row >= 8, $body);
+            micro_tiles!(@ 8, $M, $row, while count - $row >= 8, $body);
         } else if const { <$V>::REGISTERS <= 2 || cfg!(target_arch = "aarch64") } {
             // Two tiles of four are quicker than one of six and one of two.
-            tiles!(@ 6, $M, $row, while count - $row >= 6 && count - $row != 8, $body);
+            micro_tiles!(@ 6, $M, $row, while count - $row >= 6 && count - $row != 8, $body);
         }
         if const { <$V>::REGISTERS <= 2 || cfg!(target_arch = "aarch64") } {
-            tiles!(@ 4, $M, $row, while count - $row >= 4, $body);
-            tiles!(@ 2, $M, $row, if count - $row >= 2, $body);
+            micro_tiles!(@ 4, $M, $row, while count - $row >= 4, $body);
+            micro_tiles!(@ 2, $M, $row, if count - $row >= 2, $body);
         } else {
-            tiles!(@ 2, $M, $row, while count - $row >= 2, $body);
+            micro_tiles!(@ 2, $M, $row, while count - $row >= 2, $body);
         }
-        tiles!(@ 1, $M, $row, if count > $row, $body);
+        micro_tiles!(@ 1, $M, $row, if count > $row, $body);
         debug_assert_eq!($row, count);
     };
     (@ $height:literal, $M:ident, $row:ident, $keyword:tt $fits:expr, $body:expr) => {
@@ -70,4 +70,4 @@ macro_rules! tiles {
         }
     };
 }
-pub(super) use {strips, tiles};
+pub(super) use {micro_tiles, strips};

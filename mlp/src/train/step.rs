@@ -3,7 +3,7 @@
 use super::guard::{Evidence, STRETCH_STEPS, Trial};
 use super::{Settings, State, Step, Trainer};
 use crate::engine::batch::Results;
-use crate::engine::{Dropout, Job, Lesson, single};
+use crate::engine::{Batch, Dropout, Pass, single};
 use crate::random::{Stream, Use, derive};
 use crate::samples::TotalWeight;
 use crate::{Error, Float, Network, Result, Samples};
@@ -58,7 +58,7 @@ impl<'a, F: Float> Call<'a, F> {
     }
 
     /// Whether a run of steps is quicker on the state's panels.
-    pub fn wants_panels(&self, lesson: &Lesson<'_, F>, batch: usize) -> bool {
+    pub fn wants_panels(&self, lesson: &Batch<'_, F>, batch: usize) -> bool {
         let plain = self.direct_rows > 0 && self.dropout_key.is_none() && lesson.built_in.is_some();
         batch == 1 && plain && single::suits::<F>(&self.network.shape)
     }
@@ -70,20 +70,20 @@ impl<'a, F: Float> Call<'a, F> {
 
     /// Trains the network, or its panels, on the lesson's rows. After [`Error::Diverged`] the weights may be anything.
     #[inline]
-    pub fn step(&mut self, lesson: &mut Lesson<'_, F>, on_panels: bool) -> Result<Step> {
+    pub fn step(&mut self, lesson: &mut Batch<'_, F>, on_panels: bool) -> Result<Step> {
         let Self { settings, state, network, .. } = self;
         let (progress, rows) = (&mut state.progress, lesson.rows.len());
         let rate = settings.schedule.rate(self.base_rate, progress.schedule_steps);
         let dropout =
             self.dropout_key.map(|key| Dropout { rate: settings.dropout, key: derive(key, progress.steps) });
-        let job = Job { learning: true, dropout, ..Job::new(&network.shape, self.logits) };
+        let pass = Pass { learning: true, dropout, ..Pass::new(&network.shape, self.logits) };
         let share = 1.0 / rows as f64;
 
         let (loss, updated) = if rows <= self.direct_rows {
             lesson.scale = -rate * share;
             let loss = match lesson.built_in {
-                Some(loss) if on_panels => state.panels.descend(&job, lesson, loss),
-                _ => F::descend(&job, &mut network.padded, lesson, &mut state.workspace),
+                Some(loss) if on_panels => state.panels.descend(&pass, lesson, loss),
+                _ => F::descend(&pass, &mut network.padded, lesson, &mut state.workspace),
             };
             (loss, Ok(()))
         } else {
@@ -91,7 +91,7 @@ impl<'a, F: Float> Call<'a, F> {
             state.gradient.reserve(network.padded.len());
             let results =
                 Results { gradient: &mut state.gradient[..network.padded.len()], ..Results::default() };
-            let loss = F::learn(&job, &network.padded, lesson, results, &mut state.workspace);
+            let loss = F::learn(&pass, &network.padded, lesson, results, &mut state.workspace);
             let gradient = &mut state.gradient[..network.shape.parameters];
             if settings.l2 > 0.0 {
                 network.add_l2_gradient(settings.l2, gradient);
@@ -121,13 +121,13 @@ impl<'a, F: Float> Call<'a, F> {
     }
 
     /// Has the guard judge the weights. `latest` has the rows that the call met last, in the epoch after `epochs`.
-    pub fn judge(&mut self, latest: &Lesson<'_, F>, epochs: u64, evidence: Evidence) -> Result<()> {
+    pub fn judge(&mut self, latest: &Batch<'_, F>, epochs: u64, evidence: Evidence) -> Result<()> {
         let rows = latest.rows.len();
         let probed = rows.min(PROBE_ROWS);
         let State { guard, workspace, .. } = self.state;
         let verdict = guard.judge(self.network, epochs, evidence, |network, trial| match trial {
             Trial::Probe => network
-                .mean_loss(&Lesson { rows: latest.rows.part(rows - probed, probed), ..*latest }, workspace),
+                .mean_loss(&Batch { rows: latest.rows.part(rows - probed, probed), ..*latest }, workspace),
             Trial::LatestRows => network.mean_loss(latest, workspace),
         });
         verdict.map_err(|blow_up| self.diverged(blow_up.epochs_before))
@@ -148,7 +148,7 @@ impl<'a, F: Float> Call<'a, F> {
         result
     }
 
-    fn single_step(&mut self, lesson: &mut Lesson<'_, F>) -> Result<Step> {
+    fn single_step(&mut self, lesson: &mut Batch<'_, F>) -> Result<Step> {
         self.state.guard.before_steps(self.network, self.state.progress);
         let step = self.step(lesson, false)?;
         let epochs = self.state.progress.epochs;
@@ -190,7 +190,7 @@ impl<F: Float> Trainer<F> {
 /// Gives the lesson the mean weight of the rows so far, and returns their new total. A lone row is not counted:
 /// divided by itself, its weight would do nothing.
 fn weigh_in_stream<F: Float>(
-    lesson: &mut Lesson<'_, F>,
+    lesson: &mut Batch<'_, F>,
     earlier: Option<TotalWeight>,
 ) -> Result<Option<TotalWeight>> {
     let Some(batch) = lesson.total_weight() else { return Ok(earlier) };

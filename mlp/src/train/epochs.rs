@@ -4,7 +4,7 @@ use super::early_stopping::Best;
 use super::guard::{Evidence, STRETCH_STEPS};
 use super::step::{Call, SLICE_GROWTH};
 use super::{Control, Epoch, History, Step, Stop};
-use crate::engine::Lesson;
+use crate::engine::Batch;
 use crate::{Float, Network, Result};
 use alloc::{boxed::Box, vec::Vec};
 use core::ops::Range;
@@ -16,8 +16,8 @@ pub type Observer<'a, Event, F> = Option<Box<Watch<'a, Event, F>>>;
 /// A run under way.
 pub struct Training<'a, 'b, F: Float> {
     pub call: Call<'a, F>,
-    pub lesson: Lesson<'a, F>,
-    pub validation: Option<Lesson<'a, F>>,
+    pub lesson: Batch<'a, F>,
+    pub validation: Option<Batch<'a, F>>,
     pub on_epoch: Observer<'b, Epoch, F>,
     pub on_step: Observer<'b, Step, F>,
 }
@@ -190,7 +190,7 @@ impl<F: Float> Training<'_, '_, F> {
             tolerated_growth,
             step_loss: (latest.steps == 1).then_some(latest.last_loss),
         };
-        let verdict = self.call.judge(&Lesson { rows, ..self.lesson }, latest.epochs_before, evidence);
+        let verdict = self.call.judge(&Batch { rows, ..self.lesson }, latest.epochs_before, evidence);
         self.call.state.order = order;
         verdict
     }

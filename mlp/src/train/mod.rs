@@ -164,7 +164,7 @@ impl<F: Float> Trainer<F> {
         l2(lambda: f64) => l2 = lambda
     }
     setting! {
-        /// The chance, below 1, that a hidden unit is dropped for a sample. The others are scaled up, so
+        /// The chance, below 1, that a hidden neuron is dropped for a sample. The others are scaled up, so
         /// prediction needs no change.
         dropout(rate: f64) => dropout = rate
     }

@@ -3,7 +3,7 @@
 use super::epochs::{Observer, Training};
 use super::step::Call;
 use super::{Control, Epoch, History, Settings, State, Step, Trainer};
-use crate::engine::Lesson;
+use crate::engine::Batch;
 use crate::{Error, Float, LossFunction, Network, Result, Samples};
 use alloc::boxed::Box;
 
@@ -84,13 +84,13 @@ impl<'a, F: Float> Run<'a, F> {
         let total_weight = if let Some(end) = slice_end {
             let progress = state.progress;
             let rows = state.order.rows(settings, progress.epochs, lesson.rows, progress.rows_met..end);
-            F::check_rows(&Lesson { rows, ..lesson }, network.outputs())?;
+            F::check_rows(&Batch { rows, ..lesson }, network.outputs())?;
             progress.total_weight
         } else {
             F::check_rows(&lesson, network.outputs())?;
             if let Some(samples) = &self.validation {
                 let judge = self.validation_loss.as_deref().unwrap_or(&**loss);
-                let checked = Lesson::checked(samples, &network.shape, judge, &settings.class_weights);
+                let checked = Batch::checked(samples, &network.shape, judge, &settings.class_weights);
                 validation = Some(checked.map_err(|error| Error::Validation(Box::new(error)))?);
             }
             lesson.total_weight()
@@ -114,7 +114,7 @@ impl<'a, F: Float> Run<'a, F> {
 fn end_within_epoch<F: Float>(
     settings: &Settings,
     state: &State<F>,
-    lesson: &Lesson<'_, F>,
+    lesson: &Batch<'_, F>,
     steps: usize,
 ) -> Option<usize> {
     let progress = &state.progress;

@@ -95,7 +95,7 @@ macro_rules! save_and_load {
         /// As [`to_bytes`](Self::to_bytes), or the file cannot be written.
         #[cfg(feature = "files")]
         pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<()> {
-            crate::files::disk::write(path.as_ref(), &self.to_bytes()?)
+            crate::formats::disk::write(path.as_ref(), &self.to_bytes()?)
         }
 
         /// Reads a file that [`save`](Self::save) wrote.
@@ -104,7 +104,7 @@ macro_rules! save_and_load {
         /// As [`from_bytes`](Self::from_bytes), or the file cannot be read.
         #[cfg(feature = "files")]
         pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self> {
-            Self::from_bytes(&crate::files::disk::read(path.as_ref())?)
+            Self::from_bytes(&crate::formats::disk::read(path.as_ref())?)
         }
     };
 }
