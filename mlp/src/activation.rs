@@ -1,7 +1,7 @@
 //! The activations. Their arithmetic is in `engine/kernels/activation.rs`.
 
-use crate::Result;
-use mlp_simd::Allowed;
+use crate::error::Result;
+use mlp_simd::{Allowed, OutOfRange};
 
 /// What a layer applies to `z = W x + b`. Any of them may stand in any layer.
 ///
@@ -36,10 +36,10 @@ pub enum Activation {
 }
 
 impl Activation {
-    pub(crate) fn validate(self) -> Result<()> {
+    pub(crate) fn validate(self) -> Result<(), OutOfRange> {
         match self {
-            Self::LeakyRelu(slope) => Ok(Allowed::Finite.check("the slope of LeakyRelu", slope)?),
-            Self::Elu(alpha) => Ok(Allowed::Finite.check("the alpha of Elu", alpha)?),
+            Self::LeakyRelu(slope) => Allowed::Finite.check("the slope of LeakyRelu", slope),
+            Self::Elu(alpha) => Allowed::Finite.check("the alpha of Elu", alpha),
             _ => Ok(()),
         }
     }

@@ -1,14 +1,14 @@
 //! Gradients, for loops that the user writes.
 
-use crate::engine::batch::{Results, Workspace};
-use crate::engine::plan::Shape;
-use crate::engine::{Batch, Pass, source::Matrix};
-use crate::error::{below, same_size};
-use crate::samples::check_finite;
-use crate::{Error, Float, LossFunction, Network, Result, Samples, Targets};
-use alloc::{vec, vec::Vec};
-use mlp_simd::scan;
-use mlp_simd::{Aligned, Allowed};
+use crate::data::{Batch, Matrix, Samples, Targets, check_finite};
+use crate::engine::{Pass, Plan, Results, Workspace};
+use crate::error::{Error, Result, below, same_size};
+use crate::float::Float;
+use crate::loss::LossFunction;
+use crate::network::Network;
+use alloc::vec;
+use alloc::vec::Vec;
+use mlp_simd::{Aligned, Allowed, scan};
 use ndarray::{Array2, ArrayView2, AsArray, Ix2};
 
 /// The gradient of a network, and the memory to compute it. It does not borrow the network, and serves any other
@@ -30,7 +30,7 @@ use ndarray::{Array2, ArrayView2, AsArray, Ix2};
 /// ```
 #[derive(Debug)]
 pub struct Backprop<F: Float> {
-    shape: Shape,
+    plan: Plan,
     /// The gradient, and padding for the kernels.
     padded: Aligned<F>,
     accumulating: bool,
@@ -56,7 +56,7 @@ impl<F: Float> Backprop<F> {
     /// Room for the gradient of `network`.
     pub fn new(network: &Network<F>) -> Self {
         Self {
-            shape: network.shape.clone(),
+            plan: network.plan.clone(),
             padded: Aligned::zeros(network.padded.len()),
             accumulating: false,
             input_gradient: None,
@@ -106,7 +106,7 @@ impl<F: Float> Backprop<F> {
         samples: Samples<'_, F>,
     ) -> Result<F> {
         let pass = self.pass(network, loss.reads_logits())?;
-        let batch = Batch::checked(&samples, &network.shape, &loss, &[])?;
+        let batch = Batch::checked(&samples, network.architecture(), &loss, &[])?;
         let rows = batch.rows.len();
         self.kept = None;
         self.sample_losses.resize(rows, F::zero());
@@ -161,7 +161,12 @@ impl<F: Float> Backprop<F> {
         if !F::forward(&pass, &network.padded, &inputs, &mut self.workspace) {
             check_finite("the inputs", &inputs)?;
         }
-        if !F::read_values(&pass, self.shape.layers.len() - 1, &mut self.outputs, &mut self.workspace) {
+        if !F::read_values(
+            &pass,
+            self.plan.architecture.layers.len() - 1,
+            &mut self.outputs,
+            &mut self.workspace,
+        ) {
             return Err(network.blame("an output"));
         }
         self.kept = Some(Kept { rows, logits, fingerprint: scan::fingerprint(network.parameters()) });
@@ -215,12 +220,12 @@ impl<F: Float> Backprop<F> {
 
     /// The gradient, in the order of [`Network::parameters`].
     pub fn gradient(&self) -> &[F] {
-        &self.padded[..self.shape.parameters]
+        &self.padded[..self.plan.architecture.parameters]
     }
 
     /// The same, to clip, mask or average.
     pub fn gradient_mut(&mut self) -> &mut [F] {
-        &mut self.padded[..self.shape.parameters]
+        &mut self.padded[..self.plan.architecture.parameters]
     }
 
     /// Sets the gradient to 0.
@@ -234,7 +239,7 @@ impl<F: Float> Backprop<F> {
     /// It was not asked for.
     pub fn input_gradient(&self) -> Result<ArrayView2<'_, F>> {
         let missing = Error::Usage("the input gradient needs Backprop::new(&network).with_input_gradient()");
-        Ok(in_rows(self.input_gradient.as_ref().ok_or(missing)?, self.shape.inputs()))
+        Ok(in_rows(self.input_gradient.as_ref().ok_or(missing)?, self.plan.architecture.inputs()))
     }
 
     /// Each row's loss, before its weight, in the last [`loss_and_gradient`](Self::loss_and_gradient).
@@ -248,15 +253,15 @@ impl<F: Float> Backprop<F> {
     /// There was no forward pass, or there is no such layer.
     pub fn activations(&mut self, layer: usize) -> Result<Array2<F>> {
         let Kept { rows, logits, .. } = self.kept.ok_or(NO_FORWARD)?;
-        below("the layer", self.shape.layers.len(), layer)?;
-        let width = self.shape.layers[layer].outputs;
+        below("the layer", self.plan.architecture.layers.len(), layer)?;
+        let width = self.plan.architecture.layers[layer].outputs;
         let mut values = vec![F::zero(); rows * width];
-        F::read_values(&Pass::new(&self.shape, logits), layer, &mut values, &mut self.workspace);
+        F::read_values(&Pass::new(&self.plan, logits), layer, &mut values, &mut self.workspace);
         Ok(Array2::from_shape_vec((rows, width), values).expect("it was made in this shape"))
     }
 
     fn pass<'a>(&self, network: &'a Network<F>, logits: bool) -> Result<Pass<'a>> {
-        if network.shape.layers != self.shape.layers {
+        if network.architecture().layers != self.plan.architecture.layers {
             return Err(Error::Usage(
                 "the network's layers differ from those for which this Backprop was made",
             ));
@@ -264,7 +269,7 @@ impl<F: Float> Backprop<F> {
         Ok(Pass {
             learning: true,
             input_gradient: self.input_gradient.is_some(),
-            ..Pass::new(&network.shape, logits)
+            ..Pass::new(&network.plan, logits)
         })
     }
 }

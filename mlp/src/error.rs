@@ -1,7 +1,10 @@
 //! What can go wrong. Rows, columns and layers count from 0, and epochs from 1.
 
-use crate::{Activation, Loss, Place};
-use alloc::{boxed::Box, string::String};
+use crate::activation::Activation;
+use crate::loss::Loss;
+use crate::place::Place;
+use alloc::boxed::Box;
+use alloc::string::String;
 use mlp_simd::OutOfRange;
 
 /// The result of a call that can fail.

@@ -1,11 +1,10 @@
 //! The two float types, and the door through which generic code reaches the compiled engine.
 
-use crate::engine::batch::{self, Results, Workspace};
-use crate::engine::plan::{Dense, Shape};
-use crate::engine::single::Packed;
-use crate::engine::source::Matrix;
-use crate::engine::{self, Batch, Pass, single};
-use crate::{Loss, LossFunction, Result, Samples, samples};
+use super::engine::{self, batch, single};
+use crate::architecture::Dense;
+use crate::data::{Batch, Matrix};
+use crate::engine::{Packed, Pass, Results, Workspace};
+use crate::loss::Loss;
 use mlp_simd::Aligned;
 
 /// `f32` or `f64`. The trait is sealed.
@@ -36,10 +35,6 @@ macro_rules! engine {
 }
 
 engine! {
-    samples::prepare<'a>(
-        samples: &Samples<'a, Self>, shape: &Shape, loss: &'a dyn LossFunction<Self>, class_weights: &'a [f64]
-    ) -> Result<Batch<'a, Self>>;
-    samples::check_rows(batch: &Batch<'_, Self>, outputs: usize) -> Result<()>;
     batch::predict(
         pass: &Pass<'_>, parameters: &[Self], inputs: &Matrix<'_, Self>, outputs: &mut [Self], space: &mut Workspace<Self>
     ) -> bool;

@@ -7,7 +7,9 @@ extern crate alloc;
 extern crate std;
 
 mod activation;
+mod architecture;
 mod backprop;
+mod data;
 mod engine;
 mod error;
 mod estimators;
@@ -21,22 +23,23 @@ mod network;
 #[cfg(feature = "onnx")]
 #[path = "formats/onnx/mod.rs"]
 mod onnx;
+mod place;
 mod random;
-mod samples;
 mod train;
 
 pub use mlp_optim as optim;
 pub use ndarray;
 
 pub use activation::Activation;
+pub use architecture::MAX_PARAMETERS;
 pub use backprop::Backprop;
-pub use engine::plan::MAX_PARAMETERS;
+pub use data::{Samples, Targets};
 pub use error::{Error, Result};
 pub use estimators::{Classifier, Fit, Labels, Progress, Regressor};
 pub use float::Float;
 #[cfg(feature = "bytes")]
 pub use formats::{Model, StateDict};
 pub use loss::{Loss, LossFunction};
-pub use network::{Builder, Init, Layer, LayerMut, Network, Place, Predictor, Scratch};
-pub use samples::{Samples, Targets};
+pub use network::{Builder, Init, Layer, LayerMut, Network, Predictor, Scratch};
+pub use place::Place;
 pub use train::{Control, Epoch, History, Run, Step, Stop, Trainer};

@@ -1,9 +1,7 @@
 //! The losses. The arithmetic of the built-in ones is in `engine/kernels/loss.rs`.
 
-use crate::engine::plan::Dense;
-use crate::{Activation, Error, Float, Result};
+use crate::float::Float;
 use alloc::boxed::Box;
-use mlp_simd::Allowed;
 
 /// The built-in losses of one sample, with `K` outputs `y`, logits `z`, targets `t`, and `r = y − t`.
 /// A batch's loss is the mean over its samples.
@@ -24,18 +22,6 @@ pub enum Loss {
 }
 
 impl Loss {
-    pub(crate) fn validate(self, last: &Dense) -> Result<()> {
-        let need = match (self, last.activation) {
-            (Self::Huber(delta), _) => return Ok(Allowed::Positive.check("the delta of Huber", delta)?),
-            (Self::BinaryCrossEntropy, Activation::Sigmoid) => return Ok(()),
-            (Self::CrossEntropy, Activation::Softmax) if last.outputs > 1 => return Ok(()),
-            (Self::BinaryCrossEntropy, _) => "Sigmoid",
-            (Self::CrossEntropy, _) => "Softmax with at least 2 outputs",
-            _ => return Ok(()),
-        };
-        Err(Error::LossPairing { loss: self, need, found: last.activation, outputs: last.outputs })
-    }
-
     pub(crate) fn is_cross_entropy(self) -> bool {
         matches!(self, Self::BinaryCrossEntropy | Self::CrossEntropy)
     }

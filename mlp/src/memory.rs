@@ -1,6 +1,7 @@
 //! Allocations whose size a user's data or file decides. Where the system refuses one, that is an error, not an abort.
 
-use crate::{Error, Float, Result};
+use crate::error::{Error, Result};
+use crate::float::Float;
 use ndarray::Array2;
 
 /// A matrix of zeros, stored row after row.

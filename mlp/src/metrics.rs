@@ -13,11 +13,11 @@
 //! # Errors
 //! There is no row, the shapes differ, or a value is not finite or out of range.
 
-use crate::engine::source::Matrix;
-use crate::error::same_size;
-use crate::samples::{TargetData, check_finite, check_probabilities};
-use crate::{Error, Float, Result, Targets};
-use alloc::{vec, vec::Vec};
+use crate::data::{Matrix, TargetData, Targets, check_finite, check_probabilities};
+use crate::error::{Error, Result, same_size};
+use crate::float::Float;
+use alloc::vec;
+use alloc::vec::Vec;
 use core::fmt;
 use ndarray::{Array2, ArrayView2, AsArray, Ix2};
 

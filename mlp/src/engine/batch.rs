@@ -4,18 +4,16 @@
 
 use super::kernels::gather::{gather_many, scatter};
 use super::kernels::long_rows;
-use super::plan::BlockLayout;
 use super::short::{self, ShortStep};
-use super::source::{Matrix, Rows};
-use super::tile::{GROUP_ROWS, Tile};
-use super::{Batch, Pass};
-use crate::Float;
+use crate::data::{Batch, Matrix, Rows};
+use crate::engine::plan::BlockLayout;
+use crate::engine::tile::{GROUP_ROWS, Tile};
+use crate::engine::walk::Pass;
+use crate::float::Float;
 use alloc::vec::Vec;
 use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use mlp_simd::scan;
-use mlp_simd::with_cpu;
-use mlp_simd::{Aligned, Cpu, Vector, threads};
+use mlp_simd::{Aligned, Cpu, Vector, scan, threads, with_cpu};
 
 /// Working memory. It grows when needed, and fits any network.
 #[derive(Debug, Default)]
@@ -78,12 +76,13 @@ pub fn predict<F: Float>(
     workspace: &mut Workspace<F>,
 ) -> bool {
     let rows = inputs.view.nrows();
-    let (first_layer, mut panels) = (&job.shape.layers[..1], core::mem::take(&mut workspace.panels));
+    let (first_layer, mut panels) =
+        (&job.plan.architecture.layers[..1], core::mem::take(&mut workspace.panels));
     let direct = inputs.flat.is_some() && long_rows::pays::<F>(&first_layer[0], rows);
     if direct {
         F::pack(first_layer, parameters, &mut panels);
     }
-    let (layout, helpers) = (job.shape.prediction_plan(rows), threads::helpers_once(job.shape.work(rows)));
+    let (layout, helpers) = (job.plan.prediction_plan(rows), threads::helpers_once(job.plan.work(rows)));
     let pass = Prediction { job, layout, parameters, inputs, long_rows: direct.then_some(&panels[..]) };
     let finite = with_cpu!(F, cpu => pass.run(cpu, 0..rows, outputs, workspace, helpers));
     workspace.panels = panels;
@@ -159,8 +158,8 @@ pub fn learn<F: Float>(
                 return loss;
             }
         }
-        let pass = Learning { job, layout: short.unwrap_or(job.shape.plan(rows)), parameters, batch };
-        let work = job.shape.work(rows).saturating_mul(if job.learning { 3 } else { 1 });
+        let pass = Learning { job, layout: short.unwrap_or(job.plan.plan(rows)), parameters, batch };
+        let work = job.plan.work(rows).saturating_mul(if job.learning { 3 } else { 1 });
         threads::enter(1, work, || pass.run(cpu, 0..rows, results, workspace, threads::helpers(work)))
     })
 }
@@ -183,7 +182,7 @@ impl<F: Float> Learning<'_, F> {
         helpers: usize,
     ) -> f64 {
         let (job, layout) = (self.job, self.layout);
-        if rows.len() > job.shape.shard_rows() {
+        if rows.len() > job.plan.shard_rows() {
             return self.in_halves(cpu, rows, results, workspace, helpers);
         }
         let (mut loss, mut first) = (0.0, rows.start);
@@ -192,7 +191,7 @@ impl<F: Float> Learning<'_, F> {
                 cpu,
                 layout,
                 self.batch.stride(layout),
-                first..rows.end.min(first + job.shape.tile_rows()),
+                first..rows.end.min(first + job.plan.tile_rows()),
             );
             loss += job.propagate(&mut tile, self.parameters, self.batch, helpers > 1);
             if job.learning {
@@ -201,8 +200,10 @@ impl<F: Float> Learning<'_, F> {
             if let Some(losses) = results.sample_losses.split_off_mut(..tile.rows) {
                 scatter(&mut tile, layout.losses, 1, losses);
             }
-            if let Some(gradient) = results.input_gradient.split_off_mut(..tile.rows * job.shape.inputs()) {
-                scatter(&mut tile, layout.slots[0].delta, job.shape.inputs(), gradient);
+            if let Some(gradient) =
+                results.input_gradient.split_off_mut(..tile.rows * job.plan.architecture.inputs())
+            {
+                scatter(&mut tile, layout.slots[0].delta, job.plan.architecture.inputs(), gradient);
             }
             first += tile.rows;
         }
@@ -223,7 +224,8 @@ impl<F: Float> Learning<'_, F> {
         let Results { gradient, add, sample_losses, input_gradient } = results;
         let half = (rows.len() / 2).next_multiple_of(if rows.len() > 256 { GROUP_ROWS } else { V::LANES });
         let losses = sample_losses.split_at_mut(half.min(sample_losses.len()));
-        let inputs = input_gradient.split_at_mut((half * self.job.shape.inputs()).min(input_gradient.len()));
+        let inputs = input_gradient
+            .split_at_mut((half * self.job.plan.architecture.inputs()).min(input_gradient.len()));
         let mut spare = workspace.spare_gradients.pop().unwrap_or_default();
         spare.reserve(gradient.len());
         let first = Results { gradient, add, sample_losses: losses.0, input_gradient: inputs.0 };
@@ -256,7 +258,7 @@ pub fn descend<F: Float>(
                 return loss;
             }
         }
-        let layout = short.unwrap_or(job.shape.plan(rows));
+        let layout = short.unwrap_or(job.plan.plan(rows));
         let mut tile = workspace.tile(cpu, layout, batch.stride(layout), 0..rows);
         let loss = job.propagate(&mut tile, parameters, batch, true);
         job.gradient(&tile, parameters, true, true);
@@ -272,8 +274,8 @@ pub fn forward<F: Float>(
     workspace: &mut Workspace<F>,
 ) -> bool {
     let (rows, finite) = (inputs.view.nrows(), AtomicBool::new(true));
-    let layout = job.shape.keeping_plan(rows);
-    with_cpu!(F, cpu => workspace.tile(cpu, layout, layout.stride, 0..rows).in_groups(job.shape.work(rows), |tile| {
+    let layout = job.plan.keeping_plan(rows);
+    with_cpu!(F, cpu => workspace.tile(cpu, layout, layout.stride, 0..rows).in_groups(job.plan.work(rows), |tile| {
         if !job.forward(tile, parameters, inputs, &Rows::all(rows), None) {
             finite.store(false, Relaxed);
         }
@@ -288,8 +290,8 @@ pub fn read_values<F: Float>(
     values: &mut [F],
     workspace: &mut Workspace<F>,
 ) -> bool {
-    let width = job.shape.layers[layer].outputs;
-    let (rows, layout) = (values.len() / width, job.shape.keeping_plan(values.len() / width));
+    let width = job.plan.architecture.layers[layer].outputs;
+    let (rows, layout) = (values.len() / width, job.plan.keeping_plan(values.len() / width));
     with_cpu!(F, cpu => scatter(&mut workspace.tile(cpu, layout, layout.stride, 0..rows), layout.slots[layer + 1].value, width, values))
 }
 
@@ -302,7 +304,7 @@ pub fn backward<F: Float>(
     workspace: &mut Workspace<F>,
 ) {
     let rows = output_gradient.view.nrows();
-    let (layout, work) = (job.shape.keeping_plan(rows), job.shape.work(rows));
+    let (layout, work) = (job.plan.keeping_plan(rows), job.plan.work(rows));
     threads::enter(2, work, || {
         with_cpu!(F, cpu => {
             let mut tile = workspace.tile(cpu, layout, layout.stride, 0..rows);
@@ -310,12 +312,12 @@ pub fn backward<F: Float>(
                 gather_many(tile.local(), output_gradient, &Rows::all(rows), layout.outputs().delta, None);
                 job.backward(tile, parameters, None);
             });
-            for first in (0..rows).step_by(job.shape.tile_rows()) {
-                let (lines, count) = (&mut tile.lines[layout.blocks(first) * layout.stride..], job.shape.tile_rows().min(rows - first));
+            for first in (0..rows).step_by(job.plan.tile_rows()) {
+                let (lines, count) = (&mut tile.lines[layout.blocks(first) * layout.stride..], job.plan.tile_rows().min(rows - first));
                 job.gradient(&Tile::new(cpu, layout, lines, layout.stride, first, count), results.gradient, results.add || first > 0, true);
             }
             if job.input_gradient {
-                scatter(&mut tile, layout.slots[0].delta, job.shape.inputs(), results.input_gradient);
+                scatter(&mut tile, layout.slots[0].delta, job.plan.architecture.inputs(), results.input_gradient);
             }
         })
     });

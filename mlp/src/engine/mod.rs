@@ -28,10 +28,10 @@ mod phases;
 pub mod plan;
 mod short;
 pub mod single;
-pub mod source;
 mod span;
 mod tile;
 mod walk;
 
 pub use kernels::{dropout::Dropout, loss::one_loss};
-pub use walk::{Batch, Pass};
+pub use walk::Pass;
+pub use {batch::Results, batch::Workspace, plan::Plan, single::Packed};

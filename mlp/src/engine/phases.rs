@@ -2,14 +2,12 @@
 
 use super::kernels::layer::FusedDerivative;
 use super::kernels::{long_rows, own_loss};
-use super::source::{Matrix, Rows};
-use super::tile::Tile;
-use super::walk::Part;
-use super::{Batch, Pass};
-use crate::Float;
+use crate::data::{Batch, Matrix, Rows};
+use crate::engine::tile::Tile;
+use crate::engine::walk::{Part, Pass};
+use crate::float::Float;
 use mlp_simd::threads::Chunks;
-use mlp_simd::vectorized;
-use mlp_simd::{Vector, threads};
+use mlp_simd::{Vector, threads, vectorized};
 
 impl Pass<'_> {
     /// [`walk_forward`](Self::walk_forward). For a run of rows, `long_rows` may hold the first layer's panels.
@@ -24,7 +22,7 @@ impl Pass<'_> {
     ) -> bool {
         let direct = match (long_rows, inputs.flat) {
             (Some(packed), Some(flat)) => {
-                let rows = &flat[rows.get(tile.first) * self.shape.inputs()..];
+                let rows = &flat[rows.get(tile.first) * self.plan.architecture.inputs()..];
                 Some(long_rows::forward(tile, packed, rows, self.after_product(0).2 == FusedDerivative::Relu))
             }
             _ => None,
@@ -56,7 +54,7 @@ impl Pass<'_> {
         threaded: bool,
     ) -> f64 {
         tile.in_groups(
-            if threaded { self.shape.work(tile.rows) } else { 0 },
+            if threaded { self.plan.work(tile.rows) } else { 0 },
             #[inline(always)]
             |tile| {
                 self.forward(tile, parameters, &batch.inputs, &batch.rows, None);
@@ -75,8 +73,8 @@ impl Pass<'_> {
         add: bool,
         threaded: bool,
     ) {
-        let layers = &self.shape.layers;
-        if !threaded || threads::helpers(self.shape.work(tile.rows)) < 2 {
+        let layers = &self.plan.architecture.layers;
+        if !threaded || threads::helpers(self.plan.work(tile.rows)) < 2 {
             return self.gradient_part(tile, Part::Whole, gradient, add);
         }
         for (index, dense) in layers.iter().enumerate() {

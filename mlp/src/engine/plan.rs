@@ -3,12 +3,10 @@
 //! A tile is a run of *blocks*. A block holds all that some samples need in all layers, in *lines* of one vector
 //! each. So any run of blocks is one slice, which a thread can take.
 
-use crate::{Activation, Error, Result};
+use crate::architecture::{Architecture, Dense};
+use crate::float::Float;
 use alloc::vec::Vec;
-use core::ops::Range;
 
-/// The most parameters that a network may have.
-pub const MAX_PARAMETERS: usize = 1 << 30;
 /// Up to this many parameters stay in the second-level cache, beside their gradient and a tile.
 pub const CACHED_PARAMETERS: usize = 1 << 16;
 /// Up to this width, a short batch spends more on finding its way than on arithmetic.
@@ -16,31 +14,9 @@ const SMALL_WIDTH: usize = 16;
 /// The rows of a large product that are computed together: a multiple of all tile heights and lane counts.
 pub const BAND: usize = 48;
 
-/// One layer's sizes and its place among the parameters.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Dense {
-    pub inputs: usize,
-    pub outputs: usize,
-    pub activation: Activation,
-    pub start: usize,
-}
-
-impl Dense {
-    #[inline(always)]
-    pub fn weights(&self) -> Range<usize> {
-        self.start..self.start + self.inputs * self.outputs
-    }
-
-    #[inline(always)]
-    pub fn biases(&self) -> Range<usize> {
-        self.weights().end..self.weights().end + self.outputs
-    }
-
-    /// Whether a row or column of weights is too short to fill a useful part of a vector.
-    #[inline(always)]
-    pub fn is_thin(&self) -> bool {
-        self.inputs <= 4 || self.outputs <= 2
-    }
+/// Whether a row or column of a layer's weights is too short to fill a useful part of a vector.
+pub fn is_thin(layer: &Dense) -> bool {
+    layer.inputs <= 4 || layer.outputs <= 2
 }
 
 /// What lies across the lanes of a line.
@@ -116,7 +92,7 @@ impl Cost {
                     learning: plus(
                         cost.learning,
                         2 * layer.inputs + 12,
-                        if layer.is_thin() { 0 } else { 150 },
+                        if is_thin(layer) { 0 } else { 150 },
                     ),
                     predicting: plus(cost.predicting, 2 * layer.inputs + 2, 20),
                 },
@@ -145,7 +121,7 @@ impl BlockLayout {
             .collect();
         for (index, slots) in slots.iter_mut().enumerate() {
             (slots.slope, slots.delta) = (take(slots.lines), take(slots.lines));
-            if across == Across::Samples && layers.get(index).is_some_and(|next| !next.is_thin()) {
+            if across == Across::Samples && layers.get(index).is_some_and(|next| !is_thin(next)) {
                 slots.transposed = Some(take(slots.width.next_multiple_of(lanes)));
             }
         }
@@ -188,60 +164,27 @@ impl BlockLayout {
     }
 }
 
-/// All that a network is, but for the values of its parameters.
+/// An architecture, with its layouts for vectors of one float type.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Shape {
-    pub layers: Vec<Dense>,
-    pub parameters: usize,
+pub struct Plan {
+    pub architecture: Architecture,
     pub by_samples: BlockLayout,
     by_features: BlockLayout,
     predicting_by_samples: BlockLayout,
 }
 
-impl Shape {
-    /// Checks the sizes and activations. Allocates nothing that grows with the widths.
-    pub fn new(lanes: usize, mut inputs: usize, layers: &[(usize, Activation)]) -> Result<Self> {
-        if inputs == 0 || layers.is_empty() {
-            return Err(Error::Empty {
-                what: "a network",
-                needs: if inputs == 0 { "input" } else { "layer" },
-            });
-        }
-        let mut parameters = 0_usize;
-        let mut dense = Vec::with_capacity(layers.len());
-        for (layer, &(outputs, activation)) in layers.iter().enumerate() {
-            activation.validate()?;
-            if outputs == 0 {
-                return Err(Error::ZeroWidth { layer });
-            }
-            dense.push(Dense { inputs, outputs, activation, start: parameters });
-            parameters = inputs.saturating_add(1).saturating_mul(outputs).saturating_add(parameters);
-            if parameters > MAX_PARAMETERS {
-                return Err(Error::TooLarge { layer, inputs, outputs, limit: MAX_PARAMETERS });
-            }
-            inputs = outputs;
-        }
-        let [by_samples, by_features] =
-            [Across::Samples, Across::Features].map(|it| BlockLayout::new(it, lanes, &dense));
-        Ok(Self {
-            layers: dense,
-            parameters,
-            predicting_by_samples: by_samples.for_prediction(),
-            by_samples,
-            by_features,
-        })
+impl Plan {
+    pub fn new<F: Float>(architecture: Architecture) -> Self {
+        let by_samples = BlockLayout::new(Across::Samples, mlp_simd::lanes::<F>(), &architecture.layers);
+        let by_features = BlockLayout::new(Across::Features, mlp_simd::lanes::<F>(), &architecture.layers);
+        Self { architecture, predicting_by_samples: by_samples.for_prediction(), by_samples, by_features }
     }
 
     /// The length of the parameters or their gradient with memory for the kernels, which read up to three rows
     /// and a vector past a layer's weights.
     pub fn padded_len(&self) -> usize {
-        let spill = self.layers.iter().map(|layer| layer.weights().end + 3 * layer.inputs);
-        spill.fold(self.parameters, usize::max) + self.by_samples.rows_per_block
-    }
-
-    /// Each layer as [`new`](Self::new) takes it.
-    pub fn widths(&self) -> Vec<(usize, Activation)> {
-        self.layers.iter().map(|layer| (layer.outputs, layer.activation)).collect()
+        let spill = self.architecture.layers.iter().map(|layer| layer.weights().end + 3 * layer.inputs);
+        spill.fold(self.architecture.parameters, usize::max) + self.by_samples.rows_per_block
     }
 
     #[inline]
@@ -275,28 +218,18 @@ impl Shape {
     /// The rows whose gradient is summed in registers. A large gradient is worth fewer trips to memory.
     #[inline]
     pub fn tile_rows(&self) -> usize {
-        if self.parameters <= CACHED_PARAMETERS { 64 } else { 256 }
+        if self.architecture.parameters <= CACHED_PARAMETERS { 64 } else { 256 }
     }
 
     /// A batch of more rows is halved, and each half gets a gradient of its own.
     #[inline]
     pub fn shard_rows(&self) -> usize {
-        if self.parameters <= CACHED_PARAMETERS { 128 } else { 2048 }
+        if self.architecture.parameters <= CACHED_PARAMETERS { 128 } else { 2048 }
     }
 
     /// The vector multiply-adds in one product of all layers.
     #[inline]
     pub fn work(&self, rows: usize) -> usize {
         self.by_samples.blocks(rows).saturating_mul(self.by_samples.cost.learning / 2)
-    }
-
-    #[inline]
-    pub fn inputs(&self) -> usize {
-        self.layers[0].inputs
-    }
-
-    #[inline]
-    pub fn last(&self) -> &Dense {
-        &self.layers[self.layers.len() - 1]
     }
 }

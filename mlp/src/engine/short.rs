@@ -3,13 +3,12 @@
 //! Such a step spends most of its instructions on finding its way. So [`walk`](super::walk) is compiled once more
 //! with the layout and the number of blocks as constants, and with a bound on the widths. The bits are the same.
 
-use super::plan::{Across, BlockLayout};
-use super::tile::Tile;
-use super::walk::Part;
-use super::{Batch, Pass};
-use crate::Float;
-use mlp_simd::vectorized;
-use mlp_simd::{Aligned, Cpu, Vector};
+use crate::data::Batch;
+use crate::engine::plan::{Across, BlockLayout};
+use crate::engine::tile::Tile;
+use crate::engine::walk::{Part, Pass};
+use crate::float::Float;
+use mlp_simd::{Aligned, Cpu, Vector, vectorized};
 
 /// The most blocks of a short step.
 const MAX_BLOCKS: usize = 2;
@@ -28,10 +27,10 @@ pub struct ShortStep<'a, F: Float> {
 /// The layout for the step, if it is a short one. The choice does not depend on the CPU.
 #[inline(always)]
 pub fn plan<'a, F: Float>(pass: &Pass<'a>, batch: &Batch<'_, F>) -> Option<&'a BlockLayout> {
-    let (layout, rows) = (&pass.shape.by_samples, batch.rows.len());
+    let (layout, rows) = (&pass.plan.by_samples, batch.rows.len());
     let plain = pass.learning && pass.dropout.is_none() && !pass.input_gradient && batch.built_in.is_some();
     // Fitted to where the other layout is the quicker one, in `benches/sweep.rs`.
-    let pays = rows <= MAX_BLOCKS * F::LANES && pass.shape.parameters <= 128 * rows + 32;
+    let pays = rows <= MAX_BLOCKS * F::LANES && pass.plan.architecture.parameters <= 128 * rows + 32;
     (layout.small && plain && pays).then_some(layout)
 }
 
@@ -57,7 +56,7 @@ impl<F: Float> ShortStep<'_, F> {
         blocks: &mut [F],
     ) -> f64 {
         let Self { layout, batch, .. } = *self;
-        let pass = Pass { learning: true, ..Pass::new(self.pass.shape, self.pass.logits) };
+        let pass = Pass { learning: true, ..Pass::new(self.pass.plan, self.pass.logits) };
         let tile = &mut Tile {
             cpu,
             layout,

@@ -1,10 +1,9 @@
 //! A run of blocks: the memory on which the kernels work.
 
-use super::plan::{Across, BlockLayout};
+use crate::engine::plan::{Across, BlockLayout};
 use core::ops::Range;
-use mlp_simd::Float;
 use mlp_simd::threads::Chunks;
-use mlp_simd::{Cpu, Vector, threads};
+use mlp_simd::{Cpu, Float as _, Vector, threads};
 
 /// The rows that go through all layers together.
 pub const GROUP_ROWS: usize = 64;

@@ -6,37 +6,25 @@ use super::kernels::gather::{gather, gather_classes, transpose_values};
 use super::kernels::gradient::Gradient;
 use super::kernels::layer::{self, FusedDerivative};
 use super::kernels::{activation, loss};
-use super::plan::{BlockLayout, Shape};
-use super::source::{Matrix, Rows};
-use super::{Dropout, tile::Tile};
-use crate::samples::{TargetData, Weights};
-use crate::{Activation, Float, Loss, LossFunction};
+use crate::activation::Activation;
+use crate::data::{Batch, Matrix, Rows, TargetData};
+use crate::engine::kernels::dropout::Dropout;
+use crate::engine::plan::{BlockLayout, Plan};
+use crate::engine::tile::Tile;
+use crate::float::Float;
 use core::ops::Range;
 use mlp_simd::Vector;
 
 /// What every pass needs.
 #[derive(Clone, Copy)]
 pub struct Pass<'a> {
-    pub shape: &'a Shape,
+    pub plan: &'a Plan,
     /// Whether to leave out the last activation.
     pub logits: bool,
     /// Whether a backward pass follows.
     pub learning: bool,
     pub input_gradient: bool,
     pub dropout: Option<Dropout>,
-}
-
-/// A batch with its targets and loss.
-#[derive(Clone, Copy)]
-pub struct Batch<'a, F: Float> {
-    pub inputs: Matrix<'a, F>,
-    pub targets: TargetData<'a, F>,
-    pub weights: Weights<'a, F>,
-    pub rows: Rows<'a>,
-    pub loss: &'a dyn LossFunction<F>,
-    pub built_in: Option<Loss>,
-    /// The factor on each weighted sample's gradient.
-    pub scale: f64,
 }
 
 impl<F: Float> Batch<'_, F> {
@@ -52,17 +40,20 @@ impl<F: Float> Batch<'_, F> {
 impl<'a> Pass<'a> {
     /// A forward pass and nothing else.
     #[inline]
-    pub fn new(shape: &'a Shape, logits: bool) -> Self {
-        Self { shape, logits, learning: false, input_gradient: false, dropout: None }
+    pub fn new(plan: &'a Plan, logits: bool) -> Self {
+        Self { plan, logits, learning: false, input_gradient: false, dropout: None }
     }
 
     /// A layer's activation and dropout, and how the next layer's backward product goes through them. Unless that
     /// is `Slopes`, or there is a softmax, the forward product does all that is needed.
     #[inline(always)]
     pub(super) fn after_product(&self, index: usize) -> (Activation, Option<&Dropout>, FusedDerivative) {
-        let is_last = index + 1 == self.shape.layers.len();
-        let activation =
-            if is_last && self.logits { Activation::Linear } else { self.shape.layers[index].activation };
+        let is_last = index + 1 == self.plan.architecture.layers.len();
+        let activation = if is_last && self.logits {
+            Activation::Linear
+        } else {
+            self.plan.architecture.layers[index].activation
+        };
         let dropout = self.dropout.as_ref().filter(|_| !is_last);
         let derivative = match (activation, dropout) {
             (Activation::Softmax, _) | (Activation::Linear, None) => FusedDerivative::None,
@@ -88,7 +79,8 @@ impl<'a> Pass<'a> {
             Some(finite) => finite,
             None => gather(tile, inputs, rows, slots[0].value, slots[0].transposed.filter(|_| self.learning)),
         };
-        for (index, (dense, slots)) in self.shape.layers.iter().zip(slots.windows(2)).enumerate() {
+        for (index, (dense, slots)) in self.plan.architecture.layers.iter().zip(slots.windows(2)).enumerate()
+        {
             let (activation, dropout, derivative) = self.after_product(index);
             let slots = [slots[0].bounded(tile.small), slots[1].bounded(tile.small)];
             let is_softmax = matches!(activation, Activation::Softmax);
@@ -134,7 +126,7 @@ impl<'a> Pass<'a> {
             }
             loss::loss_backward(tile, batch);
         }
-        let layers = if self.learning { &self.shape.layers[..] } else { &[] };
+        let layers = if self.learning { &self.plan.architecture.layers[..] } else { &[] };
         for (index, (dense, slots)) in layers.iter().zip(layout.slots.windows(2)).enumerate().rev() {
             let slots = [slots[0].bounded(tile.small), slots[1].bounded(tile.small)];
             let (activation, _, derivative) = self.after_product(index);
@@ -164,11 +156,11 @@ impl<'a> Pass<'a> {
         let Tile { cpu, layout, across, stride, blocks, rows, .. } = *tile;
         let lines = &*tile.lines;
         let layers = match part {
-            Part::Whole => 0..self.shape.layers.len(),
+            Part::Whole => 0..self.plan.architecture.layers.len(),
             Part::Weights(index, _) | Part::Biases(index) => index..index + 1,
         };
         for index in layers {
-            let dense = &self.shape.layers[index];
+            let dense = &self.plan.architecture.layers[index];
             let (input, output) =
                 (&layout.slots[index].bounded(small), &layout.slots[index + 1].bounded(small));
             let gradient = Gradient { cpu, across, lines, stride, blocks, rows, input, output, add };

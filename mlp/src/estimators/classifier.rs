@@ -3,10 +3,15 @@
 use super::fit::{Fit, Task};
 use super::labels::{Classes, Kind, Labels};
 use super::{Ensemble, ensemble_methods};
-use crate::error::same_size;
-use crate::samples::check_probabilities;
-use crate::{Activation, Error, Float, Loss, Result, metrics};
-use alloc::{collections::BTreeSet, string::String, vec::Vec};
+use crate::activation::Activation;
+use crate::data::check_probabilities;
+use crate::error::{Error, Result, same_size};
+use crate::float::Float;
+use crate::loss::Loss;
+use crate::metrics;
+use alloc::collections::BTreeSet;
+use alloc::string::String;
+use alloc::vec::Vec;
 use ndarray::{Array2, ArrayView2, AsArray, Axis, Ix2};
 
 /// The most classes that a classifier may have. More are nearly always a regression or an identifier.
@@ -123,7 +128,7 @@ impl<F: Float> Classifier<F> {
 
     /// Whether a row may have any number of labels, and not exactly one class.
     pub fn is_multi_label(&self) -> bool {
-        self.ensemble.members[0].shape.last().activation == Activation::Sigmoid
+        self.ensemble.members[0].plan.architecture.last().activation == Activation::Sigmoid
     }
 
     /// A column for each of the [`classes`](Self::classes), also if there are only two.

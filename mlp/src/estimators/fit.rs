@@ -1,17 +1,22 @@
 //! The settings of an estimator, their defaults, and the training of its members.
 
 use super::{Ensemble, scaler::Role, scaler::Scaler};
-use crate::engine::source::{Matrix, View};
-use crate::error::same_size;
+use crate::activation::Activation;
+use crate::data::{Matrix, Samples, Targets, View, check_finite, check_sample_weights};
+use crate::error::{Error, Result, same_size};
+use crate::float::Float;
+use crate::loss::Loss;
+use crate::network::Network;
 use crate::random::{Stream, Use, derive};
-use crate::samples::{check_finite, check_sample_weights};
-use crate::{Activation, Epoch, Error, Float, Loss, Network, Result, Samples, Stop, Targets, Trainer};
-use alloc::{boxed::Box, string::String, vec, vec::Vec};
+use crate::train::{Epoch, Stop, Trainer};
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 use mlp_optim::{AdamW, Schedule};
-use mlp_simd::Allowed;
-use mlp_simd::threads;
 use mlp_simd::threads::Chunks;
+use mlp_simd::{Allowed, threads};
 use ndarray::{ArrayView2, AsArray, Ix1};
 
 /// What an observer of a fit is told after each epoch of each member.

@@ -1,9 +1,11 @@
 //! The truth for a classifier, and the classes that follow from it.
 
-use crate::engine::source::View;
-use crate::{Error, Float, Result};
+use crate::data::View;
+use crate::error::{Error, Result};
+use crate::float::Float;
 use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::{string::String, string::ToString, vec::Vec};
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
 use ndarray::{Array1, Array2, ArrayView2, Ix2};
 
 /// The truth for a [`Classifier`](crate::Classifier). It converts from:

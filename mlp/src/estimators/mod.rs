@@ -8,17 +8,21 @@ pub(crate) mod scaler;
 
 pub use classifier::Classifier;
 pub use fit::{Fit, Progress};
+pub(crate) use labels::Classes;
 pub use labels::Labels;
 pub use regressor::Regressor;
+pub(crate) use scaler::REACH;
+pub(crate) use scaler::Scaler;
 
-use crate::engine::source::Matrix;
-use crate::error::same_size;
-use crate::samples::check_finite;
-use crate::{Float, Network, Result, Scratch, memory};
-use alloc::{collections::BTreeMap, string::String, vec::Vec};
+use crate::data::{Matrix, check_finite};
+use crate::error::{Result, same_size};
+use crate::float::Float;
+use crate::memory;
+use crate::network::{Network, Scratch};
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
 use mlp_simd::threads;
 use ndarray::{Array2, ArrayView2, Axis};
-use scaler::Scaler;
 
 /// The rows that are scaled at a time, so that prediction needs no second copy of the inputs.
 const CHUNK_ROWS: usize = 8192;
@@ -29,7 +33,7 @@ pub(crate) struct Ensemble<F: Float> {
     pub scaler: Scaler<F>,
     /// At least one, all of one shape.
     pub members: Vec<Network<F>>,
-    pub entries: BTreeMap<String, String>,
+    pub entries: BTreeMap<alloc::string::String, alloc::string::String>,
 }
 
 impl<F: Float> Ensemble<F> {
@@ -45,7 +49,7 @@ impl<F: Float> Ensemble<F> {
         for (inputs, mut mean) in chunks {
             let scaled = self.scaler.scale(inputs)?;
             let mut outputs = memory::zeros("the outputs", mean.dim())?;
-            threads::enter(self.members.len(), first.shape.work(scaled.nrows()), || {
+            threads::enter(self.members.len(), first.plan.work(scaled.nrows()), || {
                 self.members.iter().try_for_each(|member| {
                     member.predict_into(&scaled, &mut outputs, &mut scratch).map(|()| mean += &outputs)
                 })
@@ -70,12 +74,14 @@ macro_rules! ensemble_methods {
         }
 
         /// Text of your own, such as a fitted column encoder, which is saved and loaded with the model.
-        pub fn entries(&self) -> &alloc::collections::BTreeMap<String, String> {
+        pub fn entries(&self) -> &alloc::collections::BTreeMap<alloc::string::String, alloc::string::String> {
             &self.ensemble.entries
         }
 
         /// The same, to change.
-        pub fn entries_mut(&mut self) -> &mut alloc::collections::BTreeMap<String, String> {
+        pub fn entries_mut(
+            &mut self,
+        ) -> &mut alloc::collections::BTreeMap<alloc::string::String, alloc::string::String> {
             &mut self.ensemble.entries
         }
     };

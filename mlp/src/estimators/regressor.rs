@@ -2,9 +2,12 @@
 
 use super::fit::{Fit, Task};
 use super::{Ensemble, ensemble_methods, scaler::Role, scaler::Scaler};
-use crate::samples::{TargetData, check_finite};
-use crate::{Activation, Error, Float, Loss, Result, Targets, metrics};
-use alloc::string::String;
+use crate::activation::Activation;
+use crate::data::{TargetData, Targets, check_finite};
+use crate::error::{Error, Result};
+use crate::float::Float;
+use crate::loss::Loss;
+use crate::metrics;
 use ndarray::{Array2, AsArray, Ix2};
 
 /// A fitted regressor of one target or many. It holds the scaling of its inputs and of its targets.

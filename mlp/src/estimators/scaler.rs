@@ -1,7 +1,10 @@
 //! Columns brought to a common scale. `docs/formulas.md` states the rules.
 
-use crate::{Float, Result, memory};
-use alloc::{vec, vec::Vec};
+use crate::error::Result;
+use crate::float::Float;
+use crate::memory;
+use alloc::vec;
+use alloc::vec::Vec;
 use ndarray::{Array2, ArrayView2};
 
 /// Beyond its knee a value gains at most this many standard deviations, so that it cannot dominate.

@@ -1,17 +1,22 @@
 //! Classifiers and regressors as files.
 
 use super::{Contents, Description, bad_file, tensors::Tensors};
-use crate::estimators::{Ensemble, labels::Classes, scaler::Scaler};
-use crate::network::serial::Architecture;
-use crate::{Activation, Classifier, Float, Network, Regressor, Result};
-use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
+use crate::activation::Activation;
+use crate::error::Result;
+use crate::estimators::{Classes, Classifier, Ensemble, Regressor, Scaler};
+use crate::float::Float;
+use crate::network::{Layers, Network};
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 /// All of an estimator that is not a tensor.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Estimator {
-    architecture: Architecture,
+    architecture: Layers,
     members: usize,
     clip: bool,
     /// Empty for a regressor.
@@ -71,7 +76,7 @@ fn write<F: Float>(
         .enumerate()
         .try_for_each(|(index, member)| tensors.put_network(&format!("members.{index}."), member))?;
     let description = Estimator {
-        architecture: Architecture::of(&members[0].shape),
+        architecture: Layers::of(&members[0].plan.architecture),
         members: members.len(),
         clip: scaler.knees.is_some(),
         classes: classes.names.clone(),
@@ -84,20 +89,20 @@ fn write<F: Float>(
 impl Estimator {
     fn take<F: Float>(self, tensors: &mut Tensors<'_>) -> Result<(Ensemble<F>, Vec<String>)> {
         let Self { architecture, members, clip, classes, entries, .. } = self;
-        let shape = architecture.shape::<F>()?;
-        let mut scaler = take_scaler(tensors, "inputs", shape.inputs())?;
+        let architecture = architecture.checked()?;
+        let mut scaler = take_scaler(tensors, "inputs", architecture.inputs())?;
         if clip {
-            scaler.knees = Some(take_knees(tensors, shape.inputs())?);
+            scaler.knees = Some(take_knees(tensors, architecture.inputs())?);
         }
         let members = (0..members.max(1))
-            .map(|index| tensors.take_network(&format!("members.{index}."), shape.clone()));
+            .map(|index| tensors.take_network(&format!("members.{index}."), architecture.clone()));
         Ok((Ensemble { scaler, members: members.collect::<Result<_>>()?, entries }, classes))
     }
 
     fn classifier<F: Float>(self, tensors: &mut Tensors<'_>) -> Result<Classifier<F>> {
         let integer_labels = self.integer_labels;
         let (ensemble, classes) = self.take::<F>(tensors)?;
-        let last = ensemble.members[0].shape.last();
+        let last = ensemble.members[0].plan.architecture.last();
         let fits =
             matches!((last.activation, last.outputs), (Activation::Sigmoid, _) | (Activation::Softmax, 2..));
         if !fits || classes.len() != last.outputs {

@@ -10,11 +10,13 @@ pub mod tensors;
 pub use estimators::Model;
 pub use network::Description;
 pub use state_dict::StateDict;
+pub(crate) use tensors::Tensors;
 
-use crate::{Error, Result};
-use alloc::{format, string::String, string::ToString, vec::Vec};
+use crate::error::{Error, Result};
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use tensors::Tensors;
 
 const KEY: &str = "mlp";
 /// How the JSON starts. The checksum follows, and covers all after its comma.

@@ -1,26 +1,29 @@
 //! A network as a file.
 
 use super::tensors::Tensors;
-use crate::network::serial::Architecture;
-use crate::{Float, Network, Result};
-use alloc::{collections::BTreeMap, string::String, vec::Vec};
+use crate::error::Result;
+use crate::float::Float;
+use crate::network::{Layers, Network};
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 /// All of a network that is not a tensor.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Description {
-    architecture: Architecture,
+    architecture: Layers,
     entries: BTreeMap<String, String>,
 }
 
 impl Description {
     pub fn of<F: Float>(network: &Network<F>) -> Self {
-        Self { architecture: Architecture::of(&network.shape), entries: network.entries().clone() }
+        Self { architecture: Layers::of(&network.plan.architecture), entries: network.entries().clone() }
     }
 
     pub fn take_network<F: Float>(self, tensors: &mut Tensors<'_>) -> Result<Network<F>> {
-        let mut network = tensors.take_network("", self.architecture.shape::<F>()?)?;
+        let mut network = tensors.take_network("", self.architecture.checked()?)?;
         *network.entries_mut() = self.entries;
         Ok(network)
     }

@@ -1,10 +1,15 @@
 //! Networks that were trained in PyTorch.
 
 use super::{bad_file, tensors::Tensors};
-use crate::engine::plan::Shape;
-use crate::{Activation, Float, Network, Result};
+use crate::activation::Activation;
+use crate::architecture::Architecture;
+use crate::error::Result;
+use crate::float::Float;
+use crate::network::Network;
 use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::{format, string::String, vec::Vec};
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
 
 /// How to read the safetensors `state_dict` of a stack of `Linear` layers, in f16, bf16, f32 or f64. Such a file
 /// does not record its activations.
@@ -102,15 +107,14 @@ impl StateDict {
             .iter()
             .zip(&self.activations)
             .map(|(layer, &activation)| Ok((size(layer, 0)?, activation)));
-        let shape = Shape::new(
-            F::LANES,
+        let architecture = Architecture::new(
             layers.first().map_or(Ok(1), |layer| size(layer, 1))?,
             &widths.collect::<Result<Vec<_>>>()?,
         )?;
-        self.check_siblings(&Tensors(outside), &shape)?;
+        self.check_siblings(&Tensors(outside), &architecture)?;
         let has_biases: Vec<bool> =
             layers.iter().map(|layer| tensors.0.contains_key(&format!("{layer}bias"))).collect();
-        tensors.take_layers(shape, |index| (layers[index].clone(), has_biases[index]))
+        tensors.take_layers(architecture, |index| (layers[index].clone(), has_biases[index]))
     }
 
     fn ignores(&self, name: &str) -> bool {
@@ -137,7 +141,7 @@ impl StateDict {
 
     /// Refuses a module beside the prefix that may lie between its layers, as `bn1` does between `fc1` and `fc2`. Such
     /// a module has a vector as long as a hidden layer is wide, or a single slope, and no matrix of its own.
-    fn check_siblings(&self, outside: &Tensors<'_>, shape: &Shape) -> Result<()> {
+    fn check_siblings(&self, outside: &Tensors<'_>, architecture: &Architecture) -> Result<()> {
         let parent_length = self.prefix.trim_end_matches('.').rfind('.').map_or(0, |dot| dot + 1);
         let parent = &self.prefix[..parent_length];
         let siblings = outside.0.iter().filter_map(|(name, tensor)| {
@@ -146,7 +150,8 @@ impl StateDict {
         });
         let networks: BTreeSet<&str> =
             siblings.clone().filter(|(_, sizes)| sizes.len() > 1).map(|(module, _)| module).collect();
-        let hidden: BTreeSet<usize> = shape.layers[1..].iter().flat_map(|layer| [layer.inputs, 1]).collect();
+        let hidden: BTreeSet<usize> =
+            architecture.layers[1..].iter().flat_map(|layer| [layer.inputs, 1]).collect();
         for (module, sizes) in siblings {
             if !networks.contains(module) && matches!(sizes, [length] if hidden.contains(length)) {
                 return Err(bad_file(format!(

@@ -1,9 +1,15 @@
 //! Named tensors, in and out of safetensors.
 
 use super::bad_file;
-use crate::engine::plan::Shape;
-use crate::{Float, Network, Result};
-use alloc::{borrow::Cow, collections::BTreeMap, format, string::String, vec, vec::Vec};
+use crate::architecture::Architecture;
+use crate::error::Result;
+use crate::float::Float;
+use crate::network::Network;
+use alloc::borrow::Cow;
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+use alloc::{format, vec};
 use mlp_simd::scan;
 use safetensors::tensor::{Dtype, Metadata, View};
 
@@ -116,7 +122,7 @@ impl<'a> Tensors<'a> {
     /// Names a network's tensors as PyTorch names those of a `Sequential` of `Linear` and activation pairs.
     pub fn put_network<F: Float>(&mut self, prefix: &str, network: &Network<F>) -> Result<()> {
         network.check_parameters()?;
-        for (index, layer) in network.shape.layers.iter().enumerate() {
+        for (index, layer) in network.architecture().layers.iter().enumerate() {
             let (name, all) = (layer_name(prefix, index), network.parameters());
             self.put(format!("{name}weight"), &[layer.outputs, layer.inputs], &all[layer.weights()]);
             self.put(format!("{name}bias"), &[layer.outputs], &all[layer.biases()]);
@@ -124,19 +130,19 @@ impl<'a> Tensors<'a> {
         Ok(())
     }
 
-    pub fn take_network<F: Float>(&mut self, prefix: &str, shape: Shape) -> Result<Network<F>> {
-        self.take_layers(shape, |index| (layer_name(prefix, index), true))
+    pub fn take_network<F: Float>(&mut self, prefix: &str, architecture: Architecture) -> Result<Network<F>> {
+        self.take_layers(architecture, |index| (layer_name(prefix, index), true))
     }
 
     /// `layer` gives the start of the names of each layer's tensors, and whether it has biases.
     pub fn take_layers<F: Float>(
         &mut self,
-        shape: Shape,
+        architecture: Architecture,
         layer: impl Fn(usize) -> (String, bool),
     ) -> Result<Network<F>> {
         // All are found before the network is allocated, so its size is bounded by the file's.
         let mut found = Vec::new();
-        for (index, dense) in shape.layers.iter().enumerate() {
+        for (index, dense) in architecture.layers.iter().enumerate() {
             let (name, has_biases) = layer(index);
             found.push((
                 dense.weights(),
@@ -146,7 +152,7 @@ impl<'a> Tensors<'a> {
                 found.push((dense.biases(), self.take(&format!("{name}bias"), &[dense.outputs])?));
             }
         }
-        let mut network = Network::zeros(shape)?;
+        let mut network = Network::zeros(architecture)?;
         found.into_iter().for_each(|(range, tensor)| tensor.read_into(&mut network.padded[range]));
         network.check_parameters().map(|()| network)
     }

@@ -1,8 +1,11 @@
 //! Making a network and its first weights.
 
-use crate::engine::plan::{Dense, Shape};
+use crate::activation::Activation;
+use crate::architecture::{Architecture, Dense};
+use crate::error::Result;
+use crate::float::Float;
+use crate::network::Network;
 use crate::random::{Stream, Use};
-use crate::{Activation, Float, Network, Result};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
@@ -94,8 +97,8 @@ impl<F: Float> Builder<F> {
     /// No input, no layer, a width of 0, a slope that is not finite, or more than
     /// [`MAX_PARAMETERS`](crate::MAX_PARAMETERS) or than the memory holds.
     pub fn build(&self) -> Result<Network<F>> {
-        let mut network = Network::zeros(Shape::new(F::LANES, self.inputs, &self.layers)?)?;
-        for (index, (layer, init)) in network.shape.layers.iter().zip(&self.inits).enumerate() {
+        let mut network = Network::zeros(Architecture::new(self.inputs, &self.layers)?)?;
+        for (index, (layer, init)) in network.plan.architecture.layers.iter().zip(&self.inits).enumerate() {
             let stream = Stream::new(self.seed, Use::Weights, index as u64);
             init.fill(layer, stream, &mut network.padded[layer.weights()]);
         }
@@ -107,6 +110,6 @@ impl<F: Float> Builder<F> {
     /// # Errors
     /// As [`build`](Self::build); or the parameters' number is wrong, or one is not finite.
     pub fn build_from(&self, parameters: &[F]) -> Result<Network<F>> {
-        Network::with_parameters(Shape::new(F::LANES, self.inputs, &self.layers)?, parameters)
+        Network::with_parameters(Architecture::new(self.inputs, &self.layers)?, parameters)
     }
 }

@@ -1,4 +1,4 @@
-//! The network: a shape and one flat buffer of parameters.
+//! The network: a architecture and one flat buffer of parameters.
 
 mod builder;
 mod predict;
@@ -7,15 +7,22 @@ pub(crate) mod serial;
 
 pub use builder::{Builder, Init};
 pub use predict::{Predictor, Scratch};
+pub(crate) use serial::Layers;
 
-use crate::engine::plan::Shape;
-use crate::error::{below, same_size};
-use crate::{Activation, Error, Float, Result, memory};
-use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
+use crate::activation::Activation;
+use crate::architecture::Architecture;
+use crate::engine::Plan;
+use crate::error::{Error, Result, below, same_size};
+use crate::float::Float;
+use crate::memory;
+use crate::place::Place;
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Range;
-use mlp_simd::Aligned;
-use mlp_simd::scan;
+use mlp_simd::{Aligned, scan};
 use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2};
 
 /// A multilayer perceptron: plain data, which threads can share.
@@ -30,7 +37,7 @@ use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2};
 /// ```
 #[derive(Clone)]
 pub struct Network<F: Float> {
-    pub(crate) shape: Shape,
+    pub(crate) plan: Plan,
     /// The parameters, and padding for the kernels.
     pub(crate) padded: Aligned<F>,
     entries: BTreeMap<String, String>,
@@ -58,63 +65,49 @@ pub struct LayerMut<'a, F> {
     pub biases: ArrayViewMut1<'a, F>,
 }
 
-/// Where a parameter sits. All count from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
-    /// Its layer.
-    pub layer: usize,
-    /// The neuron that it feeds.
-    pub row: usize,
-    /// The input that it weighs, or `None` for a bias.
-    pub column: Option<usize>,
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.column {
-            Some(column) => write!(out, "weight in layer {}, row {}, column {column}", self.layer, self.row),
-            None => write!(out, "bias in layer {}, row {}", self.layer, self.row),
-        }
-    }
-}
-
 impl<F: Float> Network<F> {
     /// Starts a network with this many inputs.
     pub fn builder(inputs: usize) -> Builder<F> {
         Builder::new(inputs)
     }
 
-    pub(crate) fn zeros(shape: Shape) -> Result<Self> {
-        let padded = Aligned::try_zeros(shape.padded_len())
-            .ok_or_else(|| memory::refused::<F>("the network", shape.parameters))?;
-        Ok(Self { padded, shape, entries: BTreeMap::new() })
+    pub(crate) fn zeros(architecture: Architecture) -> Result<Self> {
+        let refused = memory::refused::<F>("the network", architecture.parameters);
+        let plan = Plan::new::<F>(architecture);
+        let padded = Aligned::try_zeros(plan.padded_len()).ok_or(refused)?;
+        Ok(Self { plan, padded, entries: BTreeMap::new() })
+    }
+
+    #[inline]
+    pub(crate) fn architecture(&self) -> &Architecture {
+        &self.plan.architecture
     }
 
     /// Compares the lengths first, so that a shape from a file cannot cause a large allocation.
-    fn with_parameters(shape: Shape, parameters: &[F]) -> Result<Self> {
-        same_size("the number of parameters", shape.parameters, parameters.len())?;
-        let mut network = Self::zeros(shape)?;
+    fn with_parameters(architecture: Architecture, parameters: &[F]) -> Result<Self> {
+        same_size("the number of parameters", architecture.parameters, parameters.len())?;
+        let mut network = Self::zeros(architecture)?;
         network.set_parameters(parameters).map(|()| network)
     }
 
     /// The number of inputs.
     pub fn inputs(&self) -> usize {
-        self.shape.inputs()
+        self.plan.architecture.inputs()
     }
 
     /// The number of outputs.
     pub fn outputs(&self) -> usize {
-        self.shape.last().outputs
+        self.plan.architecture.last().outputs
     }
 
     /// All parameters, with no padding: layer by layer, the weights `[outputs][inputs]` and then the biases.
     pub fn parameters(&self) -> &[F] {
-        &self.padded[..self.shape.parameters]
+        &self.padded[..self.plan.architecture.parameters]
     }
 
     /// The same, for an optimizer to change.
     pub fn parameters_mut(&mut self) -> &mut [F] {
-        &mut self.padded[..self.shape.parameters]
+        &mut self.padded[..self.plan.architecture.parameters]
     }
 
     /// Replaces all parameters.
@@ -122,7 +115,7 @@ impl<F: Float> Network<F> {
     /// # Errors
     /// Their number is wrong, or one is not finite. Then nothing has changed.
     pub fn set_parameters(&mut self, parameters: &[F]) -> Result<()> {
-        same_size("the number of parameters", self.shape.parameters, parameters.len())?;
+        same_size("the number of parameters", self.plan.architecture.parameters, parameters.len())?;
         self.check_values(parameters)?;
         self.parameters_mut().copy_from_slice(parameters);
         Ok(())
@@ -130,25 +123,17 @@ impl<F: Float> Network<F> {
 
     /// Which parameters are weights, for [`Optimizer::set_weight_ranges`](mlp_optim::Optimizer::set_weight_ranges).
     pub fn weight_ranges(&self) -> Vec<Range<usize>> {
-        self.shape.layers.iter().map(|layer| layer.weights()).collect()
+        self.plan.architecture.layers.iter().map(|layer| layer.weights()).collect()
     }
 
     /// Where the parameter with this index sits, if there is one.
     pub fn place(&self, index: usize) -> Option<Place> {
-        let (layer, dense) =
-            self.shape.layers.iter().enumerate().find(|(_, dense)| index < dense.biases().end)?;
-        Some(match index.checked_sub(dense.biases().start) {
-            Some(row) => Place { layer, row, column: None },
-            None => {
-                let offset = index - dense.start;
-                Place { layer, row: offset / dense.inputs, column: Some(offset % dense.inputs) }
-            }
-        })
+        self.architecture().place(index)
     }
 
     /// The layers, from the inputs to the outputs.
     pub fn layers(&self) -> impl DoubleEndedIterator<Item = Layer<'_, F>> + ExactSizeIterator {
-        self.shape.layers.iter().map(|dense| Layer {
+        self.plan.architecture.layers.iter().map(|dense| Layer {
             weights: ArrayView2::from_shape((dense.outputs, dense.inputs), &self.padded[dense.weights()])
                 .expect("the range has this shape"),
             biases: ArrayView1::from(&self.padded[dense.biases()]),
@@ -163,7 +148,7 @@ impl<F: Float> Network<F> {
     pub fn layer(&self, index: usize) -> Result<Layer<'_, F>> {
         self.layers().nth(index).ok_or(Error::Index {
             what: "the layer",
-            count: self.shape.layers.len(),
+            count: self.plan.architecture.layers.len(),
             found: index,
         })
     }
@@ -173,8 +158,8 @@ impl<F: Float> Network<F> {
     /// # Errors
     /// There is no such layer.
     pub fn layer_mut(&mut self, index: usize) -> Result<LayerMut<'_, F>> {
-        below("the layer", self.shape.layers.len(), index)?;
-        let dense = self.shape.layers[index];
+        below("the layer", self.plan.architecture.layers.len(), index)?;
+        let dense = self.plan.architecture.layers[index];
         let (weights, biases) =
             self.padded[dense.start..dense.biases().end].split_at_mut(dense.weights().len());
         let weights =
@@ -187,13 +172,14 @@ impl<F: Float> Network<F> {
         if lambda == 0.0 {
             return 0.0;
         }
-        let norms = self.shape.layers.iter().map(|dense| mlp_optim::norm(&self.padded[dense.weights()]));
+        let norms =
+            self.plan.architecture.layers.iter().map(|dense| mlp_optim::norm(&self.padded[dense.weights()]));
         lambda / 2.0 * norms.map(|norm| norm * norm).sum::<f64>()
     }
 
     /// Adds that penalty's gradient.
     pub(crate) fn add_l2_gradient(&self, lambda: f64, gradient: &mut [F]) {
-        for dense in &self.shape.layers {
+        for dense in &self.plan.architecture.layers {
             scan::add_scaled(&mut gradient[dense.weights()], F::of(lambda), &self.padded[dense.weights()]);
         }
     }
@@ -213,7 +199,7 @@ impl<F: Float> Network<F> {
     /// # Errors
     /// A parameter is not finite in that type.
     pub fn cast<G: Float>(&self) -> Result<Network<G>> {
-        let mut cast = Network::zeros(Shape::new(G::LANES, self.inputs(), &self.shape.widths())?)?;
+        let mut cast = Network::zeros(Architecture::new(self.inputs(), &self.plan.architecture.widths())?)?;
         cast.padded.iter_mut().zip(self.parameters()).for_each(|(cast, value)| *cast = G::of(value.widen()));
         cast.entries.clone_from(&self.entries);
         cast.check_parameters().map(|()| cast)
@@ -241,16 +227,19 @@ impl<F: Float> Network<F> {
 
 impl<F: Float> PartialEq for Network<F> {
     fn eq(&self, other: &Self) -> bool {
-        (&self.shape, self.parameters(), &self.entries) == (&other.shape, other.parameters(), &other.entries)
+        (&self.plan.architecture, self.parameters(), &self.entries)
+            == (&other.plan.architecture, other.parameters(), &other.entries)
     }
 }
 
 impl<F: Float> fmt::Debug for Network<F> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (out.debug_struct("Network").field("inputs", &self.inputs()).field("layers", &self.shape.widths()))
-            .field("parameters", &self.parameters())
-            .field("entries", &self.entries)
-            .finish()
+        (out.debug_struct("Network")
+            .field("inputs", &self.inputs())
+            .field("layers", &self.plan.architecture.widths()))
+        .field("parameters", &self.parameters())
+        .field("entries", &self.entries)
+        .finish()
     }
 }
 
@@ -258,7 +247,7 @@ impl<F: Float> fmt::Debug for Network<F> {
 impl<F: Float> fmt::Display for Network<F> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "layer  inputs  outputs  activation       parameters")?;
-        for (index, layer) in self.shape.layers.iter().enumerate() {
+        for (index, layer) in self.plan.architecture.layers.iter().enumerate() {
             let (activation, count) = (format!("{:?}", layer.activation), layer.biases().end - layer.start);
             writeln!(
                 out,
@@ -266,6 +255,11 @@ impl<F: Float> fmt::Display for Network<F> {
                 layer.inputs, layer.outputs
             )?;
         }
-        write!(out, "{} parameters of type {}", self.shape.parameters, core::any::type_name::<F>())
+        write!(
+            out,
+            "{} parameters of type {}",
+            self.plan.architecture.parameters,
+            core::any::type_name::<F>()
+        )
     }
 }

@@ -1,12 +1,12 @@
 //! Prediction and evaluation.
 
-use crate::engine::batch::{Results, Workspace};
-use crate::engine::single::Packed;
-use crate::engine::source::Matrix;
-use crate::engine::{Batch, Pass};
-use crate::error::same_size;
-use crate::samples::check_finite;
-use crate::{Error, Float, LossFunction, Network, Result, Samples, memory};
+use crate::data::{Batch, Matrix, Samples, check_finite};
+use crate::engine::{Packed, Pass, Results, Workspace};
+use crate::error::{Error, Result, same_size};
+use crate::float::Float;
+use crate::loss::LossFunction;
+use crate::memory;
+use crate::network::Network;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut2, AsArray, Axis, Ix2};
@@ -99,13 +99,15 @@ impl<F: Float> Network<F> {
     /// # Errors
     /// The samples do not fit the network or the loss, or something is not finite.
     pub fn loss(&self, loss: impl LossFunction<F>, samples: Samples<'_, F>) -> Result<f64> {
-        let mean =
-            self.mean_loss(&Batch::checked(&samples, &self.shape, &loss, &[])?, &mut Workspace::default());
+        let mean = self.mean_loss(
+            &Batch::checked(&samples, &self.plan.architecture, &loss, &[])?,
+            &mut Workspace::default(),
+        );
         if mean.is_finite() { Ok(mean) } else { Err(self.blame("the loss")) }
     }
 
     pub(crate) fn mean_loss(&self, batch: &Batch<'_, F>, workspace: &mut Workspace<F>) -> f64 {
-        let pass = Pass::new(&self.shape, batch.loss.reads_logits());
+        let pass = Pass::new(&self.plan, batch.loss.reads_logits());
         F::learn(&pass, &self.padded, batch, Results::default(), workspace) / batch.rows.len() as f64
     }
 
@@ -130,7 +132,7 @@ impl<F: Float> Network<F> {
     ) -> Result<()> {
         same_size("the inputs' number of columns", self.inputs(), inputs.ncols())?;
         let inputs = Matrix::new(inputs);
-        if F::predict(&Pass::new(&self.shape, logits), &self.padded, &inputs, outputs, workspace) {
+        if F::predict(&Pass::new(&self.plan, logits), &self.padded, &inputs, outputs, workspace) {
             return Ok(());
         }
         check_finite("the inputs", &inputs)?;
@@ -163,7 +165,7 @@ pub struct Predictor<'a, F: Float> {
 impl<F: Float> Predictor<'_, F> {
     fn new(network: &Network<F>) -> Self {
         Self {
-            packed: Packed::new(&network.shape.layers, &network.padded),
+            packed: Packed::new(&network.plan.architecture.layers, &network.padded),
             bad_parameter: match network.check_parameters() {
                 Err(Error::NonFiniteParameter { place, found }) => Some((place, found)),
                 _ => None,

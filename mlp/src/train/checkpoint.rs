@@ -1,11 +1,19 @@
 //! A trainer and its network as one file.
 
+use super::super::formats;
 use super::early_stopping::{Best, Record};
 use super::{Progress, Settings};
-use crate::formats::{self, Contents, Description, bad_file, tensors::Tensors};
-use crate::{Float, Loss, Network, Result, Trainer};
-use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
-use mlp_optim::State;
+use crate::data::check_loss;
+use crate::error::Result;
+use crate::float::Float;
+use crate::formats::{Contents, Description, Tensors, bad_file};
+use crate::loss::Loss;
+use crate::network::Network;
+use crate::train::Trainer;
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
 use mlp_simd::scan;
 use serde::{Deserialize, Serialize};
 
@@ -60,14 +68,14 @@ impl<F: Float> Trainer<F> {
     pub fn checkpoint(&self, network: &Network<F>) -> Result<Vec<u8>> {
         self.settings.validate()?;
         self.state.optimizer.validate()?;
-        self.loss.built_in().map_or(Ok(()), |loss| loss.validate(network.shape.last()))?;
+        self.loss.built_in().map_or(Ok(()), |loss| check_loss(loss, network.plan.architecture.last()))?;
         let optimizer = self.state.optimizer.state();
         if !optimizer.is_complete() {
             return Err(crate::Error::Usage(
                 "a checkpoint would lose what your optimizer remembers: implement Optimizer::state and restore",
             ));
         }
-        let State { name, rate, settings, steps, buffers, .. } = optimizer;
+        let mlp_optim::State { name, rate, settings, steps, buffers, .. } = optimizer;
         let best = &self.state.best;
         let mut tensors = Tensors::default();
         tensors.put_network("", network)?;
@@ -123,7 +131,7 @@ impl<F: Float> Trainer<F> {
                 }
                 saved.settings.validate()?;
                 let OptimizerState { name, rate, settings, steps, buffers } = saved.optimizer;
-                let mut optimizer = State::new(name, rate);
+                let mut optimizer = mlp_optim::State::new(name, rate);
                 (optimizer.settings, optimizer.steps) = (settings, steps);
                 optimizer.buffers = (0..buffers)
                     .map(|index| tensors.take_vector(&format!("optimizer.{index}")))

@@ -1,7 +1,9 @@
 //! The best epoch so far, and the patience that is left.
 
-use crate::{Float, Network};
-use alloc::{borrow::ToOwned, vec::Vec};
+use crate::float::Float;
+use crate::network::Network;
+use alloc::borrow::ToOwned;
+use alloc::vec::Vec;
 
 pub struct Best<F> {
     pub record: Record,

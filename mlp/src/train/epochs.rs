@@ -4,9 +4,12 @@ use super::early_stopping::Best;
 use super::guard::{Evidence, STRETCH_STEPS};
 use super::step::{Call, SLICE_GROWTH};
 use super::{Control, Epoch, History, Step, Stop};
-use crate::engine::Batch;
-use crate::{Float, Network, Result};
-use alloc::{boxed::Box, vec::Vec};
+use crate::data::Batch;
+use crate::error::Result;
+use crate::float::Float;
+use crate::network::Network;
+use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::ops::Range;
 use mlp_simd::threads;
 
@@ -108,7 +111,7 @@ impl<F: Float> Training<'_, '_, F> {
         if on_panels {
             call.state.panels.read(call.network);
         }
-        let work = if on_panels { 0 } else { call.network.shape.work(batch).saturating_mul(3) };
+        let work = if on_panels { 0 } else { call.network.plan.work(batch).saturating_mul(3) };
         let mut last_loss = 0.0;
         let mut take = |mut observer: Option<&mut Watch<'_, Step, F>>| -> Result<Control> {
             for start in (0..count).map(|step| step * batch) {

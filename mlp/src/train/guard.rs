@@ -8,8 +8,11 @@
 //! weights are tried against the safe ones on the same rows.
 
 use super::Progress;
-use crate::{Float, Network, Result};
-use alloc::{borrow::ToOwned, vec::Vec};
+use crate::error::Result;
+use crate::float::Float;
+use crate::network::Network;
+use alloc::borrow::ToOwned;
+use alloc::vec::Vec;
 use mlp_simd::scan;
 
 /// A loss this many times an earlier one, and this many times 1, is taken for a blow-up. Bounded gradients, such as a

@@ -1,7 +1,7 @@
 //! The order in which an epoch meets the rows. It is kept between calls, so that a slice costs only its own rows.
 
 use super::Settings;
-use crate::engine::source::Rows;
+use crate::data::Rows;
 use crate::random::{Stream, Use};
 use alloc::vec::Vec;
 use core::ops::Range;

@@ -1,7 +1,10 @@
 //! A repacked copy of a network's weights, on which plain descent runs one sample at a time.
 
-use crate::engine::{Batch, Pass};
-use crate::{Float, Loss, Network};
+use crate::data::Batch;
+use crate::engine::Pass;
+use crate::float::Float;
+use crate::loss::Loss;
+use crate::network::Network;
 use mlp_simd::Aligned;
 
 #[derive(Default)]
@@ -12,7 +15,7 @@ pub struct Panels<F> {
 
 impl<F: Float> Panels<F> {
     pub fn read(&mut self, network: &Network<F>) {
-        F::pack(&network.shape.layers, &network.padded, &mut self.packed);
+        F::pack(&network.plan.architecture.layers, &network.padded, &mut self.packed);
     }
 
     /// Takes a step, which leaves the network behind, and returns its loss.
@@ -22,6 +25,6 @@ impl<F: Float> Panels<F> {
     }
 
     pub fn write(&self, network: &mut Network<F>) {
-        F::unpack(&network.shape.layers, &self.packed, &mut network.padded);
+        F::unpack(&network.plan.architecture.layers, &self.packed, &mut network.padded);
     }
 }

@@ -3,8 +3,11 @@
 use super::epochs::{Observer, Training};
 use super::step::Call;
 use super::{Control, Epoch, History, Settings, State, Step, Trainer};
-use crate::engine::Batch;
-use crate::{Error, Float, LossFunction, Network, Result, Samples};
+use crate::data::{Batch, Samples};
+use crate::error::{Error, Result};
+use crate::float::Float;
+use crate::loss::LossFunction;
+use crate::network::Network;
 use alloc::boxed::Box;
 
 /// One call of training, with what belongs to that call alone. Neither a validation set nor an observer changes
@@ -78,19 +81,21 @@ impl<'a, F: Float> Run<'a, F> {
             ));
         }
 
-        let mut lesson = F::prepare(&self.samples, &network.shape, &**loss, &settings.class_weights)?;
+        let mut lesson =
+            Batch::new(&self.samples, &network.plan.architecture, &**loss, &settings.class_weights)?;
         let slice_end = self.steps.and_then(|steps| end_within_epoch(settings, state, &lesson, steps));
         let mut validation = None;
         let total_weight = if let Some(end) = slice_end {
             let progress = state.progress;
             let rows = state.order.rows(settings, progress.epochs, lesson.rows, progress.rows_met..end);
-            F::check_rows(&Batch { rows, ..lesson }, network.outputs())?;
+            lesson.with_rows(rows).check_rows(network.architecture())?;
             progress.total_weight
         } else {
-            F::check_rows(&lesson, network.outputs())?;
+            lesson.check_rows(network.architecture())?;
             if let Some(samples) = &self.validation {
                 let judge = self.validation_loss.as_deref().unwrap_or(&**loss);
-                let checked = Batch::checked(samples, &network.shape, judge, &settings.class_weights);
+                let checked =
+                    Batch::checked(samples, &network.plan.architecture, judge, &settings.class_weights);
                 validation = Some(checked.map_err(|error| Error::Validation(Box::new(error)))?);
             }
             lesson.total_weight()

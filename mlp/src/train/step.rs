@@ -2,11 +2,12 @@
 
 use super::guard::{Evidence, STRETCH_STEPS, Trial};
 use super::{Settings, State, Step, Trainer};
-use crate::engine::batch::Results;
-use crate::engine::{Batch, Dropout, Pass, single};
+use crate::data::{Batch, Samples, TotalWeight};
+use crate::engine::{Dropout, Pass, Results};
+use crate::error::{Error, Result};
+use crate::float::Float;
+use crate::network::Network;
 use crate::random::{Stream, Use, derive};
-use crate::samples::TotalWeight;
-use crate::{Error, Float, Network, Result, Samples};
 
 /// The most rows on which the guard probes the weights.
 const PROBE_ROWS: usize = 64;
@@ -43,14 +44,14 @@ impl<'a, F: Float> Call<'a, F> {
     ) -> Result<Self> {
         state.guard.begin(network, state.progress)?;
         state.weight_ranges.clear();
-        state.weight_ranges.extend(network.shape.layers.iter().map(|layer| layer.weights()));
+        state.weight_ranges.extend(network.plan.architecture.layers.iter().map(|layer| layer.weights()));
         state.optimizer.set_weight_ranges(&state.weight_ranges);
         let direct = state.optimizer.is_plain_descent() && settings.l2 == 0.0 && settings.clip.is_none();
         Ok(Self {
             base_rate: state.optimizer.rate(),
             logits,
             dropout_key: (settings.dropout > 0.0).then(|| Stream::new(settings.seed, Use::Dropout, 0).word()),
-            direct_rows: if direct { network.shape.tile_rows() } else { 0 },
+            direct_rows: if direct { network.plan.tile_rows() } else { 0 },
             settings,
             state,
             network,
@@ -60,7 +61,7 @@ impl<'a, F: Float> Call<'a, F> {
     /// Whether a run of steps is quicker on the state's panels.
     pub fn wants_panels(&self, lesson: &Batch<'_, F>, batch: usize) -> bool {
         let plain = self.direct_rows > 0 && self.dropout_key.is_none() && lesson.built_in.is_some();
-        batch == 1 && plain && single::suits::<F>(&self.network.shape)
+        batch == 1 && plain && crate::engine::single::suits::<F>(&self.network.plan)
     }
 
     /// The rate of the step that was last taken.
@@ -76,7 +77,7 @@ impl<'a, F: Float> Call<'a, F> {
         let rate = settings.schedule.rate(self.base_rate, progress.schedule_steps);
         let dropout =
             self.dropout_key.map(|key| Dropout { rate: settings.dropout, key: derive(key, progress.steps) });
-        let pass = Pass { learning: true, dropout, ..Pass::new(&network.shape, self.logits) };
+        let pass = Pass { learning: true, dropout, ..Pass::new(&network.plan, self.logits) };
         let share = 1.0 / rows as f64;
 
         let (loss, updated) = if rows <= self.direct_rows {
@@ -92,7 +93,7 @@ impl<'a, F: Float> Call<'a, F> {
             let results =
                 Results { gradient: &mut state.gradient[..network.padded.len()], ..Results::default() };
             let loss = F::learn(&pass, &network.padded, lesson, results, &mut state.workspace);
-            let gradient = &mut state.gradient[..network.shape.parameters];
+            let gradient = &mut state.gradient[..network.plan.architecture.parameters];
             if settings.l2 > 0.0 {
                 network.add_l2_gradient(settings.l2, gradient);
             }
@@ -175,8 +176,8 @@ impl<F: Float> Trainer<F> {
     /// As [`Run::fit`](crate::Run::fit).
     pub fn step(&mut self, network: &mut Network<F>, samples: Samples<'_, F>) -> Result<Step> {
         let Self { loss, settings, state } = self;
-        let mut lesson = F::prepare(&samples, &network.shape, &**loss, &settings.class_weights)?;
-        F::check_rows(&lesson, network.outputs())?;
+        let mut lesson = Batch::new(&samples, &network.plan.architecture, &**loss, &settings.class_weights)?;
+        lesson.check_rows(network.architecture())?;
         let total_weight = weigh_in_stream(&mut lesson, state.progress.total_weight)?;
         settings.validate()?;
         state.optimizer.validate()?;

@@ -1,6 +1,6 @@
 //! Activations, each with its derivative beside it.
 
-use crate::Activation;
+use crate::activation::Activation;
 use crate::engine::plan::{Across, Slots};
 use crate::engine::tile::{Tile, split_slots};
 use mlp_simd::fearless_simd::Simd;

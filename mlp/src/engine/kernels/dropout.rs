@@ -3,9 +3,7 @@
 
 use crate::engine::plan::{Across, Slots};
 use crate::engine::tile::{Tile, split_slots};
-use mlp_simd::Float;
-use mlp_simd::MAX_LANES;
-use mlp_simd::Vector;
+use mlp_simd::{Float as _, MAX_LANES, Vector};
 
 /// 2³² over the golden ratio: its multiples are evenly spread.
 const SPREAD: u32 = 0x9E37_79B9;

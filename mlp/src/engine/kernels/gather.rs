@@ -1,14 +1,11 @@
 //! Moving rows into a tile and out of it.
 
-use crate::Float;
+use crate::data::{Matrix, Rows};
 use crate::engine::plan::{Across, Slots};
-use crate::engine::source::{Matrix, Rows};
 use crate::engine::span::Span;
 use crate::engine::tile::Tile;
-use mlp_simd::MAX_LANES;
-use mlp_simd::transpose;
-use mlp_simd::{Cpu, Vector};
-use mlp_simd::{Float as _, vectorized};
+use crate::float::Float;
+use mlp_simd::{Cpu, Float as _, MAX_LANES, Vector, transpose, vectorized};
 use ndarray::ArrayView1;
 
 /// Copies the tile's rows of `matrix` to `slot`, and to `transposed` if that is given. Returns whether all are

@@ -9,9 +9,7 @@ use super::micro_tile::{add_outer, micro_tiles, strips};
 use crate::engine::plan::{Across, Slots};
 use crate::engine::span::Span;
 use core::ops::Range;
-use mlp_simd::MAX_LANES;
-use mlp_simd::{Cpu, Vector};
-use mlp_simd::{finish_sums, fold_four};
+use mlp_simd::{Cpu, MAX_LANES, Vector, finish_sums, fold_four};
 
 /// Above this many weights, a gradient is too large for the first-level cache, and is filled some rows at a time.
 const CACHED_WEIGHTS: usize = 8192;

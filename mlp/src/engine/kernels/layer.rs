@@ -6,8 +6,7 @@ use super::micro_tile::{add_outer, micro_tiles, strips};
 use crate::engine::plan::{Across, BAND, CACHED_PARAMETERS, Slots};
 use crate::engine::tile::{Tile, split_slots};
 use core::cell::Cell;
-use mlp_simd::{Cpu, Vector};
-use mlp_simd::{finish_sums, fold_four};
+use mlp_simd::{Cpu, Vector, finish_sums, fold_four};
 
 /// Overwrites the output's values with `W x + b`, through ReLU if `rectify`.
 #[inline(always)]

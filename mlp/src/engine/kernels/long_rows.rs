@@ -6,11 +6,10 @@
 
 use super::gather::{put_lines, transposed_lines};
 use super::micro_tile::{add_outer, micro_tiles, strips};
-use crate::Float;
-use crate::engine::plan::Dense;
+use crate::architecture::Dense;
 use crate::engine::tile::Tile;
-use mlp_simd::Vector;
-use mlp_simd::vectorized;
+use crate::float::Float;
+use mlp_simd::{Vector, vectorized};
 
 /// Whether this way is the quicker one. The results must also fit the inputs' slot.
 pub fn pays<F: Float>(layer: &Dense, rows: usize) -> bool {

@@ -1,13 +1,13 @@
 //! The losses, each with its derivative beside it.
 
 use super::activation::LaneLayout;
+use crate::data::Batch;
 use crate::engine::plan::Across;
 use crate::engine::tile::{Tile, split_slots};
-use crate::engine::walk::Batch;
-use crate::{Float, Loss};
+use crate::float::Float;
+use crate::loss::Loss;
 use mlp_simd::math::{Logistic, at_most, exp, ln_1p};
-use mlp_simd::{Cpu, Vector};
-use mlp_simd::{Float as _, dispatch};
+use mlp_simd::{Cpu, Float as _, Vector, dispatch};
 
 /// Fills the outputs' deltas and the slot of losses. A user's loss has filled both already, and they only
 /// need their weights.

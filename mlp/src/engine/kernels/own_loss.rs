@@ -1,8 +1,8 @@
 //! A user's loss, which works on the slices of one sample.
 
-use crate::Float;
-use crate::engine::Batch;
+use crate::data::Batch;
 use crate::engine::tile::Tile;
+use crate::float::Float;
 use mlp_simd::Vector;
 
 /// Asks the loss about each row in turn, and fills the outputs' deltas and the slot of losses.

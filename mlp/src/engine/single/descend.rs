@@ -1,26 +1,25 @@
 //! A step of plain descent on one sample, straight into the panels.
 
+use super::super::kernels::loss;
 use super::packing;
 use super::predict::forward;
+use crate::activation::Activation;
+use crate::architecture::Dense;
+use crate::data::{Batch, Matrix, TargetData};
 use crate::engine::kernels::activation::{LaneLayout, activation_backward, activation_forward};
-use crate::engine::kernels::loss;
-use crate::engine::plan::{Across, Dense, Shape};
-use crate::engine::source::Matrix;
+use crate::engine::plan::{Across, Plan};
 use crate::engine::span::Span;
-use crate::engine::{Batch, Pass};
-use crate::samples::TargetData;
-use crate::{Activation, Float, Loss};
-use mlp_simd::MAX_LANES;
-use mlp_simd::{Aligned, Cpu, Vector};
-use mlp_simd::{Float as _, dispatch};
-use mlp_simd::{finish_sums, fold_four};
+use crate::engine::walk::Pass;
+use crate::float::Float;
+use crate::loss::Loss;
+use mlp_simd::{Aligned, Cpu, Float as _, MAX_LANES, Vector, dispatch, finish_sums, fold_four};
 
 /// The lines that a layer's values may take. An odd number keeps the layers out of each other's cache sets.
 const MAX_LINES: usize = 33;
 
 /// Whether the layers fit, and waste few enough lanes for panels to be quicker than the flat parameters.
-pub fn suits<F: Float>(shape: &Shape) -> bool {
-    let (layers, flat_lines) = (&shape.layers, shape.parameters / F::LANES);
+pub fn suits<F: Float>(plan: &Plan) -> bool {
+    let (layers, flat_lines) = (&plan.architecture.layers, plan.architecture.parameters / F::LANES);
     layers.iter().all(|layer| layer.outputs <= MAX_LINES * F::LANES)
         && packing::lines::<F>(layers) <= flat_lines + flat_lines / 2 + 64 * layers.len()
 }
@@ -41,7 +40,7 @@ pub fn descend_one<F: Float>(
     loss: Loss,
     scratch: &mut Aligned<F>,
 ) -> f64 {
-    scratch.reserve(stage_lines(&pass.shape.layers) * F::LANES + pass.shape.inputs());
+    scratch.reserve(stage_lines(&pass.plan.architecture.layers) * F::LANES + pass.plan.architecture.inputs());
     dispatch!(F, cpu => descend_on(cpu, pass, packed, batch, loss, scratch))
 }
 
@@ -54,8 +53,8 @@ fn descend_on<V: Vector<Scalar: Float>>(
     loss: Loss,
     scratch: &mut [V::Scalar],
 ) -> f64 {
-    let (layers, row) = (&pass.shape.layers[..], batch.rows.get(0));
-    let last = pass.shape.last();
+    let (layers, row) = (&pass.plan.architecture.layers[..], batch.rows.get(0));
+    let last = pass.plan.architecture.last();
     let lanes = |layer: &Dense| LaneLayout { cpu, across: Across::Features, width: layer.outputs };
     // The bound changes nothing, and spares the checks on slicing a stage.
     let lines = |layer: &Dense| ((layer.outputs - 1) / V::LANES).min(MAX_LINES - 1) + 1;

@@ -1,11 +1,9 @@
 //! From the flat parameters to panels, and back.
 
-use crate::Float;
+use crate::architecture::Dense;
 use crate::engine::kernels::gather::{load_features, put_lines, transposed_lines};
-use crate::engine::plan::Dense;
-use mlp_simd::MAX_LANES;
-use mlp_simd::dispatch;
-use mlp_simd::{Aligned, Cpu, Vector};
+use crate::float::Float;
+use mlp_simd::{Aligned, Cpu, MAX_LANES, Vector, dispatch};
 
 /// The lines of all panels.
 pub fn lines<F: Float>(layers: &[Dense]) -> usize {

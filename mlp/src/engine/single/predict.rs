@@ -1,12 +1,14 @@
 //! The forward product on panels, and the prediction that is made of it.
 
+use crate::activation::Activation;
+use crate::architecture::Dense;
 use crate::engine::kernels::activation::{LaneLayout, activation_forward};
-use crate::engine::plan::{Across, Dense};
+use crate::engine::plan::Across;
 use crate::engine::span::Span;
-use crate::{Activation, Float};
-use alloc::{sync::Arc, vec::Vec};
-use mlp_simd::dispatch;
-use mlp_simd::{Aligned, Cpu, Vector};
+use crate::float::Float;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use mlp_simd::{Aligned, Cpu, Vector, dispatch};
 
 /// A network's panels, which clones share, and the memory for one sample's values.
 #[derive(Clone, Debug)]

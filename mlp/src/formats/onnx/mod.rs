@@ -5,10 +5,15 @@
 
 mod proto;
 
-use crate::estimators::Ensemble;
-use crate::estimators::scaler::REACH;
-use crate::{Activation, Classifier, Error, Float, Network, Regressor, Result};
-use alloc::{collections::BTreeMap, format, string::String, vec, vec::Vec};
+use crate::activation::Activation;
+use crate::error::{Error, Result};
+use crate::estimators::{Classifier, Ensemble, REACH, Regressor};
+use crate::float::Float;
+use crate::network::Network;
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+use alloc::{format, vec};
 use prost::Message;
 
 /// A graph under construction. Each method returns the name of its result.
@@ -107,7 +112,7 @@ impl Graph {
 
     fn network<F: Float>(&mut self, network: &Network<F>, x: String) -> Result<String> {
         let (network, mut x) = (network.cast::<f32>()?, self.cast::<F, f32>(x));
-        for layer in &network.shape.layers {
+        for layer in &network.architecture().layers {
             let weights = self.tensor(&[layer.outputs, layer.inputs], &network.parameters()[layer.weights()]);
             let biases = self.tensor(&[layer.outputs], &network.parameters()[layer.biases()]);
             let z = self.node_with("Gemm", &[&x, &weights, &biases], "transB", (None, Some(1)));

@@ -1,6 +1,6 @@
-//! The user's rows, as the engine reads them.
+//! Matrices with any strides, and choices of their rows.
 
-use crate::Float;
+use crate::float::Float;
 use mlp_simd::scan;
 use ndarray::{ArrayBase, ArrayView2, Ix2, ViewRepr};
 

@@ -1,0 +1,15 @@
+//! The user's data: borrowed views of it, and every check of it. The engine trusts what has passed them.
+
+mod batch;
+mod checks;
+mod samples;
+mod targets;
+mod views;
+mod weights;
+
+pub use batch::{Batch, check_loss};
+pub use checks::{check_finite, check_probabilities, check_sample_weights};
+pub use samples::Samples;
+pub use targets::{TargetData, Targets};
+pub use views::{Matrix, Rows, View};
+pub use weights::TotalWeight;
