@@ -11,6 +11,7 @@ mod error;
 mod optimizer;
 mod optimizers;
 mod schedule;
+mod user_error;
 
 pub use clip::{Clip, norm};
 pub use error::{Error, Result};
@@ -18,3 +19,4 @@ pub use mlp_simd::{Float, InstructionSet};
 pub use optimizer::{Optimizer, State};
 pub use optimizers::{Adam, AdamW, Momentum, Nesterov, RmsProp, Rprop, Sgd};
 pub use schedule::Schedule;
+pub use user_error::UserError;
