@@ -96,6 +96,12 @@ pub trait Optimizer<F: Float>: Send {
         Ok(())
     }
 
+    /// Whether [`update`](Self::update) itself refuses a bad setting or a gradient that is not finite. A trainer then
+    /// calls it in place of [`step`](Self::step), and saves a pass over the gradient.
+    fn update_checks_itself(&self) -> bool {
+        false
+    }
+
     /// Whether a step is exactly `w ← w − rate × g`, with no state. A trainer may then apply it while it
     /// computes the gradient, and not call [`update`](Self::update).
     fn is_plain_descent(&self) -> bool {
@@ -187,6 +193,9 @@ impl<F: Float, O: Optimizer<F> + ?Sized> Optimizer<F> for Box<O> {
     }
     fn restore(&mut self, state: State<F>) -> Result<()> {
         (**self).restore(state)
+    }
+    fn update_checks_itself(&self) -> bool {
+        (**self).update_checks_itself()
     }
     fn is_plain_descent(&self) -> bool {
         (**self).is_plain_descent()

@@ -149,6 +149,9 @@ macro_rules! core_methods {
         fn validate(&self) -> Result<()> {
             self.core.validate()
         }
+        fn update_checks_itself(&self) -> bool {
+            true
+        }
         fn reset(&mut self) {
             self.core.steps = 0;
         }
