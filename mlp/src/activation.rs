@@ -1,6 +1,5 @@
 //! The activations. Their arithmetic is in `engine/kernels/activation.rs`.
 
-use crate::error::Result;
 use mlp_simd::{Allowed, OutOfRange};
 
 /// What a layer applies to `z = W x + b`. Any of them may stand in any layer.

@@ -36,6 +36,14 @@ impl Dense {
     }
 }
 
+/// Which of the last layer's values are the network's outputs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Output {
+    Activated,
+    /// Those before the activation.
+    Logits,
+}
+
 /// At least one layer, each of which takes the outputs of the one before.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Architecture {
@@ -96,6 +104,13 @@ impl Architecture {
     #[inline]
     pub fn last(&self) -> &Dense {
         &self.layers[self.layers.len() - 1]
+    }
+
+    /// The activation that a layer applies on the way to this output.
+    #[inline(always)]
+    pub fn activation(&self, layer: usize, output: Output) -> Activation {
+        let is_left_out = output == Output::Logits && layer + 1 == self.layers.len();
+        if is_left_out { Activation::Linear } else { self.layers[layer].activation }
     }
 
     /// The parameters that decay and the L2 penalty act on, in ascending order.

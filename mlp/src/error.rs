@@ -4,7 +4,8 @@ use crate::activation::Activation;
 use crate::loss::Loss;
 use crate::place::Place;
 use alloc::boxed::Box;
-use alloc::string::String;
+use alloc::string::{String, ToString};
+use mlp_optim::UserError;
 use mlp_simd::OutOfRange;
 
 /// The result of a call that can fail.
@@ -70,6 +71,12 @@ pub enum Error {
     /// A call lacks something that it builds on.
     #[error("{0}")]
     Usage(&'static str),
+    /// A loss of your own failed.
+    #[error("the loss failed: {0}")]
+    Loss(#[source] UserError),
+    /// An observer failed.
+    #[error("the observer failed: {0}")]
+    Observer(#[source] UserError),
     /// The optimizer refused.
     #[error(transparent)]
     Optimizer(mlp_optim::Error),
@@ -95,6 +102,11 @@ impl From<mlp_optim::Error> for Error {
             other => Self::Optimizer(other),
         }
     }
+}
+
+#[cfg(feature = "serde")]
+pub(crate) fn bad_file(cause: impl ToString) -> Error {
+    Error::Format(cause.to_string())
 }
 
 #[inline]

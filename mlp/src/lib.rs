@@ -14,20 +14,17 @@ mod engine;
 mod error;
 mod estimators;
 mod float;
-#[cfg(feature = "bytes")]
 mod formats;
 mod loss;
 mod memory;
 pub mod metrics;
 mod network;
-#[cfg(feature = "onnx")]
-#[path = "formats/onnx/mod.rs"]
-mod onnx;
 mod place;
 mod random;
 mod train;
 
 pub use mlp_optim as optim;
+pub use mlp_optim::UserError;
 pub use ndarray;
 
 pub use activation::Activation;
@@ -42,4 +39,4 @@ pub use formats::{Model, StateDict};
 pub use loss::{Loss, LossFunction};
 pub use network::{Builder, Init, Layer, LayerMut, Network, Predictor, Scratch};
 pub use place::Place;
-pub use train::{Control, Epoch, History, Run, Step, Stop, Trainer};
+pub use train::{Control, Epoch, History, Run, Step, Stop, Trainer, TrainerSettings};

@@ -2,6 +2,7 @@
 
 use crate::float::Float;
 use alloc::boxed::Box;
+use mlp_optim::UserError;
 
 /// The built-in losses of one sample, with `K` outputs `y`, logits `z`, targets `t`, and `r = y − t`.
 /// A batch's loss is the mean over its samples.
@@ -54,6 +55,21 @@ pub trait LossFunction<F: Float>: Send + Sync {
     /// Class indices arrive as one-hot `targets`.
     fn loss_and_gradient(&self, outputs: &[F], targets: &[F], gradient: &mut [F]) -> F;
 
+    /// The same for a loss that can fail. This is the one that training calls, and its error ends the call as
+    /// [`Error::Loss`](crate::Error::Loss), without an update from that batch. If you override it, the method above
+    /// can call it, and return NaN for an error.
+    ///
+    /// # Errors
+    /// Whatever the loss cannot do.
+    fn try_loss_and_gradient(
+        &self,
+        outputs: &[F],
+        targets: &[F],
+        gradient: &mut [F],
+    ) -> Result<F, UserError> {
+        Ok(self.loss_and_gradient(outputs, targets, gradient))
+    }
+
     /// Whether `outputs` are taken before the last layer's activation.
     fn reads_logits(&self) -> bool {
         false
@@ -70,30 +86,19 @@ pub trait LossFunction<F: Float>: Send + Sync {
     }
 }
 
-impl<F: Float> LossFunction<F> for Loss {
-    /// For a loss of your own that builds on this one. The cross-entropies take logits. Slices of different
-    /// lengths give NaN.
-    fn loss_and_gradient(&self, outputs: &[F], targets: &[F], gradient: &mut [F]) -> F {
-        if outputs.is_empty() || outputs.len() != targets.len() || outputs.len() != gradient.len() {
-            return F::nan();
-        }
-        F::one_loss(*self, outputs, targets, gradient)
-    }
-
-    fn reads_logits(&self) -> bool {
-        self.is_cross_entropy()
-    }
-
-    fn built_in(&self) -> Option<Loss> {
-        Some(*self)
-    }
-}
-
 macro_rules! through_pointer {
     ($($pointer:ty),*) => {$(
         impl<F: Float, L: LossFunction<F> + ?Sized> LossFunction<F> for $pointer {
             fn loss_and_gradient(&self, outputs: &[F], targets: &[F], gradient: &mut [F]) -> F {
                 (**self).loss_and_gradient(outputs, targets, gradient)
+            }
+            fn try_loss_and_gradient(
+                &self,
+                outputs: &[F],
+                targets: &[F],
+                gradient: &mut [F],
+            ) -> Result<F, UserError> {
+                (**self).try_loss_and_gradient(outputs, targets, gradient)
             }
             fn reads_logits(&self) -> bool {
                 (**self).reads_logits()

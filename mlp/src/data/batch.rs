@@ -1,7 +1,7 @@
 //! Samples that are known to fit a network and a loss.
 
 use crate::activation::Activation;
-use crate::architecture::{Architecture, Dense};
+use crate::architecture::{Architecture, Dense, Output};
 use crate::data::checks::{CellRange, check_cells, check_finite_rows};
 use crate::data::samples::Samples;
 use crate::data::targets::TargetData;
@@ -22,8 +22,8 @@ pub struct Batch<'a, F: Float> {
     pub rows: Rows<'a>,
     pub loss: &'a dyn LossFunction<F>,
     pub built_in: Option<Loss>,
-    /// The factor on each weighted sample's gradient.
-    pub scale: f64,
+    /// What the loss reads.
+    pub output: Output,
 }
 
 impl<'a, F: Float> Batch<'a, F> {
@@ -77,7 +77,7 @@ impl<'a, F: Float> Batch<'a, F> {
             rows,
             loss,
             built_in,
-            scale: 1.0 / rows.len() as f64,
+            output: if loss.reads_logits() { Output::Logits } else { Output::Activated },
         })
     }
 

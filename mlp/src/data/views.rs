@@ -2,7 +2,7 @@
 
 use crate::float::Float;
 use mlp_simd::scan;
-use ndarray::{ArrayBase, ArrayView2, Ix2, ViewRepr};
+use ndarray::{ArrayBase, ArrayView1, ArrayView2, Axis, Ix2, ViewRepr};
 
 /// `ArrayView`, spelled so that its lifetime can shrink.
 pub type View<'a, T, D> = ArrayBase<ViewRepr<&'a T>, D, T>;
@@ -19,6 +19,11 @@ impl<'a, F: Float> Matrix<'a, F> {
     #[inline]
     pub fn new(view: ArrayView2<'a, F>) -> Self {
         Self { view, flat: view.to_slice() }
+    }
+
+    #[inline]
+    pub fn one_row(values: &'a [F]) -> Self {
+        Self { view: ArrayView1::from(values).insert_axis(Axis(0)), flat: Some(values) }
     }
 
     #[inline(always)]

@@ -57,7 +57,6 @@ impl<'a, F: Float> Weights<'a, F> {
 
 /// The weight of some rows together.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 pub struct TotalWeight {
     pub sum: f64,
     pub rows: u64,

@@ -1,6 +1,6 @@
 //! A run of blocks: the memory on which the kernels work.
 
-use crate::engine::plan::{Across, BlockLayout};
+use crate::engine::layout::{Across, BlockLayout, Widths};
 use core::ops::Range;
 use mlp_simd::threads::Chunks;
 use mlp_simd::{Cpu, Float as _, Vector, threads};
@@ -11,11 +11,12 @@ pub const GROUP_ROWS: usize = 64;
 pub struct Tile<'a, V: Vector> {
     pub cpu: Cpu<V>,
     pub layout: &'a BlockLayout,
-    /// The layout's, copied so that it can be a constant.
+    /// The layout's, copied so that the short step can make it a constant.
     pub across: Across,
-    /// Set only as a constant, and only if no layer is wider than `SMALL_WIDTH`.
-    pub small: bool,
+    /// [`Widths::Small`] only in the short step, where it is a constant too.
+    pub widths: Widths,
     pub lines: &'a mut [V::Line],
+    /// The lines from one block to the next.
     pub stride: usize,
     pub blocks: usize,
     /// The position of its first row in the batch.
@@ -25,33 +26,34 @@ pub struct Tile<'a, V: Vector> {
 }
 
 impl<'a, V: Vector> Tile<'a, V> {
+    /// A tile at the start of `lines`, for the rows at these positions in the batch.
     #[inline(always)]
     pub fn new(
         cpu: Cpu<V>,
         layout: &'a BlockLayout,
         lines: &'a mut [V::Line],
         stride: usize,
-        first: usize,
-        rows: usize,
+        rows: Range<usize>,
     ) -> Self {
-        let blocks = layout.blocks(rows);
+        let count = rows.end - rows.start;
+        let blocks = layout.blocks(count);
         Self {
             cpu,
             layout,
             across: layout.across,
-            small: false,
+            widths: Widths::Any,
             lines: &mut lines[..blocks * stride],
             stride,
             blocks,
-            first,
-            rows,
+            first: rows.start,
+            rows: count,
         }
     }
 
-    /// The same tile by value, so that the compiler keeps its fields in registers, and knows that it is not `small`.
+    /// The same tile by value, so that the compiler keeps its fields in registers, and knows its `widths`.
     #[inline(always)]
     pub fn local(&mut self) -> Tile<'_, V> {
-        Tile { lines: self.lines, small: false, ..*self }
+        Tile { lines: self.lines, widths: Widths::Any, ..*self }
     }
 
     /// Each block's lines, and the positions of its rows in the batch.
@@ -71,34 +73,36 @@ impl<'a, V: Vector> Tile<'a, V> {
         if self.across == Across::Samples { V::LANES } else { 1 }
     }
 
-    /// The weighted sum of the samples' losses, once they have met their targets.
+    /// The weighted sum of the samples' losses, once the loss has been computed.
     #[inline(always)]
     pub fn loss(&mut self) -> f64 {
         let slot = self.layout.losses + 1;
         self.each_block().map(|(block, _)| block[slot].as_ref()[0].widen()).sum()
     }
 
-    /// Calls `run` on parts that are small enough to stay in the cache through all layers, on as many threads
-    /// as `work` deserves.
+    /// Calls `run` on groups of rows that are few enough to stay in the cache through all layers. Returns the first
+    /// error.
     #[inline(always)]
-    pub fn in_groups(&mut self, work: usize, run: impl Fn(&mut Tile<'_, V>) + Sync) {
+    pub fn in_groups<E: Send>(
+        &mut self,
+        helpers: usize,
+        run: impl Fn(&mut Tile<'_, V>) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
         let Self { cpu, layout, stride, first, rows, .. } = *self;
-        let group = layout.blocks(GROUP_ROWS);
-        let helpers = threads::helpers(work);
-        if helpers < 2 && self.blocks <= group {
+        let group_blocks = layout.blocks(GROUP_ROWS);
+        if helpers < 2 && self.blocks <= group_blocks {
             return run(self);
         }
-        threads::for_each(
-            helpers,
-            Chunks::new(self.lines, stride),
-            &|Chunks { first: first_block, values: lines, .. }| {
-                for (index, lines) in lines.chunks_mut(group * stride).enumerate() {
-                    let start = (first_block + index * group) * layout.rows_per_block;
-                    let rows = (rows - start).min(lines.len() / stride * layout.rows_per_block);
-                    run(&mut Tile::new(cpu, layout, lines, stride, first + start, rows));
-                }
-            },
-        );
+        let run_share = |share: Chunks<'_, V::Line>| {
+            let mut start = first + share.first * layout.rows_per_block;
+            for lines in share.values.chunks_mut(group_blocks * stride) {
+                let end = (first + rows).min(start + lines.len() / stride * layout.rows_per_block);
+                run(&mut Tile::new(cpu, layout, lines, stride, start..end))?;
+                start = end;
+            }
+            Ok(())
+        };
+        threads::share(helpers, Chunks::new(self.lines, stride), &run_share, Result::and)
     }
 }
 

@@ -49,7 +49,7 @@ impl<F: Float> Ensemble<F> {
         for (inputs, mut mean) in chunks {
             let scaled = self.scaler.scale(inputs)?;
             let mut outputs = memory::zeros("the outputs", mean.dim())?;
-            threads::enter(self.members.len(), first.plan.work(scaled.nrows()), || {
+            threads::enter(self.members.len(), first.work(scaled.nrows()), || {
                 self.members.iter().try_for_each(|member| {
                     member.predict_into(&scaled, &mut outputs, &mut scratch).map(|()| mean += &outputs)
                 })

@@ -1,6 +1,6 @@
 //! Whole files, to and from the disk.
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::{path::Path, path::PathBuf, vec::Vec};

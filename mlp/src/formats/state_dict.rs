@@ -1,10 +1,11 @@
 //! Networks that were trained in PyTorch.
 
-use super::{bad_file, tensors::Tensors};
 use crate::activation::Activation;
 use crate::architecture::Architecture;
-use crate::error::Result;
+use crate::error::{Result, bad_file};
 use crate::float::Float;
+use crate::formats::network_tensors::{LayerNames, take_layers};
+use crate::formats::tensors::Tensors;
 use crate::network::Network;
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
@@ -112,9 +113,14 @@ impl StateDict {
             &widths.collect::<Result<Vec<_>>>()?,
         )?;
         self.check_siblings(&Tensors(outside), &architecture)?;
-        let has_biases: Vec<bool> =
-            layers.iter().map(|layer| tensors.0.contains_key(&format!("{layer}bias"))).collect();
-        tensors.take_layers(architecture, |index| (layers[index].clone(), has_biases[index]))
+        let names: Vec<LayerNames> = layers
+            .iter()
+            .map(|layer| LayerNames {
+                weights: format!("{layer}weight"),
+                biases: Some(format!("{layer}bias")).filter(|name| tensors.0.contains_key(name)),
+            })
+            .collect();
+        take_layers(&mut tensors, architecture, names)
     }
 
     fn ignores(&self, name: &str) -> bool {

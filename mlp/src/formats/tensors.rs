@@ -1,10 +1,8 @@
 //! Named tensors, in and out of safetensors.
 
-use super::bad_file;
-use crate::architecture::Architecture;
-use crate::error::Result;
+use super::dtype;
+use crate::error::{Result, bad_file};
 use crate::float::Float;
-use crate::network::Network;
 use alloc::borrow::Cow;
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -75,21 +73,12 @@ impl<'a> Tensors<'a> {
     }
 
     pub fn put<F: Float>(&mut self, name: String, shape: &[usize], values: &[F]) {
-        let mut bytes = vec![0; size_of_val(values)];
-        let dtype = if size_of::<F>() == 4 {
-            let cells = bytes.as_chunks_mut().0.iter_mut().zip(values);
-            cells.for_each(|(cell, value)| *cell = (value.widen() as f32).to_le_bytes());
-            Dtype::F32
-        } else {
-            bytes
-                .as_chunks_mut()
-                .0
-                .iter_mut()
-                .zip(values)
-                .for_each(|(cell, value)| *cell = value.widen().to_le_bytes());
-            Dtype::F64
-        };
+        let (dtype, bytes) = dtype::encode(values);
         self.0.insert(name, Tensor { dtype, shape: shape.into(), bytes: bytes.into() });
+    }
+
+    pub fn put_vector<F: Float>(&mut self, name: &str, values: &[F]) {
+        self.put(name.into(), &[values.len()], values);
     }
 
     pub fn take(&mut self, name: &str, shape: &[usize]) -> Result<Tensor<'a>> {
@@ -100,7 +89,7 @@ impl<'a> Tensors<'a> {
                 tensor.shape
             )));
         }
-        if !matches!(tensor.dtype, Dtype::F16 | Dtype::BF16 | Dtype::F32 | Dtype::F64) {
+        if !dtype::is_readable(tensor.dtype) {
             return Err(bad_file(format!(
                 "the tensor {name} must be F16, BF16, F32 or F64, got {}",
                 tensor.dtype
@@ -119,44 +108,6 @@ impl<'a> Tensors<'a> {
             .map_or(Ok(values), |index| Err(bad_file(format!("entry {index} of {name} is not finite"))))
     }
 
-    /// Names a network's tensors as PyTorch names those of a `Sequential` of `Linear` and activation pairs.
-    pub fn put_network<F: Float>(&mut self, prefix: &str, network: &Network<F>) -> Result<()> {
-        network.check_parameters()?;
-        for (index, layer) in network.architecture().layers.iter().enumerate() {
-            let (name, all) = (layer_name(prefix, index), network.parameters());
-            self.put(format!("{name}weight"), &[layer.outputs, layer.inputs], &all[layer.weights()]);
-            self.put(format!("{name}bias"), &[layer.outputs], &all[layer.biases()]);
-        }
-        Ok(())
-    }
-
-    pub fn take_network<F: Float>(&mut self, prefix: &str, architecture: Architecture) -> Result<Network<F>> {
-        self.take_layers(architecture, |index| (layer_name(prefix, index), true))
-    }
-
-    /// `layer` gives the start of the names of each layer's tensors, and whether it has biases.
-    pub fn take_layers<F: Float>(
-        &mut self,
-        architecture: Architecture,
-        layer: impl Fn(usize) -> (String, bool),
-    ) -> Result<Network<F>> {
-        // All are found before the network is allocated, so its size is bounded by the file's.
-        let mut found = Vec::new();
-        for (index, dense) in architecture.layers.iter().enumerate() {
-            let (name, has_biases) = layer(index);
-            found.push((
-                dense.weights(),
-                self.take(&format!("{name}weight"), &[dense.outputs, dense.inputs])?,
-            ));
-            if has_biases {
-                found.push((dense.biases(), self.take(&format!("{name}bias"), &[dense.outputs])?));
-            }
-        }
-        let mut network = Network::zeros(architecture)?;
-        found.into_iter().for_each(|(range, tensor)| tensor.read_into(&mut network.padded[range]));
-        network.check_parameters().map(|()| network)
-    }
-
     pub fn expect_none_left(&self) -> Result<()> {
         let names: Vec<&str> = self.0.keys().take(12).map(String::as_str).collect();
         let more = if self.0.len() > names.len() { ", …" } else { "" };
@@ -168,37 +119,11 @@ impl<'a> Tensors<'a> {
     }
 }
 
-fn layer_name(prefix: &str, index: usize) -> String {
-    format!("{prefix}{}.", 2 * index)
-}
-
 impl Tensor<'_> {
     /// Converts the values of a tensor that [`Tensors::take`] has checked.
     pub fn read_into<F: Float>(&self, values: &mut [F]) {
-        fn convert<F: Float, const N: usize>(bytes: &[u8], values: &mut [F], read: impl Fn([u8; N]) -> f64) {
-            values.iter_mut().zip(bytes.as_chunks().0).for_each(|(value, &cell)| *value = F::of(read(cell)));
-        }
-        match self.dtype {
-            Dtype::F16 => convert(&self.bytes, values, |cell| half(u16::from_le_bytes(cell))),
-            Dtype::BF16 => {
-                convert(&self.bytes, values, |[low, high]| f32::from_le_bytes([0, 0, low, high]).into())
-            }
-            Dtype::F32 => convert(&self.bytes, values, |cell| f32::from_le_bytes(cell).into()),
-            _ => convert(&self.bytes, values, f64::from_le_bytes),
-        }
+        dtype::decode(self.dtype, &self.bytes, values);
     }
-}
-
-/// An IEEE half: a sign, 5 bits of exponent with bias 15, and 10 bits of fraction.
-fn half(bits: u16) -> f64 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
-    let size = match exponent {
-        0 => libm::scalbn(fraction, -24),
-        31 if fraction == 0.0 => f64::INFINITY,
-        31 => f64::NAN,
-        _ => libm::scalbn(1024.0 + fraction, exponent - 25),
-    };
-    if bits >> 15 == 1 { -size } else { size }
 }
 
 impl View for Tensor<'_> {

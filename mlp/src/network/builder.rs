@@ -4,7 +4,7 @@ use crate::activation::Activation;
 use crate::architecture::{Architecture, Dense};
 use crate::error::Result;
 use crate::float::Float;
-use crate::network::Network;
+use crate::network::parameters::Network;
 use crate::random::{Stream, Use};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
@@ -35,20 +35,21 @@ impl Init {
     }
 
     fn fill<F: Float>(self, layer: &Dense, mut stream: Stream, weights: &mut [F]) {
-        let (fan, normal) = match self {
-            Self::GlorotNormal => (layer.inputs + layer.outputs, true),
-            Self::GlorotUniform => (layer.inputs + layer.outputs, false),
-            Self::HeNormal => (layer.inputs, true),
-            Self::HeUniform => (layer.inputs, false),
+        let fan = match self {
+            Self::GlorotNormal | Self::GlorotUniform => layer.inputs + layer.outputs,
+            Self::HeNormal | Self::HeUniform => layer.inputs,
             Self::Zeros => return,
         };
-        let (deviation, limit) = (libm::sqrt(2.0 / fan as f64), libm::sqrt(6.0 / fan as f64));
+        let deviation = libm::sqrt(2.0 / fan as f64);
+        let limit = libm::sqrt(6.0 / fan as f64);
         for pair in weights.chunks_mut(2) {
-            let values = match normal {
-                true => stream.normal_pair().map(|value| deviation * value),
-                false => [(); 2].map(|()| limit * (2.0 * stream.uniform() - 1.0)),
+            let values = match self {
+                Self::GlorotNormal | Self::HeNormal => stream.normal_pair().map(|value| deviation * value),
+                _ => core::array::from_fn(|_| limit * (2.0 * stream.uniform() - 1.0)),
             };
-            pair.iter_mut().zip(values).for_each(|(weight, value)| *weight = F::of(value));
+            for (weight, value) in pair.iter_mut().zip(values) {
+                *weight = F::of(value);
+            }
         }
     }
 }
@@ -64,11 +65,14 @@ pub struct Builder<F> {
     float: PhantomData<F>,
 }
 
-impl<F: Float> Builder<F> {
-    pub(super) fn new(inputs: usize) -> Self {
-        Self { inputs, layers: Vec::new(), inits: Vec::new(), seed: 0, float: PhantomData }
+impl<F: Float> Network<F> {
+    /// Starts a network with this many inputs.
+    pub fn builder(inputs: usize) -> Builder<F> {
+        Builder { inputs, layers: Vec::new(), inits: Vec::new(), seed: 0, float: PhantomData }
     }
+}
 
+impl<F: Float> Builder<F> {
     /// Adds a layer, with the initialisation that suits its activation.
     pub fn layer(self, width: usize, activation: Activation) -> Self {
         self.layer_with_init(width, activation, Init::default_for(activation))

@@ -1,5 +1,7 @@
 //! The best epoch so far, and the patience that is left.
 
+use crate::data::Batch;
+use crate::error::Result;
 use crate::float::Float;
 use crate::network::Network;
 use alloc::borrow::ToOwned;
@@ -13,7 +15,6 @@ pub struct Best<F> {
 }
 
 #[derive(Clone, Copy)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(deny_unknown_fields))]
 pub struct Record {
     pub epoch: u64,
     pub loss: f64,
@@ -41,6 +42,13 @@ impl<F: Float> Best<F> {
         }
     }
 
+    /// Whether the patience has run out. It then starts anew, for a later call.
+    pub fn runs_out_of(&mut self, patience: u64) -> bool {
+        let has_run_out = self.record.waited >= patience;
+        self.record.waited %= patience;
+        has_run_out
+    }
+
     /// Gives the network the best weights.
     pub fn put_back(&mut self, network: &mut Network<F>) {
         network.parameters().clone_into(&mut self.latest);
@@ -48,16 +56,17 @@ impl<F: Float> Best<F> {
     }
 
     /// Undoes `put_back`, unless the user has since changed the weights or the validation set. A call that will
-    /// not use that set gives no loss on it.
-    pub fn resume(
-        self,
-        network: &mut Network<F>,
-        validation_loss: impl FnOnce(&Network<F>) -> Option<f64>,
-    ) -> Option<Self> {
-        let untouched = network.parameters() == self.parameters && self.latest.len() == self.parameters.len();
-        (untouched && validation_loss(network).is_none_or(|loss| loss == self.record.loss)).then(|| {
-            network.parameters_mut().copy_from_slice(&self.latest);
-            self
-        })
+    /// not use that set does not have it.
+    pub fn resume(self, network: &mut Network<F>, validation: Option<&Batch<'_, F>>) -> Result<Option<Self>> {
+        if network.parameters() != self.parameters || self.latest.len() != self.parameters.len() {
+            return Ok(None);
+        }
+        if let Some(set) = validation
+            && network.mean_loss(set, &mut Default::default())? != self.record.loss
+        {
+            return Ok(None);
+        }
+        network.parameters_mut().copy_from_slice(&self.latest);
+        Ok(Some(self))
     }
 }

@@ -7,10 +7,10 @@
 //! A high loss alone proves nothing, because the rows may be hard ones. So when a call ends under suspicion, the
 //! weights are tried against the safe ones on the same rows.
 
-use super::Progress;
 use crate::error::Result;
 use crate::float::Float;
 use crate::network::Network;
+use crate::train::position::Position;
 use alloc::borrow::ToOwned;
 use alloc::vec::Vec;
 use mlp_simd::scan;
@@ -20,6 +20,9 @@ use mlp_simd::scan;
 const BLOW_UP: f64 = 1e3;
 /// The single steps that make a stretch: enough for a steady mean, and few to lose.
 pub const STRETCH_STEPS: u64 = 64;
+/// A short call is probed only once the parameters' size has grown by this factor, a tenth of their norm. In sound
+/// training that happens a few dozen times in all.
+pub const SLICE_GROWTH: f64 = 1.21;
 
 #[derive(Default)]
 pub struct Guard<F> {
@@ -45,7 +48,7 @@ pub struct Guard<F> {
 #[derive(Default)]
 struct Snapshot<F> {
     padded: Vec<F>,
-    progress: Progress,
+    position: Position,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -75,14 +78,15 @@ pub enum Trial {
     LatestRows,
 }
 
-/// That training has diverged, after this many epochs.
-pub struct BlowUp {
-    pub epochs_before: u64,
+#[derive(Clone, Copy)]
+pub enum Verdict {
+    Sound,
+    BlownUp { epochs_before: u64 },
 }
 
 impl<F: Float> Guard<F> {
     /// Starts a call, and refuses parameters that are not finite.
-    pub fn begin(&mut self, network: &Network<F>, progress: Progress) -> Result<()> {
+    pub fn begin(&mut self, network: &Network<F>, position: Position) -> Result<()> {
         let size = finite_size(network)?;
         let is_unchanged =
             self.last_size.take() == Some(size) && self.safe.padded.len() == network.padded.len();
@@ -91,7 +95,7 @@ impl<F: Float> Guard<F> {
             let mut padded = core::mem::take(&mut self.safe.padded);
             network.padded[..].clone_into(&mut padded);
             let spare = core::mem::take(&mut self.spare);
-            *self = Self { safe: Snapshot { padded, progress }, spare, probed_size: size, ..Self::default() };
+            *self = Self { safe: Snapshot { padded, position }, spare, probed_size: size, ..Self::default() };
         }
         Ok(())
     }
@@ -104,16 +108,16 @@ impl<F: Float> Guard<F> {
     /// A new schedule starts at its step 0, also after a return to earlier weights.
     pub fn restart_schedule(&mut self) {
         for snapshot in [&mut self.safe].into_iter().chain(&mut self.candidate) {
-            snapshot.progress.schedule_steps = 0;
+            snapshot.position.schedule_steps = 0;
         }
     }
 
     /// Comes before any run of steps.
-    pub fn before_steps(&mut self, network: &Network<F>, progress: Progress) {
+    pub fn before_steps(&mut self, network: &Network<F>, position: Position) {
         if self.stretch.steps == 0 && self.first_loss.is_some() {
             let mut padded = core::mem::take(&mut self.spare);
             network.padded[..].clone_into(&mut padded);
-            self.candidate = Some(Snapshot { padded, progress });
+            self.candidate = Some(Snapshot { padded, position });
         }
     }
 
@@ -125,8 +129,11 @@ impl<F: Float> Guard<F> {
         self.stretch.loss_sum += loss * rows as f64;
     }
 
-    pub fn stretch_steps(&self) -> u64 {
-        self.stretch.steps
+    /// For training that ends no epoch.
+    pub fn end_stretch_if_long(&mut self, epochs_before: u64) {
+        if self.stretch.steps >= STRETCH_STEPS {
+            self.end_stretch(epochs_before);
+        }
     }
 
     pub fn end_stretch(&mut self, epochs_before: u64) {
@@ -155,44 +162,44 @@ impl<F: Float> Guard<F> {
         network: &mut Network<F>,
         epochs: u64,
         evidence: Evidence,
-        mut loss: impl FnMut(&Network<F>, Trial) -> f64,
-    ) -> Result<(), BlowUp> {
+        mut loss: impl FnMut(&Network<F>, Trial) -> Result<f64>,
+    ) -> Result<Verdict> {
         let suspect_since = self.suspect_since.take();
-        let blow_up = BlowUp { epochs_before: suspect_since.unwrap_or(epochs) };
-        let Ok(size) = finite_size(network) else { return Err(blow_up) };
+        let blown_up = Verdict::BlownUp { epochs_before: suspect_since.unwrap_or(epochs) };
+        let Ok(size) = finite_size(network) else { return Ok(blown_up) };
 
         let stretch_so_far = self.stretch.loss_sum / evidence.stretch_rows as f64;
         let mut is_suspect = suspect_since.is_some() || is_blown_up(stretch_so_far, self.reference_loss());
         // No step's loss shows what the last update did, but a blow-up makes the weights grow.
         if !is_suspect && size > evidence.tolerated_growth * self.probed_size {
             self.probed_size = size;
-            is_suspect = is_blown_up(loss(network, Trial::Probe), self.reference_loss());
+            is_suspect = is_blown_up(loss(network, Trial::Probe)?, self.reference_loss());
         }
         self.probed_size = self.probed_size.min(size);
 
         if is_suspect {
-            let now = loss(network, Trial::LatestRows);
-            let then = self.with_safe_weights(network, |safe| loss(safe, Trial::LatestRows));
+            let now = loss(network, Trial::LatestRows)?;
+            let then = self.with_safe_weights(network, |safe| loss(safe, Trial::LatestRows))?;
             if is_blown_up(now, then) || evidence.step_loss.is_some_and(|before| is_blown_up(before, then)) {
-                return Err(blow_up);
+                return Ok(blown_up);
             }
             self.expect_at_least(then);
         } else if self.stale_steps >= STRETCH_STEPS {
             // The data may have grown harder. Then no later stretch would be the best, and much would be lost.
-            let then = self.with_safe_weights(network, |safe| loss(safe, Trial::Probe));
-            if loss(network, Trial::Probe) <= then {
+            let then = self.with_safe_weights(network, |safe| loss(safe, Trial::Probe))?;
+            if loss(network, Trial::Probe)? <= then {
                 self.expect_at_least(then);
             }
             self.stale_steps = 0;
         }
         self.last_size = Some(size);
-        Ok(())
+        Ok(Verdict::Sound)
     }
 
-    /// Gives the network the safe weights, and returns the progress of that time.
-    pub fn roll_back(&mut self, network: &mut Network<F>) -> Progress {
+    /// Gives the network the safe weights, and returns the position of that time.
+    pub fn roll_back(&mut self, network: &mut Network<F>) -> Position {
         network.padded.copy_from_slice(&self.safe.padded);
-        self.safe.progress
+        self.safe.position
     }
 
     fn reference_loss(&self) -> f64 {
@@ -207,8 +214,8 @@ impl<F: Float> Guard<F> {
     fn with_safe_weights(
         &mut self,
         network: &mut Network<F>,
-        measure: impl FnOnce(&Network<F>) -> f64,
-    ) -> f64 {
+        measure: impl FnOnce(&Network<F>) -> Result<f64>,
+    ) -> Result<f64> {
         network.padded.swap_with_slice(&mut self.safe.padded);
         let loss = measure(network);
         network.padded.swap_with_slice(&mut self.safe.padded);

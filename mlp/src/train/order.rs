@@ -1,8 +1,8 @@
 //! The order in which an epoch meets the rows. It is kept between calls, so that a slice costs only its own rows.
 
-use super::Settings;
 use crate::data::Rows;
 use crate::random::{Stream, Use};
+use crate::train::settings::TrainerSettings;
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -20,7 +20,7 @@ impl Order {
     /// The rows of `set` that an epoch meets in `range`.
     pub fn rows<'a>(
         &'a mut self,
-        settings: &Settings,
+        settings: &TrainerSettings,
         epoch: u64,
         set: Rows<'a>,
         range: Range<usize>,

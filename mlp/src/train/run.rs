@@ -1,14 +1,47 @@
 //! What belongs to one call of `fit`, and the checks before it starts.
 
-use super::epochs::{Observer, Training};
-use super::step::Call;
-use super::{Control, Epoch, History, Settings, State, Step, Trainer};
-use crate::data::{Batch, Samples};
+use crate::data::{Batch, Samples, Targets};
 use crate::error::{Error, Result};
 use crate::float::Float;
 use crate::loss::LossFunction;
 use crate::network::Network;
+use crate::train::epochs::Training;
+use crate::train::history::{Control, Epoch, History, Step};
+use crate::train::observers::Observers;
+use crate::train::position::Position;
+use crate::train::settings::TrainerSettings;
+use crate::train::trainer::Trainer;
+use crate::train::update::Call;
 use alloc::boxed::Box;
+use mlp_optim::UserError;
+use ndarray::{AsArray, Ix2};
+
+impl<F: Float> Trainer<F> {
+    /// Trains for the set number of epochs. [`run`](Self::run) adds weights, a validation set and observers.
+    ///
+    /// # Errors
+    /// As [`Run::fit`].
+    pub fn fit<'a>(
+        &mut self,
+        network: &mut Network<F>,
+        inputs: impl AsArray<'a, F, Ix2>,
+        targets: impl Into<Targets<'a, F>>,
+    ) -> Result<History> {
+        self.run(Samples::new(inputs, targets)).fit(network)
+    }
+
+    /// Prepares a run on these samples, which [`Run::fit`] starts.
+    pub fn run<'a>(&'a mut self, samples: Samples<'a, F>) -> Run<'a, F> {
+        Run {
+            trainer: self,
+            samples,
+            validation: None,
+            validation_loss: None,
+            steps: None,
+            observers: Observers::default(),
+        }
+    }
+}
 
 /// One call of training, with what belongs to that call alone. Neither a validation set nor an observer changes
 /// the weights that a seed gives.
@@ -19,23 +52,10 @@ pub struct Run<'a, F: Float> {
     validation: Option<Samples<'a, F>>,
     validation_loss: Option<Box<dyn LossFunction<F> + 'a>>,
     steps: Option<usize>,
-    on_epoch: Observer<'a, Epoch, F>,
-    on_step: Observer<'a, Step, F>,
+    observers: Observers<'a, F>,
 }
 
 impl<'a, F: Float> Run<'a, F> {
-    pub(super) fn new(trainer: &'a mut Trainer<F>, samples: Samples<'a, F>) -> Self {
-        Self {
-            trainer,
-            samples,
-            validation: None,
-            validation_loss: None,
-            steps: None,
-            on_epoch: None,
-            on_step: None,
-        }
-    }
-
     /// Samples whose loss is measured after each epoch.
     pub fn validation(self, samples: Samples<'a, F>) -> Self {
         Self { validation: Some(samples), ..self }
@@ -57,12 +77,31 @@ impl<'a, F: Float> Run<'a, F> {
 
     /// Calls `observer` after each epoch. It returns `()` or a [`Control`].
     pub fn on_epoch<C: Into<Control>>(self, mut observer: impl FnMut(&Epoch, &Network<F>) -> C + 'a) -> Self {
-        Self { on_epoch: Some(Box::new(move |epoch, network| observer(epoch, network).into())), ..self }
+        self.try_on_epoch(move |epoch, network| Ok(observer(epoch, network)))
     }
 
     /// Calls `observer` after each step. It returns `()` or a [`Control`].
     pub fn on_step<C: Into<Control>>(self, mut observer: impl FnMut(&Step, &Network<F>) -> C + 'a) -> Self {
-        Self { on_step: Some(Box::new(move |step, network| observer(step, network).into())), ..self }
+        self.try_on_step(move |step, network| Ok(observer(step, network)))
+    }
+
+    /// [`on_epoch`](Self::on_epoch) for an observer that can fail, such as one that saves the network. Its error ends
+    /// the run as [`Control::Stop`] would, and comes back as [`Error::Observer`].
+    pub fn try_on_epoch<C: Into<Control>>(
+        mut self,
+        mut observer: impl FnMut(&Epoch, &Network<F>) -> Result<C, UserError> + 'a,
+    ) -> Self {
+        self.observers.on_epoch = Some(Box::new(move |epoch, network| observer(epoch, network).map(C::into)));
+        self
+    }
+
+    /// The same for [`on_step`](Self::on_step).
+    pub fn try_on_step<C: Into<Control>>(
+        mut self,
+        mut observer: impl FnMut(&Step, &Network<F>) -> Result<C, UserError> + 'a,
+    ) -> Self {
+        self.observers.on_step = Some(Box::new(move |step, network| observer(step, network).map(C::into)));
+        self
     }
 
     /// Trains the network.
@@ -72,60 +111,57 @@ impl<'a, F: Float> Run<'a, F> {
     /// no weight has changed. [`Error::Diverged`] if the loss or a weight stops being finite, or if the loss ends
     /// a thousand times higher than it was with earlier weights, of this call or of those before it.
     pub fn fit(self, network: &mut Network<F>) -> Result<History> {
-        let Trainer { loss, settings, state } = self.trainer;
-        settings.validate()?;
-        state.optimizer.validate()?;
+        let Trainer { loss, settings, state, order } = self.trainer;
+        state.adopt(settings)?;
         if settings.patience.is_some() && self.validation.is_none() {
             return Err(Error::Usage(
                 "early stopping needs a validation set: trainer.run(..).validation(..).fit(..)",
             ));
         }
 
-        let mut lesson =
-            Batch::new(&self.samples, &network.plan.architecture, &**loss, &settings.class_weights)?;
-        let slice_end = self.steps.and_then(|steps| end_within_epoch(settings, state, &lesson, steps));
+        let architecture = network.architecture();
+        let position = &mut state.position;
+        let mut set = Batch::new(&self.samples, architecture, &**loss, &settings.class_weights)?;
         let mut validation = None;
+        let slice_end = self.steps.and_then(|steps| end_within_epoch(settings, position, &set, steps));
         let total_weight = if let Some(end) = slice_end {
-            let progress = state.progress;
-            let rows = state.order.rows(settings, progress.epochs, lesson.rows, progress.rows_met..end);
-            lesson.with_rows(rows).check_rows(network.architecture())?;
-            progress.total_weight
+            let rows = order.rows(settings, position.epochs, set.rows, position.rows_met..end);
+            set.with_rows(rows).check_rows(architecture)?;
+            position.total_weight
         } else {
-            lesson.check_rows(network.architecture())?;
+            set.check_rows(architecture)?;
             if let Some(samples) = &self.validation {
                 let judge = self.validation_loss.as_deref().unwrap_or(&**loss);
-                let checked =
-                    Batch::checked(samples, &network.plan.architecture, judge, &settings.class_weights);
+                let checked = Batch::checked(samples, architecture, judge, &settings.class_weights);
                 validation = Some(checked.map_err(|error| Error::Validation(Box::new(error)))?);
             }
-            lesson.total_weight()
+            set.total_weight()
         };
         if let Some(total) = total_weight {
-            lesson.weights.divide_by(total.mean())?;
+            set.weights.divide_by(total.mean())?;
         }
-        state.progress.total_weight = total_weight;
+        position.total_weight = total_weight;
 
-        state.best = state.best.take().filter(|_| settings.patience.is_some()).and_then(|best| {
-            best.resume(network, |network| {
-                Some(network.mean_loss(validation.as_ref()?, &mut state.workspace))
-            })
-        });
-        let call = Call::new(settings, state, network, loss.reads_logits())?;
-        Training { call, lesson, validation, on_epoch: self.on_epoch, on_step: self.on_step }.run(self.steps)
+        if let Some(best) = state.best.take()
+            && settings.patience.is_some()
+        {
+            state.best = best.resume(network, validation.as_ref())?;
+        }
+        let call = Call::new(settings, state, network)?;
+        Training { call, order, set, validation, observers: self.observers }.run(self.steps)
     }
 }
 
 /// The rows that the epoch will have met after `steps`, if it is under way on such a set and will not be over.
 fn end_within_epoch<F: Float>(
-    settings: &Settings,
-    state: &State<F>,
-    lesson: &Batch<'_, F>,
+    settings: &TrainerSettings,
+    position: &Position,
+    set: &Batch<'_, F>,
     steps: usize,
 ) -> Option<usize> {
-    let progress = &state.progress;
-    let rows = lesson.rows.len();
-    let weighed_rows = lesson.weights.are_given().then_some(rows as u64);
-    let is_same_set = progress.rows == rows && progress.total_weight.map(|total| total.rows) == weighed_rows;
-    let end = progress.rows_met.saturating_add(steps.saturating_mul(settings.batch_rows(rows)));
-    (is_same_set && progress.rows_met > 0 && end < rows).then_some(end)
+    let rows = set.rows.len();
+    let weighed_rows = set.weights.are_given().then_some(rows as u64);
+    let is_same_set = position.rows == rows && position.total_weight.map(|total| total.rows) == weighed_rows;
+    let end = position.rows_met.saturating_add(steps.saturating_mul(settings.batch_rows(rows)));
+    (is_same_set && position.rows_met > 0 && end < rows).then_some(end)
 }

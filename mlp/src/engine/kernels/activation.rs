@@ -1,53 +1,12 @@
 //! Activations, each with its derivative beside it.
 
 use crate::activation::Activation;
-use crate::engine::plan::{Across, Slots};
+use crate::engine::kernels::lane_layout::LaneLayout;
+use crate::engine::layout::Slots;
 use crate::engine::tile::{Tile, split_slots};
 use mlp_simd::fearless_simd::Simd;
 use mlp_simd::math::{Logistic, at_most, exp, exp_m1, normal, sin_cos, tanh};
 use mlp_simd::{Cpu, Lanewise, Vector};
-
-/// How one sample's features lie in a block's lines. With it, softmax and the losses serve both layouts.
-#[derive(Clone, Copy)]
-pub struct LaneLayout<V: Vector> {
-    pub cpu: Cpu<V>,
-    pub across: Across,
-    pub width: usize,
-}
-
-impl<V: Vector> LaneLayout<V> {
-    #[inline(always)]
-    pub fn of(tile: &Tile<'_, V>, slots: &Slots) -> Self {
-        Self { cpu: tile.cpu, across: tile.across, width: slots.width }
-    }
-
-    /// Finishes a sum that was taken over the lines.
-    #[inline(always)]
-    pub fn sum(self, partial: V) -> V {
-        if self.across == Across::Samples { partial } else { self.cpu.splat(partial.sum()) }
-    }
-
-    /// Sets the lanes past the last feature.
-    #[inline(always)]
-    pub fn pad(self, lines: &mut [V::Line], value: V::Scalar) {
-        if let (Across::Features, Some(last), count @ 1..) =
-            (self.across, lines.last_mut(), self.width % V::LANES)
-        {
-            *last = self.cpu.first(count, self.cpu.read(last), self.cpu.splat(value)).to_line();
-        }
-    }
-
-    /// Pads `logits` so that the padding gets no probability, and returns each sample's largest.
-    #[inline(always)]
-    pub fn largest(self, logits: &mut [V::Line]) -> V {
-        self.pad(logits, num_traits::Float::min_value());
-        let mut largest = self.cpu.read(&logits[0]);
-        for line in &logits[1..] {
-            largest = largest.at_least(self.cpu.read(line));
-        }
-        if self.across == Across::Samples { largest } else { self.cpu.splat(largest.largest()) }
-    }
-}
 
 /// Replaces `z` by the activation of it. Unless `slopes` is empty, it gets the derivative; for softmax, a copy
 /// of the values.
@@ -66,6 +25,7 @@ pub fn activation_forward<V: Vector>(
                 #[inline(always)]
                 || {
                     let (mut z, mut slopes) = (V::scalars_mut(z), V::scalars_mut(slopes));
+                    // Where there are registers to spare, four vectors go in lockstep.
                     if const { V::REGISTERS == 1 } {
                         let $cpu = lanes.cpu.doubled().doubled();
                         whole_lines(
@@ -88,6 +48,7 @@ pub fn activation_forward<V: Vector>(
             )
         };
     }
+    // Each formula gives the value and the slope.
     match activation {
         Activation::Softmax => apart(
             lanes.cpu,
@@ -119,7 +80,8 @@ pub fn activation_forward<V: Vector>(
             (z.at_least(cpu.zero()) + logistic.softplus_excess(cpu), logistic.value(cpu))
         }),
         Activation::Elu(alpha) => each!(|cpu, z| {
-            let (alpha, (less_one, exp)) = (cpu.constant(alpha), exp_m1(cpu, at_most(z, cpu.zero())));
+            let alpha = cpu.constant(alpha);
+            let (less_one, exp) = exp_m1(cpu, at_most(z, cpu.zero()));
             (by_sign(cpu, z, z, alpha * less_one), by_sign(cpu, z, cpu.constant(1.0), alpha * exp))
         }),
         Activation::Gelu => each!(|cpu, z| {
@@ -172,18 +134,27 @@ fn softmax<V: Vector>(lanes: LaneLayout<V>, z: &mut [V::Line], copy: &mut [V::Li
     let inverse = cpu.constant(1.0) / lanes.sum(sum);
     for (index, line) in z.iter_mut().enumerate() {
         *line = (cpu.read(line) * inverse).to_line();
-        copy.get_mut(index).into_iter().for_each(|copy| *copy = *line);
+        if let Some(copy) = copy.get_mut(index) {
+            *copy = *line;
+        }
     }
 }
 
-/// Applies the activation to a layer's values, and keeps its slopes if asked.
+/// Whether a backward pass will need an activation's derivative.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Slopes {
+    Keep,
+    Discard,
+}
+
+/// [`activation_forward`] on a layer's values in a tile.
 #[inline(always)]
-pub fn forward<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots, activation: Activation, keep_slopes: bool) {
+pub fn forward<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots, activation: Activation, slopes: Slopes) {
     let (lanes, slots) = (LaneLayout::of(tile, slots), *slots);
     for (block, _) in tile.each_block() {
-        let [values, slopes] = match keep_slopes {
-            true => split_slots(block, [slots.value, slots.slope], slots.lines),
-            false => [&mut block[slots.value..][..slots.lines], &mut []],
+        let [values, slopes] = match slopes {
+            Slopes::Keep => split_slots(block, [slots.value, slots.slope], slots.lines),
+            Slopes::Discard => [&mut block[slots.value..][..slots.lines], &mut []],
         };
         activation_forward(lanes, activation, values, slopes);
         lanes.pad(values, V::Scalar::default());
@@ -214,7 +185,7 @@ pub fn activation_backward<V: Vector>(
     }
 }
 
-/// The same for a layer's deltas.
+/// [`activation_backward`] on a layer's deltas in a tile.
 #[inline(always)]
 pub fn backward<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots, activation: Activation) {
     let (lanes, slots) = (LaneLayout::of(tile, slots), *slots);

@@ -1,15 +1,15 @@
-//! Moving rows into a tile and out of it.
+//! Copying the user's rows into a tile. On the way, each value is checked for being finite.
 
-use crate::data::{Matrix, Rows};
-use crate::engine::plan::{Across, Slots};
+use crate::data::{Batch, Matrix, Rows, TargetData};
+use crate::engine::kernels::transposition::{put_lines, transpose_values};
+use crate::engine::layout::{Across, Slots};
 use crate::engine::span::Span;
 use crate::engine::tile::Tile;
 use crate::float::Float;
-use mlp_simd::{Cpu, Float as _, MAX_LANES, Vector, transpose, vectorized};
+use mlp_simd::{Cpu, FiniteProbe, Float as _, MAX_LANES, NotFinite, Vector, transpose, vectorized};
 use ndarray::ArrayView1;
 
-/// Copies the tile's rows of `matrix` to `slot`, and to `transposed` if that is given. Returns whether all are
-/// finite.
+/// Copies the tile's rows of `matrix` to `slot`, and to `transposed` if that is given.
 #[inline(always)]
 pub fn gather<V: Vector<Scalar: Float>>(
     tile: &mut Tile<'_, V>,
@@ -17,7 +17,7 @@ pub fn gather<V: Vector<Scalar: Float>>(
     rows: &Rows<'_>,
     slot: usize,
     transposed: Option<usize>,
-) -> bool {
+) -> Result<(), NotFinite> {
     let by_samples = tile.across == Across::Samples;
     match (matrix.flat, matrix.view.ncols()) {
         (Some(flat), 1) if by_samples => copy_few::<V, 1>(tile, flat, rows, slot),
@@ -29,7 +29,7 @@ pub fn gather<V: Vector<Scalar: Float>>(
     }
 }
 
-/// The same without the short cuts for a few features, compiled once for all callers.
+/// The same without the special cases for a few features, compiled once for all callers.
 #[inline(never)]
 pub fn gather_many<V: Vector<Scalar: Float>>(
     mut tile: Tile<'_, V>,
@@ -37,13 +37,14 @@ pub fn gather_many<V: Vector<Scalar: Float>>(
     rows: &Rows<'_>,
     slot: usize,
     transposed: Option<usize>,
-) -> bool {
+) -> Result<(), NotFinite> {
     vectorized!(
         tile.cpu,
-        match (tile.across, matrix.has_contiguous_rows()) {
-            (Across::Features, true) => copy_rows(&mut tile.local(), matrix, rows, slot),
-            (Across::Samples, true) => transpose_rows(&mut tile.local(), matrix, rows, slot, transposed),
-            (_, false) => copy_cells(&mut tile.local(), matrix, rows, slot, transposed),
+        match tile.across {
+            _ if !matrix.has_contiguous_rows() =>
+                copy_cells(&mut tile.local(), matrix, rows, slot, transposed),
+            Across::Features => copy_rows(&mut tile.local(), matrix, rows, slot),
+            Across::Samples => transpose_rows(&mut tile.local(), matrix, rows, slot, transposed),
         }
     )
 }
@@ -55,10 +56,9 @@ fn copy_few<V: Vector, const WIDTH: usize>(
     flat: &[V::Scalar],
     rows: &Rows<'_>,
     slot: usize,
-) -> bool {
+) -> Result<(), NotFinite> {
     let (cpu, all) = (tile.cpu, flat.as_chunks::<WIDTH>().0);
-    // x × 0 is 0 for a finite x, and NaN otherwise.
-    let mut probe = cpu.zero();
+    let mut probe = FiniteProbe::new(cpu);
     for (block, positions) in tile.each_block() {
         let lines = block.span_mut(slot, WIDTH);
         macro_rules! copy {
@@ -84,10 +84,10 @@ fn copy_few<V: Vector, const WIDTH: usize>(
             }
         }
         for line in lines {
-            probe = cpu.read(line).mul_add(cpu.zero(), probe);
+            probe.add(cpu.read(line));
         }
     }
-    cpu.is_finite(probe)
+    probe.check()
 }
 
 /// The next `count` features of a row, and zeros after them.
@@ -96,26 +96,28 @@ pub fn load_features<V: Vector>(cpu: Cpu<V>, row: &[V::Scalar], count: usize) ->
     if count >= V::LANES { cpu.load(row) } else { cpu.first(count, cpu.load_partial(row), cpu.zero()) }
 }
 
+/// With features across the lanes, a row is copied as it is.
 #[inline(always)]
 fn copy_rows<V: Vector<Scalar: Float>>(
     tile: &mut Tile<'_, V>,
     matrix: &Matrix<'_, V::Scalar>,
     rows: &Rows<'_>,
     slot: usize,
-) -> bool {
+) -> Result<(), NotFinite> {
     let (cpu, width) = (tile.cpu, matrix.view.ncols());
-    let mut probe = cpu.zero();
+    let mut probe = FiniteProbe::new(cpu);
     for (block, positions) in tile.each_block() {
         let row = matrix.row_onwards(rows.get(positions.start));
         for (index, line) in block[slot..][..width.div_ceil(V::LANES)].iter_mut().enumerate() {
             let features = load_features(cpu, &row[index * V::LANES..], width - index * V::LANES);
-            probe = probe + features * cpu.zero();
+            probe.add(features);
             *line = features.to_line();
         }
     }
-    cpu.is_finite(probe)
+    probe.check()
 }
 
+/// With samples across the lanes, each square of `LANES` rows and columns is transposed in registers.
 #[inline(always)]
 fn transpose_rows<V: Vector<Scalar: Float>>(
     tile: &mut Tile<'_, V>,
@@ -123,13 +125,17 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
     rows: &Rows<'_>,
     slot: usize,
     transposed: Option<usize>,
-) -> bool {
+) -> Result<(), NotFinite> {
     let (cpu, width) = (tile.cpu, matrix.view.ncols());
+    let mut probes = [FiniteProbe::new(cpu); 2];
     // Long rows are read once beforehand: a short loop keeps far more reads in flight than a transposition can.
-    let (mut probe, long) = ([cpu.zero(); 2], width > 8 * V::LANES);
-    for position in 0..if long { tile.rows } else { 0 } {
-        for line in V::lines(&matrix.row_onwards(rows.get(tile.first + position))[..width]) {
-            probe[0] = probe[0] + cpu.read(line) * cpu.zero();
+    if width > 8 * V::LANES {
+        for position in tile.first..tile.first + tile.rows {
+            let row = &matrix.row_onwards(rows.get(position))[..width];
+            for [even, odd] in V::lines(row).as_chunks().0 {
+                probes[0].add(cpu.read(even));
+                probes[1].add(cpu.read(odd));
+            }
         }
     }
     for (block, positions) in tile.each_block() {
@@ -150,13 +156,13 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
                     }
                 }
                 for lane in 0..V::LANES {
-                    probe[lane % 2] = $vectors[lane].mul_add(cpu.zero(), probe[lane % 2]);
+                    probes[lane % 2].add($vectors[lane]);
                 }
                 transpose(&mut $vectors);
                 put_lines(&$vectors, block.span_mut(slot + $line * V::LANES, $left));
             };
         }
-        // Full blocks need no masks, and get a loop of their own.
+        // Full squares need no masks, and get a loop of their own.
         let full = if count == V::LANES { readable.min(width / V::LANES) } else { 0 };
         for line in 0..full {
             let mut vectors = array_of!(MAX_LANES, |lane| cpu.read(&whole[lane][line]));
@@ -180,7 +186,7 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
             put!(vectors, line, left.min(V::LANES));
         }
     }
-    cpu.is_finite(probe[0] + probe[1])
+    probes[0].merge(probes[1]).check()
 }
 
 /// Any strides.
@@ -191,9 +197,9 @@ fn copy_cells<V: Vector<Scalar: Float>>(
     rows: &Rows<'_>,
     slot: usize,
     transposed: Option<usize>,
-) -> bool {
+) -> Result<(), NotFinite> {
     let (cpu, width, step) = (tile.cpu, matrix.view.ncols(), tile.rows_per_block());
-    let mut probe = cpu.zero();
+    let mut probe = FiniteProbe::new(cpu);
     for (block, positions) in tile.each_block() {
         let lines = &mut block[slot..][..(width * step).div_ceil(V::LANES)];
         lines.fill(cpu.zero().to_line());
@@ -204,16 +210,26 @@ fn copy_cells<V: Vector<Scalar: Float>>(
             }
         }
         for line in lines {
-            probe = probe + cpu.read(line) * cpu.zero();
+            probe.add(cpu.read(line));
         }
     }
     transpose_values(tile, &Slots { width, value: slot, transposed, ..Slots::default() });
-    cpu.is_finite(probe)
+    probe.check()
+}
+
+/// Copies the tile's rows of a batch's targets to their slot.
+#[inline(always)]
+pub fn gather_targets<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, batch: &Batch<'_, V::Scalar>) {
+    match &batch.targets {
+        TargetData::Classes(classes) => gather_classes(tile, classes, &batch.rows),
+        // A batch's targets have been checked.
+        TargetData::Values(values) => _ = gather(tile, values, &batch.rows, tile.layout.targets.value, None),
+    }
 }
 
 /// Writes class indices to the targets' slot: one-hot, or as they are if there is one output.
 #[inline(always)]
-pub fn gather_classes<V: Vector>(tile: &mut Tile<'_, V>, classes: &ArrayView1<'_, usize>, rows: &Rows<'_>) {
+fn gather_classes<V: Vector>(tile: &mut Tile<'_, V>, classes: &ArrayView1<'_, usize>, rows: &Rows<'_>) {
     let (cpu, targets, step) = (tile.cpu, tile.layout.targets, tile.rows_per_block());
     for (block, positions) in tile.each_block() {
         let lines = &mut block[targets.value..][..targets.lines];
@@ -222,103 +238,6 @@ pub fn gather_classes<V: Vector>(tile: &mut Tile<'_, V>, classes: &ArrayView1<'_
             let class = classes[rows.get(position)];
             let (feature, value) = if targets.width == 1 { (0, class as u8) } else { (class, 1) };
             V::scalars_mut(lines)[feature * step + lane] = V::Scalar::of(value.into());
-        }
-    }
-}
-
-/// Fills `slots.transposed` from `slots.value`.
-#[inline(always)]
-pub fn transpose_values<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots) {
-    let (cpu, Slots { width, value, transposed: Some(transposed), .. }) = (tile.cpu, *slots) else { return };
-    for (block, _) in tile.each_block() {
-        for first in (0..width.div_ceil(V::LANES)).map(|line| line * V::LANES) {
-            let vectors = transposed_lines(cpu, block.span(value + first, width - first));
-            put_lines(&vectors, block.span_mut(transposed + first, V::LANES));
-        }
-    }
-}
-
-/// Copies `slot` to `rows`, which has `width` entries for each of the tile's rows. Returns whether all are finite.
-#[inline(never)]
-pub fn scatter<V: Vector>(tile: &mut Tile<'_, V>, slot: usize, width: usize, rows: &mut [V::Scalar]) -> bool {
-    vectorized!(tile.cpu, scatter_rows(&mut tile.local(), slot, width, rows))
-}
-
-#[inline(always)]
-fn scatter_rows<V: Vector>(
-    tile: &mut Tile<'_, V>,
-    slot: usize,
-    width: usize,
-    rows: &mut [V::Scalar],
-) -> bool {
-    let (cpu, offset, by_samples) = (tile.cpu, tile.first, tile.across == Across::Samples);
-    let mut probe = cpu.zero();
-    for (block, positions) in tile.each_block() {
-        let (rows, count) = (&mut rows[(positions.start - offset) * width..], positions.len());
-        let lines = &block[slot..][..if by_samples { width } else { width.div_ceil(V::LANES) }];
-        for line in lines {
-            probe = probe + cpu.read(line) * cpu.zero();
-        }
-        match (by_samples, width, count == V::LANES) {
-            (false, ..) => rows[..width].copy_from_slice(&V::scalars(lines)[..width]),
-            (_, 1, _) => cpu.read(&lines[0]).store_partial(rows),
-            (_, 2, true) => scatter_few::<V, 2>(lines, rows),
-            (_, 3, true) => scatter_few::<V, 3>(lines, rows),
-            (_, 4, true) => scatter_few::<V, 4>(lines, rows),
-            // Backwards, because the last vector of a row spills into the start of the next.
-            _ => {
-                for first in (0..width.div_ceil(V::LANES)).rev().map(|line| line * V::LANES) {
-                    let vectors = transposed_lines(cpu, &lines[first..]);
-                    if count == V::LANES && rows.len() >= (V::LANES - 1) * width + first + V::LANES {
-                        for row in 0..V::LANES {
-                            vectors[row].store(&mut rows[row * width + first..]);
-                        }
-                    } else {
-                        let lines = array_of!(MAX_LANES, |row| vectors[row].to_line());
-                        for (row, line) in lines[..count].iter().enumerate() {
-                            cpu.read(line).store_partial(&mut rows[row * width + first..]);
-                        }
-                    }
-                }
-            }
-        }
-    }
-    cpu.is_finite(probe)
-}
-
-/// Turns a line for each of `WIDTH` features into `LANES` rows.
-#[inline(always)]
-pub fn scatter_few<V: Vector, const WIDTH: usize>(lines: &[V::Line], rows: &mut [V::Scalar]) {
-    let lines = array_of!(WIDTH, |feature| lines[feature]);
-    for (lane, row) in rows.as_chunks_mut::<WIDTH>().0[..V::LANES].iter_mut().enumerate() {
-        *row = array_of!(WIDTH, |feature| lines[feature].as_ref()[lane]);
-    }
-}
-
-/// The transpose of the first `LANES` lines, with zeros for those that are missing.
-#[inline(always)]
-pub fn transposed_lines<V: Vector>(cpu: Cpu<V>, lines: &[V::Line]) -> [V; MAX_LANES] {
-    let mut vectors = [cpu.zero(); MAX_LANES];
-    if let Some(lines) = lines.get(..V::LANES) {
-        for index in 0..V::LANES {
-            vectors[index] = cpu.read(&lines[index]);
-        }
-    } else {
-        for index in 0..V::LANES {
-            vectors[index] = if index < lines.len() { cpu.read(&lines[index]) } else { cpu.zero() };
-        }
-    }
-    transpose(&mut vectors);
-    vectors
-}
-
-/// Writes as many of the first `LANES` vectors as fit.
-#[inline(always)]
-pub fn put_lines<V: Vector>(vectors: &[V; MAX_LANES], lines: &mut [V::Line]) {
-    // With an early exit, the compiler would keep the loop, and the vectors in memory.
-    for index in 0..V::LANES {
-        if index < lines.len() {
-            lines[index] = vectors[index].to_line();
         }
     }
 }

@@ -1,20 +1,24 @@
 //! The losses, each with its derivative beside it.
 
-use super::activation::LaneLayout;
 use crate::data::Batch;
-use crate::engine::plan::Across;
+use crate::engine::kernels::lane_layout::LaneLayout;
+use crate::engine::layout::Across;
 use crate::engine::tile::{Tile, split_slots};
 use crate::float::Float;
 use crate::loss::Loss;
 use mlp_simd::math::{Logistic, at_most, exp, ln_1p};
-use mlp_simd::{Cpu, Float as _, Vector, dispatch};
+use mlp_simd::{Cpu, Float as _, Vector, Vectorized, dispatch};
 
-/// Fills the outputs' deltas and the slot of losses. A user's loss has filled both already, and they only
+/// Fills the slot of losses, and the outputs' deltas with `scale` times their weighted derivatives. A user's loss has filled both already, and they only
 /// need their weights.
 #[inline(always)]
-pub fn loss_backward<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, batch: &Batch<'_, V::Scalar>) {
+pub fn loss_backward<V: Vector<Scalar: Float>>(
+    tile: &mut Tile<'_, V>,
+    batch: &Batch<'_, V::Scalar>,
+    scale: f64,
+) {
     let (cpu, layout, across) = (tile.cpu, tile.layout, tile.across);
-    let outputs = &layout.outputs().bounded(tile.small);
+    let outputs = &layout.outputs().bounded(tile.widths);
     let lanes = LaneLayout::of(tile, outputs);
     for (block, positions) in tile.each_block() {
         let mut weights = cpu.first(positions.len(), cpu.constant(1.0), cpu.zero());
@@ -28,12 +32,12 @@ pub fn loss_backward<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, batch: &B
         let factor = match across {
             Across::Samples => weights,
             Across::Features => cpu.splat(weights.to_line().as_ref()[0]),
-        } * cpu.constant(batch.scale);
+        } * cpu.constant(scale);
 
         let [values, deltas, targets] =
             split_slots(block, [outputs.value, outputs.delta, layout.targets.value], outputs.lines);
         let losses = if let Some(loss) = batch.built_in {
-            built_in(lanes, loss, values, targets, deltas, factor)
+            loss_and_deltas(lanes, loss, values, targets, deltas, factor)
         } else {
             for delta in deltas {
                 *delta = (cpu.read(delta) * factor).to_line();
@@ -48,7 +52,7 @@ pub fn loss_backward<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, batch: &B
 
 /// Returns each sample's loss, and overwrites `deltas` with `factor` times its derivative.
 #[inline(always)]
-pub fn built_in<V: Vector>(
+pub fn loss_and_deltas<V: Vector>(
     lanes: LaneLayout<V>,
     loss: Loss,
     values: &mut [V::Line],
@@ -69,6 +73,7 @@ pub fn built_in<V: Vector>(
             over_width(lanes, lanes.sum(sum))
         }};
     }
+    // Each formula gives one output's loss and its slope, for an output `y` or a logit `z`, and a target `t`.
     match loss {
         Loss::MeanSquaredError => mean!(|y, t| ((y - t) * (y - t), (y - t) + (y - t))),
         Loss::MeanAbsoluteError => {
@@ -88,6 +93,7 @@ pub fn built_in<V: Vector>(
             })
         }
         Loss::CrossEntropy => {
+            // With z shifted by its largest, the loss is ln(Σ eᶻ) × Σ t − Σ t z.
             let largest = lanes.largest(values);
             let (mut sum, mut mass, mut shortfall) = (zero, zero, zero);
             for ((z, t), delta) in values.iter().zip(targets).zip(deltas.iter_mut()) {
@@ -113,7 +119,7 @@ fn over_width<V: Vector>(lanes: LaneLayout<V>, value: V) -> V {
 }
 
 /// A built-in loss on the slices of one sample.
-pub fn one_loss<F: Float>(loss: Loss, outputs: &[F], targets: &[F], gradient: &mut [F]) -> F {
+pub fn sample_loss<F: Vectorized>(loss: Loss, outputs: &[F], targets: &[F], gradient: &mut [F]) -> F {
     let (width, padded) = (outputs.len(), outputs.len().next_multiple_of(F::LANES));
     let mut scratch = alloc::vec![F::zero(); 3 * padded];
     let (values, rest) = scratch.split_at_mut(padded);
@@ -127,7 +133,7 @@ pub fn one_loss<F: Float>(loss: Loss, outputs: &[F], targets: &[F], gradient: &m
 
 #[inline(always)]
 fn on_slices<V: Vector>(cpu: Cpu<V>, width: usize, loss: Loss, slices: [&mut [V::Scalar]; 3]) -> V::Scalar {
-    let (lanes, [values, targets, deltas]) =
-        (LaneLayout { cpu, across: Across::Features, width }, slices.map(V::lines_mut));
-    built_in(lanes, loss, values, targets, deltas, cpu.constant(1.0)).to_line().as_ref()[0]
+    let lanes = LaneLayout { cpu, across: Across::Features, width };
+    let [values, targets, deltas] = slices.map(V::lines_mut);
+    loss_and_deltas(lanes, loss, values, targets, deltas, cpu.constant(1.0)).to_line().as_ref()[0]
 }

@@ -41,7 +41,7 @@ macro_rules! strips {
     }};
 }
 
-/// Covers the rows of a strip of width `$N` with micro_tiles, and runs `$body` on each with the constant `$M` as its height.
+/// Covers the rows of a strip of width `$N` with micro-tiles, and runs `$body` on each with the constant `$M` as its height.
 ///
 /// 8 × 2, 6 × 3 and 6 × 4 sums fit AVX-512's 32 registers; 6 × 1 fills 12 of AVX2's 16, and 24 of NEON's 32.
 macro_rules! micro_tiles {
@@ -50,7 +50,7 @@ macro_rules! micro_tiles {
         if const { <$V>::REGISTERS == 1 && $N <= 2 } {
             micro_tiles!(@ 8, $M, $row, while count - $row >= 8, $body);
         } else if const { <$V>::REGISTERS <= 2 || cfg!(target_arch = "aarch64") } {
-            // Two tiles of four are quicker than one of six and one of two.
+            // Two micro-tiles of four are quicker than one of six and one of two.
             micro_tiles!(@ 6, $M, $row, while count - $row >= 6 && count - $row != 8, $body);
         }
         if const { <$V>::REGISTERS <= 2 || cfg!(target_arch = "aarch64") } {
@@ -70,4 +70,4 @@ macro_rules! micro_tiles {
         }
     };
 }
-pub(super) use {micro_tiles, strips};
+pub(crate) use {micro_tiles, strips};

@@ -1,11 +1,12 @@
 //! The vector code. It is inlined into its callers, which enable the instruction set.
 
 pub mod activation;
+pub mod dense;
 pub mod dropout;
 pub mod gather;
-pub mod gradient;
-pub mod layer;
-pub mod long_rows;
+pub mod lane_layout;
 pub mod loss;
 pub mod micro_tile;
 pub mod own_loss;
+pub mod scatter;
+pub mod transposition;

@@ -1,12 +1,29 @@
 //! A user's loss, which works on the slices of one sample.
 
 use crate::data::Batch;
+use crate::engine::layout::BlockLayout;
 use crate::engine::tile::Tile;
 use crate::float::Float;
+use mlp_optim::UserError;
 use mlp_simd::Vector;
 
+/// The lines of a block. A user's loss gets spare ones, for the three slices that it is shown.
+#[inline(always)]
+pub fn stride<F: Float>(layout: &BlockLayout, batch: &Batch<'_, F>) -> usize {
+    if batch.built_in.is_some() {
+        return layout.stride;
+    }
+    let outputs = layout.outputs().width;
+    let spare_lines = (2 * outputs + batch.targets.width(outputs)).div_ceil(mlp_simd::lanes::<F>());
+    // The stride stays odd.
+    layout.stride + spare_lines.next_multiple_of(2)
+}
+
 /// Asks the loss about each row in turn, and fills the outputs' deltas and the slot of losses.
-pub fn call<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, batch: &Batch<'_, V::Scalar>) {
+pub fn call<V: Vector<Scalar: Float>>(
+    tile: &mut Tile<'_, V>,
+    batch: &Batch<'_, V::Scalar>,
+) -> Result<(), UserError> {
     let (layout, outputs, zero) = (tile.layout, tile.layout.outputs(), V::Scalar::default());
     let cell =
         |slot: usize, lane: usize, feature: usize| slot * V::LANES + feature * layout.rows_per_block + lane;
@@ -22,10 +39,12 @@ pub fn call<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, batch: &Batch<'_, 
             }
             batch.targets.copy_row(batch.rows.get(position), targets);
             slopes.fill(zero);
-            cells[cell(layout.losses, lane, 0)] = batch.loss.loss_and_gradient(values, targets, slopes);
+            cells[cell(layout.losses, lane, 0)] =
+                batch.loss.try_loss_and_gradient(values, targets, slopes)?;
             for (feature, &slope) in slopes.iter().enumerate() {
                 cells[cell(outputs.delta, lane, feature)] = slope;
             }
         }
     }
+    Ok(())
 }

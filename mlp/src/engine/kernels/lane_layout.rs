@@ -1,0 +1,49 @@
+//! Sums and maxima over one sample's features, whatever lies across the lanes.
+
+use crate::engine::layout::{Across, Slots};
+use crate::engine::tile::Tile;
+use mlp_simd::{Cpu, Vector};
+
+/// How one sample's features lie in a block's lines. With it, softmax and the losses serve both layouts.
+#[derive(Clone, Copy)]
+pub struct LaneLayout<V: Vector> {
+    pub cpu: Cpu<V>,
+    pub across: Across,
+    pub width: usize,
+}
+
+impl<V: Vector> LaneLayout<V> {
+    #[inline(always)]
+    pub fn of(tile: &Tile<'_, V>, slots: &Slots) -> Self {
+        Self { cpu: tile.cpu, across: tile.across, width: slots.width }
+    }
+
+    /// Finishes a sum that was taken over the lines.
+    #[inline(always)]
+    pub fn sum(self, partial: V) -> V {
+        if self.across == Across::Samples { partial } else { self.cpu.splat(partial.sum()) }
+    }
+
+    /// Sets the lanes past the last feature.
+    #[inline(always)]
+    pub fn pad(self, lines: &mut [V::Line], value: V::Scalar) {
+        let count = self.width % V::LANES;
+        if self.across == Across::Features
+            && count > 0
+            && let Some(last) = lines.last_mut()
+        {
+            *last = self.cpu.first(count, self.cpu.read(last), self.cpu.splat(value)).to_line();
+        }
+    }
+
+    /// Pads `logits` so that the padding gets no probability, and returns each sample's largest.
+    #[inline(always)]
+    pub fn largest(self, logits: &mut [V::Line]) -> V {
+        self.pad(logits, num_traits::Float::min_value());
+        let mut largest = self.cpu.read(&logits[0]);
+        for line in &logits[1..] {
+            largest = largest.at_least(self.cpu.read(line));
+        }
+        if self.across == Across::Samples { largest } else { self.cpu.splat(largest.largest()) }
+    }
+}

@@ -1,0 +1,69 @@
+//! The container of every kind: safetensors, with one metadata key that holds JSON.
+
+use crate::error::{Result, bad_file};
+use crate::formats::tensors::Tensors;
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+const KEY: &str = "mlp";
+/// How the JSON starts. The checksum follows, and covers all after its comma.
+const OPENING: &str = "{\"checksum\":";
+
+#[derive(Serialize, Deserialize)]
+struct Header<T> {
+    format: u32,
+    kind: String,
+    model: T,
+}
+
+/// The version in which a kind is written. Each has its own, so that older releases open all that they can.
+fn newest_format(kind: &str) -> u32 {
+    if kind == "network" { 1 } else { 2 }
+}
+
+/// A file of this kind, with the description `model`.
+pub fn write(kind: &str, model: impl Serialize, tensors: Tensors<'_>) -> Result<Vec<u8>> {
+    let header = Header { format: newest_format(kind), kind: kind.into(), model };
+    let fields = serde_json::to_string(&header).map_err(bad_file)?.split_off(1);
+    tensors.into_bytes(KEY, |tensors| format!("{OPENING}{},{fields}", tensors.checksum(&fields)))
+}
+
+/// A file whose version and checksum have been checked.
+pub struct Container<'a> {
+    pub kind: String,
+    json: String,
+    tensors: Tensors<'a>,
+}
+
+impl<'a> Container<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+        let (mut metadata, tensors) = Tensors::parse(bytes)?;
+        let json = metadata
+            .remove(KEY)
+            .ok_or_else(|| bad_file("it has no \"mlp\" metadata; for a file from PyTorch, use StateDict"))?;
+        let Header { format, kind, model: serde::de::IgnoredAny } =
+            serde_json::from_str(&json).map_err(bad_file)?;
+        let newest = newest_format(&kind);
+        if !(1..=newest).contains(&format) {
+            return Err(bad_file(format!(
+                "its format is version {format}, and this release reads up to {newest}"
+            )));
+        }
+        let parts = json.strip_prefix(OPENING).and_then(|rest| rest.split_once(','));
+        if parts.is_none_or(|(checksum, fields)| checksum != tensors.checksum(fields).to_string()) {
+            return Err(bad_file("its checksum does not match, so it was damaged or edited"));
+        }
+        Ok(Self { kind, json, tensors })
+    }
+
+    /// Its description, if it is of this kind, and its tensors. A reader must use those up.
+    pub fn describe<D: DeserializeOwned>(self, kind: &str) -> Result<(D, Tensors<'a>)> {
+        if self.kind != kind {
+            return Err(bad_file(format!("it holds a {}, not a {kind}", self.kind)));
+        }
+        let header: Header<D> = serde_json::from_str(&self.json).map_err(bad_file)?;
+        Ok((header.model, self.tensors))
+    }
+}

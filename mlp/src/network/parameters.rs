@@ -1,0 +1,247 @@
+//! The network: an architecture and one flat buffer of parameters, with views of its layers.
+
+use crate::activation::Activation;
+use crate::architecture::Architecture;
+use crate::engine::Plan;
+use crate::error::{Error, Result, below, same_size};
+use crate::float::Float;
+use crate::memory;
+use crate::place::Place;
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::Range;
+use mlp_simd::{Aligned, scan};
+use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2};
+
+/// A multilayer perceptron: plain data, which threads can share.
+///
+/// ```
+/// use mlp::{Activation, Network};
+///
+/// let net = Network::<f32>::builder(2).layer(4, Activation::Tanh).layer(1, Activation::Sigmoid).build()?;
+/// assert_eq!(net.parameters().len(), 2 * 4 + 4 + 4 * 1 + 1);
+/// assert_eq!(net.layer(0)?.weights.dim(), (4, 2));
+/// # Ok::<(), mlp::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Network<F: Float> {
+    pub(crate) plan: Plan,
+    /// The parameters, and padding for the kernels.
+    pub(crate) padded: Aligned<F>,
+    pub(crate) entries: BTreeMap<String, String>,
+}
+
+/// A view of one layer.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Layer<'a, F> {
+    /// `[outputs, inputs]`
+    pub weights: ArrayView2<'a, F>,
+    /// One for each output.
+    pub biases: ArrayView1<'a, F>,
+    /// What follows `W x + b`.
+    pub activation: Activation,
+}
+
+/// A view through which one layer can be changed.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct LayerMut<'a, F> {
+    /// `[outputs, inputs]`
+    pub weights: ArrayViewMut2<'a, F>,
+    /// One for each output.
+    pub biases: ArrayViewMut1<'a, F>,
+}
+
+impl<F: Float> Network<F> {
+    pub(crate) fn zeros(architecture: Architecture) -> Result<Self> {
+        let refused = memory::refused::<F>("the network", architecture.parameters);
+        let plan = Plan::new::<F>(architecture);
+        let padded = Aligned::try_zeros(plan.padded_len()).ok_or(refused)?;
+        Ok(Self { plan, padded, entries: BTreeMap::new() })
+    }
+
+    #[inline]
+    pub(crate) fn architecture(&self) -> &Architecture {
+        &self.plan.architecture
+    }
+
+    /// Compares the lengths first, so that a shape from a file cannot cause a large allocation.
+    pub(crate) fn with_parameters(architecture: Architecture, parameters: &[F]) -> Result<Self> {
+        same_size("the number of parameters", architecture.parameters, parameters.len())?;
+        let mut network = Self::zeros(architecture)?;
+        network.set_parameters(parameters).map(|()| network)
+    }
+
+    /// The number of inputs.
+    pub fn inputs(&self) -> usize {
+        self.architecture().inputs()
+    }
+
+    /// The number of outputs.
+    pub fn outputs(&self) -> usize {
+        self.architecture().last().outputs
+    }
+
+    /// All parameters, with no padding: layer by layer, the weights `[outputs][inputs]` and then the biases.
+    pub fn parameters(&self) -> &[F] {
+        &self.padded[..self.architecture().parameters]
+    }
+
+    /// The same, for an optimizer to change.
+    pub fn parameters_mut(&mut self) -> &mut [F] {
+        let count = self.architecture().parameters;
+        &mut self.padded[..count]
+    }
+
+    /// Replaces all parameters.
+    ///
+    /// # Errors
+    /// Their number is wrong, or one is not finite. Then nothing has changed.
+    pub fn set_parameters(&mut self, parameters: &[F]) -> Result<()> {
+        same_size("the number of parameters", self.architecture().parameters, parameters.len())?;
+        self.check_values(parameters)?;
+        self.parameters_mut().copy_from_slice(parameters);
+        Ok(())
+    }
+
+    /// Which parameters are weights, for [`Optimizer::set_weight_ranges`](mlp_optim::Optimizer::set_weight_ranges).
+    pub fn weight_ranges(&self) -> Vec<Range<usize>> {
+        self.architecture().weight_ranges().collect()
+    }
+
+    /// Where the parameter with this index sits, if there is one.
+    pub fn place(&self, index: usize) -> Option<Place> {
+        self.architecture().place(index)
+    }
+
+    /// The layers, from the inputs to the outputs.
+    pub fn layers(&self) -> impl DoubleEndedIterator<Item = Layer<'_, F>> + ExactSizeIterator {
+        self.architecture().layers.iter().map(|dense| Layer {
+            weights: ArrayView2::from_shape((dense.outputs, dense.inputs), &self.padded[dense.weights()])
+                .expect("the range has this shape"),
+            biases: ArrayView1::from(&self.padded[dense.biases()]),
+            activation: dense.activation,
+        })
+    }
+
+    /// One layer, counted from 0.
+    ///
+    /// # Errors
+    /// There is no such layer.
+    pub fn layer(&self, index: usize) -> Result<Layer<'_, F>> {
+        self.layers().nth(index).ok_or(Error::Index {
+            what: "the layer",
+            count: self.architecture().layers.len(),
+            found: index,
+        })
+    }
+
+    /// One layer, to change.
+    ///
+    /// # Errors
+    /// There is no such layer.
+    pub fn layer_mut(&mut self, index: usize) -> Result<LayerMut<'_, F>> {
+        below("the layer", self.architecture().layers.len(), index)?;
+        let dense = self.architecture().layers[index];
+        let (weights, biases) =
+            self.padded[dense.start..dense.biases().end].split_at_mut(dense.weights().len());
+        let weights =
+            ArrayViewMut2::from_shape((dense.outputs, dense.inputs), weights).expect("it has this shape");
+        Ok(LayerMut { weights, biases: biases.into() })
+    }
+
+    /// The L2 penalty `(lambda / 2) Σ w²`, over weights and never biases.
+    pub fn l2_penalty(&self, lambda: f64) -> f64 {
+        if lambda == 0.0 {
+            return 0.0;
+        }
+        let norms =
+            self.architecture().layers.iter().map(|dense| mlp_optim::norm(&self.padded[dense.weights()]));
+        lambda / 2.0 * norms.map(|norm| norm * norm).sum::<f64>()
+    }
+
+    /// Adds that penalty's gradient.
+    pub(crate) fn add_l2_gradient(&self, lambda: f64, gradient: &mut [F]) {
+        for dense in &self.architecture().layers {
+            scan::add_scaled(&mut gradient[dense.weights()], F::of(lambda), &self.padded[dense.weights()]);
+        }
+    }
+
+    /// Text of your own, which is saved and loaded with the network.
+    pub fn entries(&self) -> &BTreeMap<String, String> {
+        &self.entries
+    }
+
+    /// The same, to change.
+    pub fn entries_mut(&mut self) -> &mut BTreeMap<String, String> {
+        &mut self.entries
+    }
+
+    /// The same network in the other float type.
+    ///
+    /// # Errors
+    /// A parameter is not finite in that type.
+    pub fn cast<G: Float>(&self) -> Result<Network<G>> {
+        let mut cast = Network::zeros(Architecture::new(self.inputs(), &self.architecture().widths())?)?;
+        cast.padded.iter_mut().zip(self.parameters()).for_each(|(cast, value)| *cast = G::of(value.widen()));
+        cast.entries.clone_from(&self.entries);
+        cast.check_parameters().map(|()| cast)
+    }
+
+    pub(crate) fn check_parameters(&self) -> Result<()> {
+        self.check_values(self.parameters())
+    }
+
+    fn check_values(&self, parameters: &[F]) -> Result<()> {
+        match scan::first_non_finite(parameters)
+            .and_then(|index| Some((self.place(index)?, parameters[index])))
+        {
+            Some((place, found)) => Err(Error::NonFiniteParameter { place, found: found.widen() }),
+            None => Ok(()),
+        }
+    }
+
+    /// Why `what` is not finite, given that the data are.
+    #[cold]
+    pub(crate) fn blame(&self, what: &'static str) -> Error {
+        self.check_parameters().err().unwrap_or(Error::Overflow { what })
+    }
+}
+
+impl<F: Float> PartialEq for Network<F> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.architecture(), self.parameters(), &self.entries)
+            == (other.architecture(), other.parameters(), &other.entries)
+    }
+}
+
+impl<F: Float> fmt::Debug for Network<F> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (out.debug_struct("Network")
+            .field("inputs", &self.inputs())
+            .field("layers", &self.architecture().widths()))
+        .field("parameters", &self.parameters())
+        .field("entries", &self.entries)
+        .finish()
+    }
+}
+
+/// A table of the layers.
+impl<F: Float> fmt::Display for Network<F> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "layer  inputs  outputs  activation       parameters")?;
+        for (index, layer) in self.architecture().layers.iter().enumerate() {
+            let (activation, count) = (format!("{:?}", layer.activation), layer.biases().end - layer.start);
+            writeln!(
+                out,
+                "{index:>5}  {:>6}  {:>7}  {activation:<15}  {count:>10}",
+                layer.inputs, layer.outputs
+            )?;
+        }
+        write!(out, "{} parameters of type {}", self.architecture().parameters, core::any::type_name::<F>())
+    }
+}
