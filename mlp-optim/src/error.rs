@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use crate::user_error::UserError;
 use alloc::string::String;
 use mlp_simd::OutOfRange;
 
@@ -12,6 +13,7 @@ pub type Result<T, E = Error> = core::result::Result<T, E>;
 pub enum Error {
     /// A setting is out of range.
     #[error("{name} must be {need}, got {found}")]
+    #[non_exhaustive]
     Setting {
         /// The setting.
         name: &'static str,
@@ -22,6 +24,7 @@ pub enum Error {
     },
     /// A slice has the wrong length.
     #[error("{what} must have {expected} entries, got {found}")]
+    #[non_exhaustive]
     Length {
         /// The slice.
         what: &'static str,
@@ -32,6 +35,7 @@ pub enum Error {
     },
     /// The gradient holds NaN or an infinity. Nothing was changed.
     #[error("the gradient must be finite, but entry {index} is {found}")]
+    #[non_exhaustive]
     NonFiniteGradient {
         /// The first such entry.
         index: usize,
@@ -40,6 +44,7 @@ pub enum Error {
     },
     /// The step would have made a parameter or its state non-finite, so it stopped part of the way.
     #[error("the update of parameter {index} is not finite; try a lower learning rate, or clipping")]
+    #[non_exhaustive]
     Overflow {
         /// The first such parameter.
         index: usize,
@@ -51,6 +56,7 @@ pub enum Error {
     #[error(
         "weight ranges must ascend without overlap within the {parameters} parameters, got {start}..{end}"
     )]
+    #[non_exhaustive]
     WeightRange {
         /// Where the range at fault starts.
         start: usize,
@@ -59,9 +65,42 @@ pub enum Error {
         /// The number of parameters.
         parameters: usize,
     },
+    /// The optimizer has no setting of this name.
+    #[error("the optimizer has no setting {name:?}")]
+    #[non_exhaustive]
+    UnknownSetting {
+        /// The name.
+        name: String,
+    },
     /// A saved state does not fit this optimizer.
     #[error("cannot restore the optimizer: {0}")]
     State(String),
+    /// An optimizer of your own failed.
+    #[error("the optimizer failed: {0}")]
+    User(#[source] UserError),
+}
+
+/// For an optimizer of your own. Variants may gain fields, so other crates make them through these.
+impl Error {
+    /// An [`Error::User`], from any error or text.
+    pub fn user(cause: impl Into<UserError>) -> Self {
+        Self::User(cause.into())
+    }
+
+    /// An [`Error::Setting`].
+    pub fn setting(name: &'static str, need: &'static str, found: f64) -> Self {
+        Self::Setting { name, need, found }
+    }
+
+    /// An [`Error::Length`].
+    pub fn length(what: &'static str, expected: usize, found: usize) -> Self {
+        Self::Length { what, expected, found }
+    }
+
+    /// An [`Error::Overflow`], which a trainer treats as divergence.
+    pub fn overflow(index: usize) -> Self {
+        Self::Overflow { index }
+    }
 }
 
 impl From<OutOfRange> for Error {

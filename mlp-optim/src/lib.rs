@@ -18,5 +18,5 @@ pub use error::{Error, Result};
 pub use mlp_simd::{Float, InstructionSet};
 pub use optimizer::{Optimizer, State};
 pub use optimizers::{Adam, AdamW, Momentum, Nesterov, RmsProp, Rprop, Sgd};
-pub use schedule::Schedule;
+pub use schedule::{Decay, Schedule};
 pub use user_error::UserError;

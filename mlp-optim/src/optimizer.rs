@@ -32,7 +32,7 @@ use mlp_simd::scan;
 /// assert!(boxed.step(&mut parameters, &[f64::NAN, 0.0]).is_err());
 /// # Ok::<(), mlp_optim::Error>(())
 /// ```
-pub trait Optimizer<F: Float>: Send {
+pub trait Optimizer<F: Float>: Send + Sync {
     /// Checks the gradient and the rate, then takes one step.
     ///
     /// # Errors
@@ -48,7 +48,7 @@ pub trait Optimizer<F: Float>: Send {
     /// The rule itself: [`step`](Self::step) without its look at the gradient.
     ///
     /// # Errors
-    /// Whatever the rule cannot do.
+    /// Whatever the rule cannot do. [`Error::user`] carries an error of your own.
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()>;
 
     /// The learning rate.
@@ -56,6 +56,20 @@ pub trait Optimizer<F: Float>: Send {
 
     /// Changes the learning rate. The next step checks it.
     fn set_rate(&mut self, rate: f64);
+
+    /// Another setting, by the name of its argument in the chained method, such as `"momentum"` or `"beta1"`.
+    fn setting(&self, name: &str) -> Option<f64> {
+        self.state().settings.get(name).copied()
+    }
+
+    /// Changes such a setting, and keeps the memory of past steps. The next step checks the value.
+    ///
+    /// # Errors
+    /// There is no setting of this name.
+    fn set_setting(&mut self, name: &str, value: f64) -> Result<()> {
+        let _ = value;
+        Err(Error::UnknownSetting { name: name.into() })
+    }
 
     /// Checks the settings.
     ///
@@ -178,6 +192,12 @@ impl<F: Float, O: Optimizer<F> + ?Sized> Optimizer<F> for Box<O> {
     }
     fn set_rate(&mut self, rate: f64) {
         (**self).set_rate(rate);
+    }
+    fn setting(&self, name: &str) -> Option<f64> {
+        (**self).setting(name)
+    }
+    fn set_setting(&mut self, name: &str, value: f64) -> Result<()> {
+        (**self).set_setting(name, value)
     }
     fn validate(&self) -> Result<()> {
         (**self).validate()

@@ -21,21 +21,21 @@ pub struct Schedule {
     min_rate: f64,
 }
 
+/// How a [`Schedule`] lowers the rate after its warm-up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
-enum Decay {
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are the arguments of the constructors")]
+pub enum Decay {
+    /// [`Schedule::constant`].
     #[default]
     Constant,
-    Step {
-        every: u64,
-        factor: f64,
-    },
-    InverseTime {
-        decay: f64,
-    },
-    Cosine {
-        total_steps: u64,
-    },
+    /// [`Schedule::step`] and [`Schedule::exponential`].
+    Step { every: u64, factor: f64 },
+    /// [`Schedule::inverse_time`].
+    InverseTime { decay: f64 },
+    /// [`Schedule::cosine`].
+    Cosine { total_steps: u64 },
 }
 
 impl Schedule {
@@ -75,6 +75,21 @@ impl Schedule {
     #[must_use]
     pub fn min_rate(self, min_rate: f64) -> Self {
         Self { min_rate, ..self }
+    }
+
+    /// The decay, with its settings.
+    pub fn decay(&self) -> Decay {
+        self.decay
+    }
+
+    /// What [`warmup`](Self::warmup) set.
+    pub fn warmup_steps(&self) -> u64 {
+        self.warmup_steps
+    }
+
+    /// What [`min_rate`](Self::min_rate) set.
+    pub fn lowest_rate(&self) -> f64 {
+        self.min_rate
     }
 
     /// Checks the settings.

@@ -139,6 +139,21 @@ fn bad_input_changes_nothing<F: Float>() {
 fn an_overflow_leaves_finite_parameters<F: Float>() {
     let mut values = [F::one(); 2];
     let result = Sgd::new(1e10).step(&mut values, &[F::one(), F::max_value()]);
-    assert_eq!(result, Err(Error::Overflow { index: 1 }));
+    assert_eq!(result, Err(Error::overflow(1)));
     assert!(values.iter().all(|value| value.is_finite()));
+}
+
+#[test]
+fn settings_can_be_read_back() {
+    let schedule = mlp_optim::Schedule::cosine(50).warmup(5).min_rate(0.25);
+    assert_eq!(schedule.decay(), mlp_optim::Decay::Cosine { total_steps: 50 });
+    assert_eq!(schedule.warmup_steps(), 5);
+    assert_eq!(schedule.lowest_rate(), 0.25);
+
+    let mut adam: Box<dyn Optimizer<f32>> = Box::new(Adam::new(0.1).betas(0.5, 0.75));
+    assert_eq!(adam.setting("beta2"), Some(0.75));
+    assert_eq!(adam.setting("momentum"), None);
+    adam.step(&mut [0.0], &[1.0]).unwrap();
+    adam.set_setting("beta2", 1.5).unwrap();
+    assert!(adam.step(&mut [0.0], &[1.0]).unwrap_err().to_string().contains("beta2"));
 }

@@ -98,7 +98,7 @@ impl From<OutOfRange> for Error {
 impl From<mlp_optim::Error> for Error {
     fn from(error: mlp_optim::Error) -> Self {
         match error {
-            mlp_optim::Error::Setting { name, need, found } => Self::Setting { name, need, found },
+            mlp_optim::Error::Setting { name, need, found, .. } => Self::Setting { name, need, found },
             other => Self::Optimizer(other),
         }
     }

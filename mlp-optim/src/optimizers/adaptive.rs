@@ -1,6 +1,7 @@
 //! Optimizers that give each parameter its own step size.
 
-use super::{Core, Rule, Setting, core_methods, setter};
+use super::rule::Rule;
+use super::shared::{Core, Setting, core_methods};
 use crate::{Error, Float, Optimizer, Result, State};
 use alloc::{borrow::ToOwned, vec::Vec};
 use core::ops::Range;
@@ -29,14 +30,19 @@ impl<F: Float> Adam<F> {
         Self { core: Core::new(rate, [BETA1, BETA2, EPSILON]) }
     }
 
-    setter! {
-        /// How slowly the two moments forget: each at least 0 and below 1.
-        betas(beta1, beta2)
+    /// How slowly the two moments forget: each at least 0 and below 1.
+    #[must_use]
+    pub fn betas(mut self, beta1: f64, beta2: f64) -> Self {
+        self.core.set("beta1", beta1);
+        self.core.set("beta2", beta2);
+        self
     }
 
-    setter! {
-        /// The guard against division by zero: above 0.
-        epsilon(epsilon)
+    /// The guard against division by zero: above 0.
+    #[must_use]
+    pub fn epsilon(mut self, epsilon: f64) -> Self {
+        self.core.set("epsilon", epsilon);
+        self
     }
 }
 
@@ -58,35 +64,6 @@ fn adam_rule<F: Float, const N: usize>(core: &mut Core<F, N, 2>, weight_decay: f
     let root = num_traits::Float::sqrt(second);
     let keep = 1.0 - rate * weight_decay;
     Rule::Adam { rate: rate * root / first, beta1, beta2, epsilon: epsilon * root, keep }
-}
-
-/// Powers of two numbers below 1. They depend on the exponent alone, so a restored optimizer gets the same bits,
-/// yet the next exponent mostly costs one product.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Powers {
-    bases: [f64; 2],
-    exponent: u64,
-    values: [f64; 2],
-}
-
-impl Powers {
-    /// The steps from one call of `pow` to the next.
-    const RUN: u64 = 256;
-
-    #[inline]
-    fn of(&mut self, bases: [f64; 2], exponent: u64) -> [f64; 2] {
-        let start = exponent - exponent % Self::RUN;
-        if bases != self.bases || !(start.max(1)..=exponent).contains(&self.exponent) {
-            *self = Self { bases, exponent: start, values: bases.map(|base| libm::pow(base, start as f64)) };
-        }
-        for _ in self.exponent..exponent {
-            // What is too small to change a difference from 1 is kept from going subnormal.
-            self.values =
-                [0, 1].map(|i| if self.values[i] < 1e-20 { 0.0 } else { self.values[i] * bases[i] });
-        }
-        self.exponent = exponent;
-        self.values
-    }
 }
 
 /// Adam with decoupled weight decay (Loshchilov and Hutter, 2019): `w ← w (1 − rate × weight_decay)` on
@@ -119,19 +96,26 @@ impl<F: Float> AdamW<F> {
         Self { core: Core::new(rate, settings), weight_ranges: None }
     }
 
-    setter! {
-        /// How slowly the two moments forget: each at least 0 and below 1.
-        betas(beta1, beta2)
+    /// How slowly the two moments forget: each at least 0 and below 1.
+    #[must_use]
+    pub fn betas(mut self, beta1: f64, beta2: f64) -> Self {
+        self.core.set("beta1", beta1);
+        self.core.set("beta2", beta2);
+        self
     }
 
-    setter! {
-        /// The guard against division by zero: above 0.
-        epsilon(epsilon)
+    /// The guard against division by zero: above 0.
+    #[must_use]
+    pub fn epsilon(mut self, epsilon: f64) -> Self {
+        self.core.set("epsilon", epsilon);
+        self
     }
 
-    setter! {
-        /// The decay: at least 0.
-        weight_decay(weight_decay)
+    /// The decay: at least 0.
+    #[must_use]
+    pub fn weight_decay(mut self, weight_decay: f64) -> Self {
+        self.core.set("weight_decay", weight_decay);
+        self
     }
 }
 
@@ -180,14 +164,18 @@ impl<F: Float> RmsProp<F> {
         Self { core: Core::new(rate, [("rho", 0.99, Allowed::FromZeroBelowOne), EPSILON]) }
     }
 
-    setter! {
-        /// How slowly the mean square forgets: at least 0 and below 1.
-        rho(rho)
+    /// How slowly the mean square forgets: at least 0 and below 1.
+    #[must_use]
+    pub fn rho(mut self, rho: f64) -> Self {
+        self.core.set("rho", rho);
+        self
     }
 
-    setter! {
-        /// The guard against division by zero: above 0.
-        epsilon(epsilon)
+    /// The guard against division by zero: above 0.
+    #[must_use]
+    pub fn epsilon(mut self, epsilon: f64) -> Self {
+        self.core.set("epsilon", epsilon);
+        self
     }
 }
 
@@ -222,14 +210,20 @@ impl<F: Float> Rprop<F> {
         Self { core: Core::new(rate, settings) }
     }
 
-    setter! {
-        /// The factors by which a step shrinks (above 0, at most 1) and grows (at least 1).
-        etas(eta_minus, eta_plus)
+    /// The factors by which a step shrinks (above 0, at most 1) and grows (at least 1).
+    #[must_use]
+    pub fn etas(mut self, eta_minus: f64, eta_plus: f64) -> Self {
+        self.core.set("eta_minus", eta_minus);
+        self.core.set("eta_plus", eta_plus);
+        self
     }
 
-    setter! {
-        /// The smallest and the largest step: above 0, and in that order.
-        step_limits(step_min, step_max)
+    /// The smallest and the largest step: above 0, and in that order.
+    #[must_use]
+    pub fn step_limits(mut self, step_min: f64, step_max: f64) -> Self {
+        self.core.set("step_min", step_min);
+        self.core.set("step_max", step_max);
+        self
     }
 }
 

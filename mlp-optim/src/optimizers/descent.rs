@@ -1,6 +1,7 @@
 //! Gradient descent, plain and with momentum.
 
-use super::{Core, Rule, Setting, core_methods, setter};
+use super::rule::Rule;
+use super::shared::{Core, Setting, core_methods};
 use crate::{Float, Optimizer, Result, State};
 use mlp_simd::Allowed;
 
@@ -45,9 +46,11 @@ impl<F: Float> Momentum<F> {
         Self { core: Core::new(rate, [MOMENTUM]) }
     }
 
-    setter! {
-        /// The share of the velocity that a step keeps: at least 0 and below 1.
-        momentum(momentum)
+    /// The share of the velocity that a step keeps: at least 0 and below 1.
+    #[must_use]
+    pub fn momentum(mut self, momentum: f64) -> Self {
+        self.core.set("momentum", momentum);
+        self
     }
 }
 
@@ -56,7 +59,7 @@ impl<F: Float> Optimizer<F> for Momentum<F> {
 
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
         let (rate, [momentum]) = (self.core.rate, self.core.values());
-        self.core.update(&Rule::Momentum { rate, momentum, look_ahead: false }, parameters, gradient)
+        self.core.update(&Rule::Momentum { rate, momentum }, parameters, gradient)
     }
 }
 
@@ -72,9 +75,11 @@ impl<F: Float> Nesterov<F> {
         Self { core: Core::new(rate, [MOMENTUM]) }
     }
 
-    setter! {
-        /// The share of the velocity that a step keeps: at least 0 and below 1.
-        momentum(momentum)
+    /// The share of the velocity that a step keeps: at least 0 and below 1.
+    #[must_use]
+    pub fn momentum(mut self, momentum: f64) -> Self {
+        self.core.set("momentum", momentum);
+        self
     }
 }
 
@@ -83,6 +88,6 @@ impl<F: Float> Optimizer<F> for Nesterov<F> {
 
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
         let (rate, [momentum]) = (self.core.rate, self.core.values());
-        self.core.update(&Rule::Momentum { rate, momentum, look_ahead: true }, parameters, gradient)
+        self.core.update(&Rule::Nesterov { rate, momentum }, parameters, gradient)
     }
 }

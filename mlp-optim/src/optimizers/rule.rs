@@ -1,0 +1,81 @@
+//! Every optimizer's arithmetic, for one vector of parameters.
+
+use super::pass::{Slices, pass};
+use mlp_simd::{Cpu, Four, Lanewise, Vector};
+
+/// One step of an optimizer, with the numbers that it needs.
+#[derive(Clone, Copy)]
+pub enum Rule {
+    Sgd { rate: f64 },
+    Momentum { rate: f64, momentum: f64 },
+    Nesterov { rate: f64, momentum: f64 },
+    Adam { rate: f64, beta1: f64, beta2: f64, epsilon: f64, keep: f64 },
+    RmsProp { rate: f64, rho: f64, epsilon: f64 },
+    Rprop { first: f64, shrink: f64, grow: f64, smallest: f64, largest: f64 },
+}
+
+#[inline(always)]
+pub fn apply<V: Vector>(cpu: Cpu<V>, rule: &Rule, slices: &mut Slices<'_, V::Scalar>) -> Result<(), usize> {
+    // A formula takes parameters, their gradient and their state, and gives the new parameters and state.
+    // It is compiled for one vector, and for four at a time.
+    macro_rules! each {
+        (|$cpu:ident, $w:ident, $g:ident, $state:pat_param| $body:expr) => {
+            pass(
+                cpu,
+                slices,
+                each!(@ cpu, V, $cpu, $w, $g, $state, $body),
+                each!(@ cpu.doubled().doubled(), Four<V>, $cpu, $w, $g, $state, $body),
+            )
+        };
+        (@ $maker:expr, $type:ty, $cpu:ident, $w:ident, $g:ident, $state:pat_param, $body:expr) => {
+            #[inline(always)]
+            |$w: $type, $g: $type, $state: [$type; _]| {
+                let $cpu = $maker;
+                $body
+            }
+        };
+    }
+    match *rule {
+        Rule::Sgd { rate } => each!(|cpu, w, g, []| (g.mul_add(cpu.constant(-rate), w), [])),
+        Rule::Momentum { rate, momentum } => each!(|cpu, w, g, [v]| {
+            let v = cpu.constant(momentum).mul_add(v, g * cpu.constant(-rate));
+            (w + v, [v])
+        }),
+        Rule::Nesterov { rate, momentum } => each!(|cpu, w, g, [v]| {
+            let push = g * cpu.constant(-rate);
+            let v = cpu.constant(momentum).mul_add(v, push);
+            (w + cpu.constant(momentum).mul_add(v, push), [v])
+        }),
+        Rule::Adam { rate, beta1, beta2, epsilon, keep } => each!(|cpu, w, g, [m, v]| {
+            let m = cpu.constant(1.0 - beta1).mul_add(g, cpu.constant(beta1) * m);
+            let v = (cpu.constant(1.0 - beta2) * g).mul_add(g, cpu.constant(beta2) * v);
+            let direction = m / (v.sqrt() + cpu.constant(epsilon));
+            (direction.mul_add(cpu.constant(-rate), w * cpu.constant(keep)), [m, v])
+        }),
+        Rule::RmsProp { rate, rho, epsilon } => each!(|cpu, w, g, [v]| {
+            let v = (cpu.constant(1.0 - rho) * g).mul_add(g, cpu.constant(rho) * v);
+            ((g / (v.sqrt() + cpu.constant(epsilon))).mul_add(cpu.constant(-rate), w), [v])
+        }),
+        Rule::Rprop { first, shrink, grow, smallest, largest } => each!(|cpu, w, g, [step, previous]| {
+            let (zero, one) = (cpu.zero(), cpu.constant(1.0));
+            let (smallest, largest) = (cpu.constant(smallest), cpu.constant(largest));
+            // Signs, not gradients, are multiplied: the product of two small gradients would underflow.
+            let sign = Lanewise::select(g.eq(zero), zero, one.copysign(g));
+            let (held, turned) = (zero.lt(sign * previous), (sign * previous).lt(zero));
+            let step = Lanewise::select(step.eq(zero), cpu.constant(first), step)
+                * Lanewise::select(
+                    held,
+                    cpu.constant(grow),
+                    Lanewise::select(turned, cpu.constant(shrink), one),
+                );
+            let step = Lanewise::select(
+                step.lt(smallest),
+                smallest,
+                Lanewise::select(largest.lt(step), largest, step),
+            );
+            let sign = Lanewise::select(turned, zero, sign);
+            // g × 0 lets a non-finite gradient show.
+            (g.mul_add(zero, w - sign * step), [step, sign])
+        }),
+    }
+}
