@@ -1,15 +1,13 @@
 //! From a table's columns to a matrix of numbers.
 
 use crate::table::cell::{self, Notation};
-use crate::table::column::{Column, Nature, in_use};
+use crate::table::column::{Column, MAX_CATEGORIES, Nature, in_use};
 use crate::{Error, Float, Result, Table, memory};
 use ndarray::{Array2, ArrayViewMut2, Axis};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
-/// The most categories that a column may have.
-pub const MAX_CATEGORIES: usize = 1000;
 /// The most columns that the encoded matrix may have.
 pub const MAX_FEATURES: usize = 20_000;
 /// The most cells that it may have: 8 GiB of `f32`.

@@ -13,37 +13,48 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// A setting or a size is out of range.
     #[error("{name} must be {need}, got {found}")]
+    #[non_exhaustive]
     Setting { name: &'static str, need: String, found: f64 },
     /// The bytes are not an IDX file.
     #[error("not a valid IDX file: {0}")]
     Idx(String),
     /// The rows of a table do not fit together. Lines count from 1.
     #[error("line {line}: {cause}")]
+    #[non_exhaustive]
     Line { line: u64, cause: String },
     /// A cell cannot be used.
     #[error("line {line}, column {column:?}: {text:?} {cause}")]
+    #[non_exhaustive]
     Cell { line: u64, column: String, text: String, cause: &'static str },
     /// A column as a whole cannot be used.
     #[error("column {column:?} {cause}")]
+    #[non_exhaustive]
     Column { column: String, cause: String },
     /// A column that is needed is not there.
     #[error("there is no column {column:?}; the columns are {available}")]
+    #[non_exhaustive]
     MissingColumn { column: String, available: String },
     /// The table as a whole cannot be used.
     #[error("{0}")]
     Table(String),
     /// The system refused the memory.
     #[error("there is not enough memory for {what}, of {bytes} bytes")]
+    #[non_exhaustive]
     Memory { what: &'static str, bytes: u64 },
     /// A saved encoder is damaged.
     #[error("cannot read the encoder: {0}")]
     Encoder(String),
     /// Reading failed.
-    #[error(transparent)]
+    #[error("{0}")]
     Io(#[from] std::io::Error),
     /// The fault is in this file.
     #[error("{}: {cause}", path.display())]
-    File { path: PathBuf, cause: Box<Error> },
+    #[non_exhaustive]
+    File {
+        path: PathBuf,
+        #[source]
+        cause: Box<Error>,
+    },
 }
 
 impl Error {

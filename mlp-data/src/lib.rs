@@ -11,10 +11,11 @@ mod split;
 mod table;
 
 pub use dataset::Dataset;
-pub use encoder::{ColumnNote, Encoder, EncoderBuilder, MAX_CATEGORIES, MAX_FEATURES, Treatment};
+pub use encoder::{ColumnNote, Encoder, EncoderBuilder, MAX_FEATURES, Treatment};
 pub use error::{Error, Result};
 pub use generator::{Gate, Generator, Pattern};
 pub use mlp_simd::Float;
 pub use ndarray;
 pub use split::Split;
+pub use table::column::MAX_CATEGORIES;
 pub use table::{CsvFormat, MAX_COLUMNS, Table, Task};

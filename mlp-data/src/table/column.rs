@@ -4,9 +4,12 @@
 //! different numbers than there may be categories, it keeps their values alone.
 
 use super::cell::{self, Evidence, Notation};
-use crate::{Error, Float, MAX_CATEGORIES, Result};
+use crate::{Error, Float, Result};
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
+
+/// The most categories that a column may have.
+pub const MAX_CATEGORIES: usize = 1000;
 
 /// The most different texts that are kept.
 const MAX_TEXTS: usize = 20_000;

@@ -1,8 +1,8 @@
 //! The delimiter and the header, from the start of a file.
 
 use super::cell::{is_missing, is_number, tidy};
+use super::format::{CsvFormat, MAX_COLUMNS};
 use super::rows::Rows;
-use super::{CsvFormat, MAX_COLUMNS};
 use crate::{Error, Result};
 use std::collections::{BTreeMap, HashSet};
 

@@ -2,9 +2,12 @@
 
 pub(crate) mod cell;
 pub(crate) mod column;
+mod format;
 mod layout;
 mod quotes;
 mod rows;
+
+pub use format::{CsvFormat, MAX_COLUMNS};
 
 use crate::error::require_rows;
 use crate::{Error, Float, Result};
@@ -14,36 +17,8 @@ use layout::Layout;
 use rows::{Row, Rows};
 use std::{collections::HashMap, io::Read, path::Path};
 
-/// The most columns that a table may have.
-pub const MAX_COLUMNS: usize = 10_000;
 /// The start of a file, from which its layout is told.
 const HEAD_BYTES: usize = 4 << 20;
-
-/// What is known about a file. What is not given is told from the file itself.
-#[derive(Clone, Copy, Debug, Default)]
-#[must_use]
-pub struct CsvFormat {
-    delimiter: Option<u8>,
-    header: Option<bool>,
-    decimal_comma: Option<bool>,
-}
-
-impl CsvFormat {
-    /// The byte between cells. Commas, semicolons, tabs and bars need no telling.
-    pub fn delimiter(self, delimiter: u8) -> Self {
-        Self { delimiter: Some(delimiter), ..self }
-    }
-
-    /// Whether a row names the columns.
-    pub fn header(self, header: bool) -> Self {
-        Self { header: Some(header), ..self }
-    }
-
-    /// Whether the decimal mark is a comma, or a point.
-    pub fn decimal_comma(self, comma: bool) -> Self {
-        Self { decimal_comma: Some(comma), ..self }
-    }
-}
 
 /// What a target column asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
