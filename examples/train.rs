@@ -170,7 +170,7 @@ impl Truth {
         rows: &[usize],
         seed: u64,
         encoder: &str,
-        watch: impl Fn(Progress) + Sync,
+        watch: impl Fn(Progress) + Send + Sync,
     ) -> Result<Model<f32>> {
         // A row of weight 0 has no effect at all, so no rows need be copied.
         let mut weights = vec![0.0; inputs.nrows()];

@@ -18,7 +18,14 @@ pub fn progress_bar(length: u64) -> ProgressBar {
 /// Ends a program. An error is printed in plain words, without a backtrace.
 pub fn exit_code(result: anyhow::Result<()>) -> ExitCode {
     let Err(error) = result else { return ExitCode::SUCCESS };
-    eprintln!("error: {error:#}");
+    // The libraries' messages include their causes, but a context does not.
+    let mut message = error.to_string();
+    for cause in error.chain().skip(1).map(ToString::to_string) {
+        if !message.ends_with(&cause) {
+            message = format!("{message}: {cause}");
+        }
+    }
+    eprintln!("error: {message}");
     ExitCode::FAILURE
 }
 

@@ -1,6 +1,6 @@
 //! One derivative against finite differences, and the report of many.
 
-use crate::{Report, outcome};
+use crate::report::{Report, outcome};
 use std::fmt;
 
 /// What a derivative is taken for.

@@ -1,9 +1,10 @@
 //! The finite-difference check of a network, or of any function.
 
 use crate::differences::{Entry, GradientReport, Judge, Location};
+use crate::report::{assert_ran_and_passed, largest};
 use crate::rounding::{self, Data};
-use crate::{assert_ran_and_passed, largest};
-use mlp::ndarray::{Array2, AsArray, Axis, Ix2};
+use mlp::AsMatrix;
+use mlp::ndarray::{Array2, Axis};
 use mlp::{Backprop, Error, Float, LossFunction, Network, Result, Samples, Targets};
 use mlp_simd::Allowed;
 use rand::{SeedableRng, rngs::ChaCha8Rng};
@@ -77,7 +78,7 @@ impl GradientCheck {
         &self,
         network: &Network<F>,
         loss: impl LossFunction<f64>,
-        inputs: impl AsArray<'a, F, Ix2>,
+        inputs: impl AsMatrix<'a, F>,
         targets: impl Into<Targets<'a, F>>,
     ) -> Result<GradientReport> {
         let problem = Problem::new(self, network, &loss, inputs, targets)?;
@@ -96,7 +97,7 @@ impl GradientCheck {
         &self,
         network: &Network<F>,
         loss: impl LossFunction<f64>,
-        inputs: impl AsArray<'a, F, Ix2>,
+        inputs: impl AsMatrix<'a, F>,
         targets: impl Into<Targets<'a, F>>,
         gradient: &[F],
     ) -> Result<GradientReport> {
@@ -153,11 +154,7 @@ impl GradientCheck {
 }
 
 fn same_length(expected: usize, found: usize) -> Result<()> {
-    if expected == found {
-        Ok(())
-    } else {
-        Err(Error::Shape { what: "the gradient's length", expected, found })
-    }
+    if expected == found { Ok(()) } else { Err(Error::shape("the gradient's length", expected, found)) }
 }
 
 /// The size of what rounding the outputs does to a loss. Near a minimum that is far more than the loss's own rounding.
@@ -187,7 +184,7 @@ impl<'a> Problem<'a> {
         check: &'a GradientCheck,
         network: &Network<F>,
         loss: &'a dyn LossFunction<f64>,
-        inputs: impl AsArray<'b, F, Ix2>,
+        inputs: impl AsMatrix<'b, F>,
         targets: impl Into<Targets<'b, F>>,
     ) -> Result<Self> {
         let (network, inputs) = (network.cast()?, inputs.into().mapv(F::widen));
@@ -265,7 +262,7 @@ impl<'a> Problem<'a> {
 pub fn assert_gradients<'a, F: Float>(
     network: &Network<F>,
     loss: impl LossFunction<f64>,
-    inputs: impl AsArray<'a, F, Ix2>,
+    inputs: impl AsMatrix<'a, F>,
     targets: impl Into<Targets<'a, F>>,
 ) {
     assert_ran_and_passed(GradientCheck::new().network(network, loss, inputs, targets));

@@ -1,7 +1,8 @@
 //! Why a network may not be learning.
 
-use crate::{Report, assert_ran_and_passed, largest, outcome};
-use mlp::ndarray::{ArrayView1, ArrayView2, AsArray, Ix2};
+use crate::report::{Report, assert_ran_and_passed, largest, outcome};
+use mlp::AsMatrix;
+use mlp::ndarray::{ArrayView1, ArrayView2};
 use mlp::{Activation, Backprop, Float, Layer, LossFunction, Network, Result, Targets, optim::norm};
 use std::fmt;
 
@@ -95,7 +96,7 @@ impl fmt::Display for HealthReport {
 pub fn health<'a, F: Float>(
     network: &Network<F>,
     loss: impl LossFunction<F>,
-    inputs: impl AsArray<'a, F, Ix2>,
+    inputs: impl AsMatrix<'a, F>,
     targets: impl Into<Targets<'a, F>>,
 ) -> Result<HealthReport> {
     let (inputs, mut backprop, mut layers) = (inputs.into(), Backprop::new(network), vec![]);
@@ -111,11 +112,7 @@ pub fn health<'a, F: Float>(
             units: values.ncols(),
             dead: count(is_dead),
             saturated: count(is_saturated),
-            unscaled: if index == 0 && network.layers().len() > 1 {
-                count_unscaled(&layer, inputs)
-            } else {
-                0
-            },
+            unscaled: if index == 0 && network.depth() > 1 { count_unscaled(&layer, inputs) } else { 0 },
             weight_norm: norm(&network.parameters()[range.clone()]),
             gradient_norm: norm(&backprop.gradient()[range]),
         });
@@ -162,7 +159,7 @@ fn is_saturated(activation: Activation, values: ArrayView1<'_, f64>) -> bool {
 pub fn assert_healthy<'a, F: Float>(
     network: &Network<F>,
     loss: impl LossFunction<F>,
-    inputs: impl AsArray<'a, F, Ix2>,
+    inputs: impl AsMatrix<'a, F>,
     targets: impl Into<Targets<'a, F>>,
 ) {
     assert_ran_and_passed(health(network, loss, inputs, targets));

@@ -1,7 +1,8 @@
 //! A network that knows nothing must cost exactly what a guess costs.
 
-use crate::{Report, assert_ran_and_passed, largest, outcome};
-use mlp::ndarray::{ArrayView2, AsArray, Ix2};
+use crate::report::{Report, assert_ran_and_passed, largest, outcome};
+use mlp::AsMatrix;
+use mlp::ndarray::ArrayView2;
 use mlp::{Activation, Backprop, Float, Init, Loss, LossFunction, Network, Result, Samples};
 use std::fmt;
 
@@ -66,10 +67,7 @@ impl fmt::Display for Ln2Report {
 ///
 /// # Errors
 /// The inputs are empty or do not fit.
-pub fn ln2_invariant<'a, F: Float>(
-    network: &Network<F>,
-    inputs: impl AsArray<'a, F, Ix2>,
-) -> Result<Ln2Report> {
+pub fn ln2_invariant<'a, F: Float>(network: &Network<F>, inputs: impl AsMatrix<'a, F>) -> Result<Ln2Report> {
     let loss = if ends_in_softmax(network) { Loss::CrossEntropy } else { Loss::BinaryCrossEntropy };
     ln2_invariant_of(network, loss, inputs)
 }
@@ -81,14 +79,14 @@ pub fn ln2_invariant<'a, F: Float>(
 pub fn ln2_invariant_of<'a, F: Float>(
     network: &Network<F>,
     loss: impl LossFunction<F>,
-    inputs: impl AsArray<'a, F, Ix2>,
+    inputs: impl AsMatrix<'a, F>,
 ) -> Result<Ln2Report> {
     let (inputs, outputs) = (inputs.into(), network.outputs());
     let (last, classes) =
         if ends_in_softmax(network) { (Activation::Softmax, outputs) } else { (Activation::Sigmoid, 2) };
     let labels = |rows: usize| (0..rows).map(|row| row % outputs.max(2)).collect::<Vec<_>>();
 
-    let hidden = network.layers().take(network.layers().len() - 1);
+    let hidden = network.layers().take(network.depth() - 1);
     let builder = hidden.fold(Network::builder(network.inputs()), |all, layer| {
         all.layer(layer.biases.len(), layer.activation)
     });
@@ -117,6 +115,6 @@ fn ends_in_softmax<F: Float>(network: &Network<F>) -> bool {
 /// # Panics
 /// The check fails or cannot run.
 #[track_caller]
-pub fn assert_ln2_invariant<'a, F: Float>(network: &Network<F>, inputs: impl AsArray<'a, F, Ix2>) {
+pub fn assert_ln2_invariant<'a, F: Float>(network: &Network<F>, inputs: impl AsMatrix<'a, F>) {
     assert_ran_and_passed(ln2_invariant(network, inputs));
 }

@@ -1,7 +1,8 @@
 //! Hidden units have no order: moved together with their weights, they give the same outputs.
 
-use crate::{Report, assert_ran_and_passed, largest, outcome};
-use mlp::ndarray::{AsArray, Axis, Ix2};
+use crate::report::{Report, assert_ran_and_passed, largest, outcome};
+use mlp::AsMatrix;
+use mlp::ndarray::Axis;
 use mlp::{Error, Float, Network, Result};
 use rand::{SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 use std::fmt;
@@ -40,10 +41,7 @@ impl fmt::Display for SymmetryReport {
 ///
 /// # Errors
 /// No hidden layer has two units, or the inputs are empty or do not fit.
-pub fn symmetry<'a, F: Float>(
-    network: &Network<F>,
-    inputs: impl AsArray<'a, F, Ix2>,
-) -> Result<SymmetryReport> {
+pub fn symmetry<'a, F: Float>(network: &Network<F>, inputs: impl AsMatrix<'a, F>) -> Result<SymmetryReport> {
     let (inputs, mut random, mut reports) = (inputs.into(), ChaCha8Rng::seed_from_u64(0), vec![]);
     let widths: Vec<usize> = network.layers().map(|layer| layer.biases.len()).collect();
     for (layer, &width) in widths[..widths.len() - 1].iter().enumerate().filter(|(_, width)| **width > 1) {
@@ -55,8 +53,7 @@ pub fn symmetry<'a, F: Float>(
         }
     }
     let worst = reports.iter().max_by(|a, b| a.largest_difference.total_cmp(&b.largest_difference));
-    let worst =
-        worst.ok_or(Error::Empty { what: "the symmetry check", needs: "hidden layer of two units" })?;
+    let worst = worst.ok_or(Error::empty("the symmetry check", "hidden layer of two units"))?;
     Ok(SymmetryReport { rearrangements: reports.len(), ..*worst })
 }
 
@@ -65,9 +62,9 @@ pub fn symmetry<'a, F: Float>(
 /// # Errors
 /// The layer is not a hidden one, or `order` does not name each of its units once.
 pub fn permute_units<F: Float>(network: &Network<F>, layer: usize, order: &[usize]) -> Result<Network<F>> {
-    let hidden = network.layers().len() - 1;
+    let hidden = network.depth() - 1;
     if layer >= hidden {
-        return Err(Error::Index { what: "the hidden layer", count: hidden, found: layer });
+        return Err(Error::index("the hidden layer", hidden, layer));
     }
     let (incoming, outgoing, mut sorted) = (network.layer(layer)?, network.layer(layer + 1)?, order.to_vec());
     sorted.sort();
@@ -88,18 +85,14 @@ pub fn permute_units<F: Float>(network: &Network<F>, layer: usize, order: &[usiz
 pub fn same_outputs<'a, F: Float>(
     network: &Network<F>,
     other: &Network<F>,
-    inputs: impl AsArray<'a, F, Ix2>,
+    inputs: impl AsMatrix<'a, F>,
 ) -> Result<SymmetryReport> {
     let inputs = inputs.into().mapv(F::widen);
     if inputs.is_empty() {
-        return Err(Error::Empty { what: "the data", needs: "row" });
+        return Err(Error::empty("the data", "row"));
     }
     if network.outputs() != other.outputs() {
-        return Err(Error::Shape {
-            what: "the other network's outputs",
-            expected: network.outputs(),
-            found: other.outputs(),
-        });
+        return Err(Error::shape("the other network's outputs", network.outputs(), other.outputs()));
     }
     let (before, after) = (network.cast()?.logits(&inputs)?, other.cast()?.logits(&inputs)?);
     let size = largest(before.iter().copied().chain(network.parameters().iter().map(|value| value.widen())));
@@ -115,6 +108,6 @@ pub fn same_outputs<'a, F: Float>(
 /// # Panics
 /// The check fails or cannot run.
 #[track_caller]
-pub fn assert_symmetry<'a, F: Float>(network: &Network<F>, inputs: impl AsArray<'a, F, Ix2>) {
+pub fn assert_symmetry<'a, F: Float>(network: &Network<F>, inputs: impl AsMatrix<'a, F>) {
     assert_ran_and_passed(symmetry(network, inputs));
 }

@@ -1,6 +1,6 @@
 //! The smallest problem that needs all of backpropagation.
 
-use crate::{Report, assert_ran_and_passed, outcome};
+use crate::report::{Report, assert_ran_and_passed, outcome};
 use mlp::ndarray::array;
 use mlp::{Activation, Error, Float, Loss, Network, Result, Trainer, optim::Adam};
 use std::fmt;

@@ -1,11 +1,24 @@
 //! The activations. Their arithmetic is in `engine/kernels/activation.rs`.
 
+use alloc::format;
+use core::fmt;
 use mlp_simd::{Allowed, OutOfRange};
 
 /// What a layer applies to `z = W x + b`. Any of them may stand in any layer.
 ///
 /// The bounds are in ULP, the distance between neighbouring floats, for `f32` and `f64` on a CPU with fused
 /// multiply-add. Where an exponential falls below the smallest normal number, it may be taken as 0.
+///
+/// It prints as its name, and parses from that in any case, with or without the underscore.
+///
+/// ```
+/// use mlp::Activation;
+///
+/// assert_eq!("ReLU".parse::<Activation>()?, Activation::Relu);
+/// assert_eq!("leaky_relu(0.2)".parse::<Activation>()?, Activation::LeakyRelu(0.2));
+/// assert_eq!("elu".parse::<Activation>()?.to_string(), "elu(1)");
+/// # Ok::<(), mlp::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
 #[non_exhaustive]
@@ -35,11 +48,51 @@ pub enum Activation {
 }
 
 impl Activation {
+    /// One of each kind, with PyTorch's default slope and alpha.
+    pub const ALL: &[Self] = &[
+        Self::Linear,
+        Self::Sigmoid,
+        Self::Tanh,
+        Self::Relu,
+        Self::LeakyRelu(0.01),
+        Self::Softmax,
+        Self::Gelu,
+        Self::Silu,
+        Self::Softplus,
+        Self::Elu(1.0),
+        Self::Sin,
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Linear => "linear",
+            Self::Sigmoid => "sigmoid",
+            Self::Tanh => "tanh",
+            Self::Relu => "relu",
+            Self::LeakyRelu(_) => "leaky_relu",
+            Self::Softmax => "softmax",
+            Self::Gelu => "gelu",
+            Self::Silu => "silu",
+            Self::Softplus => "softplus",
+            Self::Elu(_) => "elu",
+            Self::Sin => "sin",
+        }
+    }
+
     pub(crate) fn validate(self) -> Result<(), OutOfRange> {
         match self {
             Self::LeakyRelu(slope) => Allowed::Finite.check("the slope of LeakyRelu", slope),
             Self::Elu(alpha) => Allowed::Finite.check("the alpha of Elu", alpha),
             _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Display for Activation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::LeakyRelu(number) | Self::Elu(number) => out.pad(&format!("{}({number})", self.name())),
+            _ => out.pad(self.name()),
         }
     }
 }

@@ -18,56 +18,79 @@ pub type Result<T, E = Error> = core::result::Result<T, E>;
 pub enum Error {
     /// A size does not fit.
     #[error("{what} must be {expected}, got {found}")]
+    #[non_exhaustive]
     Shape { what: &'static str, expected: usize, found: usize },
+    /// Rows that should make a matrix differ in length.
+    #[error("each row must have {expected} values, like the first, but row {row} has {found}")]
+    #[non_exhaustive]
+    RowLength { row: usize, expected: usize, found: usize },
     /// An index is past the end.
     #[error("{what} must be below {count}, got {found}")]
+    #[non_exhaustive]
     Index { what: &'static str, count: usize, found: usize },
     /// There is nothing to work on.
     #[error("{what} needs at least one {needs}, got none")]
+    #[non_exhaustive]
     Empty { what: &'static str, needs: &'static str },
     /// A layer has no neurons.
     #[error("the width of layer {layer} must be at least 1, got 0")]
+    #[non_exhaustive]
     ZeroWidth { layer: usize },
     /// The network is past [`MAX_PARAMETERS`](crate::MAX_PARAMETERS).
     #[error(
         "layer {layer}, of {inputs} × {outputs} weights, takes the network past the limit of {limit} parameters"
     )]
+    #[non_exhaustive]
     TooLarge { layer: usize, inputs: usize, outputs: usize, limit: usize },
     /// The system refused the memory.
     #[error("there is not enough memory for {what}, of {bytes} bytes")]
+    #[non_exhaustive]
     Memory { what: &'static str, bytes: u64 },
     /// A setting is out of range.
     #[error("{name} must be {need}, got {found}")]
+    #[non_exhaustive]
     Setting { name: &'static str, need: &'static str, found: f64 },
     /// An entry of the data is not finite, or is out of range.
     #[error("{what} must be {need}, but row {row}, column {column} is {found}")]
+    #[non_exhaustive]
     Value { what: &'static str, need: &'static str, row: usize, column: usize, found: f64 },
     /// A row of targets is not a probability distribution.
     #[error("each row of targets must sum to 1 under CrossEntropy, but row {row} sums to {found}")]
+    #[non_exhaustive]
     TargetSum { row: usize, found: f64 },
     /// A class index has no output.
     #[error("class indices must be below {classes}, but row {row} has {found}")]
+    #[non_exhaustive]
     Class { row: usize, classes: usize, found: usize },
     /// A label is not among the class names that were given.
     #[error("labels must be among the class names, but row {row} has {found:?}")]
+    #[non_exhaustive]
     UnknownClass { row: usize, found: String },
+    /// A text does not name an activation.
+    #[error("an activation must be one of {known}, got {found:?}")]
+    #[non_exhaustive]
+    UnknownActivation { known: String, found: String },
     /// A cross-entropy does not match the last layer.
     #[error("{loss:?} needs a last layer of {need}, got {found:?} with {outputs} output(s)")]
+    #[non_exhaustive]
     LossPairing { loss: Loss, need: &'static str, found: Activation, outputs: usize },
     /// A weight or bias is NaN or infinite.
     #[error("parameters must be finite, but the {place} is {found}")]
+    #[non_exhaustive]
     NonFiniteParameter { place: Place, found: f64 },
     /// Finite inputs and parameters gave a result that is not.
     #[error(
         "{what} is not finite, although the data and the parameters are; scale the data down, or lower the learning rate"
     )]
+    #[non_exhaustive]
     Overflow { what: &'static str },
     /// Training blew up. The network and the schedule were set back to an earlier point, and the optimizer was reset.
     #[error("training diverged in epoch {epoch}; try a learning rate below {rate}, or scale the data")]
+    #[non_exhaustive]
     Diverged { epoch: u64, rate: f64 },
     /// The fault is in the validation set.
     #[error("in the validation set, {0}")]
-    Validation(Box<Error>),
+    Validation(#[source] Box<Error>),
     /// A call lacks something that it builds on.
     #[error("{0}")]
     Usage(&'static str),
@@ -86,7 +109,42 @@ pub enum Error {
     /// A file could not be read or written.
     #[cfg(feature = "std")]
     #[error("cannot {action} {}: {cause}", path.display())]
-    Io { action: &'static str, path: std::path::PathBuf, cause: std::io::Error },
+    #[non_exhaustive]
+    Io {
+        action: &'static str,
+        path: std::path::PathBuf,
+        #[source]
+        cause: std::io::Error,
+    },
+}
+
+/// Variants may gain fields, so other crates make them through these.
+impl Error {
+    /// An [`Error::Shape`].
+    pub fn shape(what: &'static str, expected: usize, found: usize) -> Self {
+        Self::Shape { what, expected, found }
+    }
+
+    /// An [`Error::Index`].
+    pub fn index(what: &'static str, count: usize, found: usize) -> Self {
+        Self::Index { what, count, found }
+    }
+
+    /// An [`Error::Empty`].
+    pub fn empty(what: &'static str, needs: &'static str) -> Self {
+        Self::Empty { what, needs }
+    }
+
+    /// An [`Error::Memory`].
+    pub fn memory(what: &'static str, bytes: u64) -> Self {
+        Self::Memory { what, bytes }
+    }
+
+    /// An [`Error::Io`].
+    #[cfg(feature = "std")]
+    pub fn io(action: &'static str, path: &std::path::Path, cause: std::io::Error) -> Self {
+        Self::Io { action, path: path.into(), cause }
+    }
 }
 
 impl From<OutOfRange> for Error {

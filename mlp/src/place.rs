@@ -4,6 +4,7 @@ use core::fmt;
 
 /// Where a parameter sits. All count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Place {
     /// Its layer.
     pub layer: usize,

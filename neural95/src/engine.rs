@@ -154,7 +154,7 @@ impl Engine {
         let mut weight = |_| (2.0 * random.random::<f32>() - 1.0) * 0.1_f32.next_down();
         let mut layer = |count: usize| -> Result<Layer> {
             let mut weights = Vec::new();
-            let refused = mlp::Error::Memory { what: "the weights", bytes: 4 * count as u64 };
+            let refused = mlp::Error::memory("the weights", 4 * count as u64);
             weights.try_reserve_exact(count).map_err(|_| refused)?;
             weights.extend((0..count).map(&mut weight));
             Ok(Layer { weights })

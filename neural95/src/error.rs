@@ -12,15 +12,19 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// A setting is out of range.
     #[error("{name} must be {need}, got {found}")]
+    #[non_exhaustive]
     Setting { name: &'static str, need: &'static str, found: f64 },
     /// An image or an answer has the wrong length.
     #[error("{what} must have {expected} values, got {found}")]
+    #[non_exhaustive]
     Length { what: &'static str, expected: usize, found: usize },
     /// A value is not an intensity.
     #[error("{what} must lie from 0 to 1, but value {index} is {found}")]
+    #[non_exhaustive]
     Intensity { what: &'static str, index: usize, found: f32 },
     /// ASCII art cannot be read. Lines count from 1.
     #[error("line {line} of the drawing: {cause}")]
+    #[non_exhaustive]
     Art { line: usize, cause: String },
     /// The bytes are not a .NFS file as this crate understands them.
     #[error("not a .NFS symbol set: {0}")]

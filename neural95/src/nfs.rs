@@ -69,7 +69,7 @@ pub fn read(path: impl AsRef<Path>, geometry: Option<Geometry>) -> Result<Symbol
     let (path, mut bytes) = (path.as_ref(), vec![]);
     let read =
         std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
-    read.map_err(|cause| mlp::Error::Io { action: "read", path: path.into(), cause })?;
+    read.map_err(|cause| mlp::Error::io("read", path, cause))?;
     decode(&bytes, geometry.or(Geometry::from_name(path)))
 }
 

@@ -2,14 +2,14 @@
 
 use crate::architecture::Output;
 use crate::backprop::gradient::{Backprop, Kept, in_rows};
-use crate::data::{Matrix, check_finite};
+use crate::data::{AsMatrix, Matrix, check_finite};
 use crate::engine::{Gradients, Pass, Plan, Results, engine};
 use crate::error::{Error, Result, below, same_size};
 use crate::float::Float;
 use crate::memory;
 use crate::network::Network;
 use mlp_simd::scan;
-use ndarray::{Array2, ArrayView2, AsArray, Ix2};
+use ndarray::{Array2, ArrayView2};
 
 const NO_FORWARD: Error = Error::Usage("call forward first: loss_and_gradient keeps no activations");
 
@@ -21,7 +21,7 @@ impl<F: Float> Backprop<F> {
     pub fn forward<'a>(
         &mut self,
         network: &Network<F>,
-        inputs: impl AsArray<'a, F, Ix2>,
+        inputs: impl AsMatrix<'a, F>,
     ) -> Result<ArrayView2<'_, F>> {
         self.keep_forward(network, inputs.into(), Output::Activated)
     }
@@ -33,7 +33,7 @@ impl<F: Float> Backprop<F> {
     pub fn forward_logits<'a>(
         &mut self,
         network: &Network<F>,
-        inputs: impl AsArray<'a, F, Ix2>,
+        inputs: impl AsMatrix<'a, F>,
     ) -> Result<ArrayView2<'_, F>> {
         self.keep_forward(network, inputs.into(), Output::Logits)
     }
@@ -81,7 +81,7 @@ impl<F: Float> Backprop<F> {
     pub fn backward<'a>(
         &mut self,
         network: &Network<F>,
-        output_gradient: impl AsArray<'a, F, Ix2>,
+        output_gradient: impl AsMatrix<'a, F>,
     ) -> Result<()> {
         let kept = self.kept.ok_or(NO_FORWARD)?;
         self.check_use_with(network)?;

@@ -2,7 +2,7 @@
 
 use crate::architecture::Output;
 use crate::backprop::masks::Masks;
-use crate::data::{Batch, Samples, Targets};
+use crate::data::{AsMatrix, Batch, Samples, Targets};
 use crate::engine::{Descent, Dropout, Gradients, Pass, Plan, Results, Workspace, Write, engine};
 use crate::error::{Error, Result};
 use crate::float::Float;
@@ -11,7 +11,7 @@ use crate::network::Network;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use mlp_simd::{Aligned, Allowed};
-use ndarray::{ArrayView2, AsArray, Ix2};
+use ndarray::ArrayView2;
 
 /// The gradient of a network, and the memory to compute it. It does not borrow the network, and serves any other
 /// of the same shape. After the first batch of a size it allocates nothing.
@@ -138,7 +138,7 @@ impl<F: Float> Backprop<F> {
         &mut self,
         network: &Network<F>,
         loss: impl LossFunction<F>,
-        inputs: impl AsArray<'a, F, Ix2>,
+        inputs: impl AsMatrix<'a, F>,
         targets: impl Into<Targets<'a, F>>,
     ) -> Result<F> {
         self.loss_and_gradient_of(network, loss, Samples::new(inputs, targets))

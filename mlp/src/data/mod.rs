@@ -2,6 +2,8 @@
 
 mod batch;
 mod checks;
+mod labels;
+mod matrix;
 mod samples;
 mod targets;
 mod views;
@@ -9,6 +11,8 @@ mod weights;
 
 pub use batch::{Batch, check_loss};
 pub use checks::{check_finite, check_probabilities, check_sample_weights};
+pub use labels::{LabelData, LabelList, Labels};
+pub use matrix::{AsMatrix, from_rows};
 pub use samples::Samples;
 pub use targets::{TargetData, Targets};
 pub use views::{Matrix, Rows, View};

@@ -1,5 +1,6 @@
 //! Training data as the user gives it.
 
+use crate::data::matrix::AsMatrix;
 use crate::data::targets::{TargetData, Targets};
 use crate::data::views::View;
 use crate::float::Float;
@@ -16,7 +17,7 @@ pub struct Samples<'a, F> {
 
 impl<'a, F: Float> Samples<'a, F> {
     /// One sample in each row of `inputs`, which may have any strides.
-    pub fn new(inputs: impl AsArray<'a, F, Ix2>, targets: impl Into<Targets<'a, F>>) -> Self {
+    pub fn new(inputs: impl AsMatrix<'a, F>, targets: impl Into<Targets<'a, F>>) -> Self {
         Self { inputs: inputs.into(), targets: targets.into().0, weights: None, rows: None }
     }
 

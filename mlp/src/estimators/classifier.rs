@@ -1,18 +1,20 @@
 //! Classes from rows.
 
-use super::fit::{Fit, Task};
-use super::labels::{Classes, Kind, Labels};
-use super::{Ensemble, ensemble_methods};
 use crate::activation::Activation;
-use crate::data::check_probabilities;
+use crate::data::{AsMatrix, LabelData, LabelList, Labels, check_probabilities};
 use crate::error::{Error, Result, same_size};
+use crate::estimators::classes::Classes;
+use crate::estimators::ensemble::Ensemble;
+use crate::estimators::fit::Fit;
+use crate::estimators::members::Task;
 use crate::float::Float;
 use crate::loss::Loss;
 use crate::metrics;
-use alloc::collections::BTreeSet;
+use crate::network::Network;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
 use alloc::vec::Vec;
-use ndarray::{Array2, ArrayView2, AsArray, Axis, Ix2};
+use ndarray::{Array2, ArrayView2, Axis};
 
 /// The most classes that a classifier may have. More are nearly always a regression or an identifier.
 const MAX_CLASSES: usize = 10_000;
@@ -40,13 +42,13 @@ pub struct Classifier<F: Float> {
 impl<F: Float> Fit<'_, F, Classifier<F>> {
     /// A weight for each class, in the order of [`Classifier::classes`]. Not for multi-label data.
     pub fn class_weights(mut self, weights: &[f64]) -> Self {
-        self.class_weights = weights.into();
+        self.settings.class_weights = weights.into();
         self
     }
 
     /// Names the classes, or the label columns, in their order. Integer labels are then indices into these names.
     pub fn class_names(mut self, names: &[impl AsRef<str>]) -> Self {
-        self.class_names = Some(names.iter().map(|name| name.as_ref().into()).collect());
+        self.settings.class_names = Some(names.iter().map(|name| name.as_ref().into()).collect());
         self
     }
 
@@ -56,47 +58,66 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
     /// There are fewer than 2 classes or more than 10,000, the shapes differ, a value is not finite, or a setting is
     /// out of range.
     pub fn fit<'b>(
-        mut self,
-        inputs: impl AsArray<'b, F, Ix2>,
+        self,
+        inputs: impl AsMatrix<'b, F>,
         labels: impl Into<Labels<'b, F>>,
     ) -> Result<Classifier<F>> {
-        let (inputs, Labels(labels)) = (inputs.into(), labels.into());
-        let classes = match (self.class_names.take(), &labels) {
-            (Some(names), _) => Classes::named(names),
-            (None, Kind::Integers(_)) => Classes::of_integers(labels.classes()).expect("they are integers"),
-            (None, _) => Classes::named(labels.classes()),
+        let inputs = inputs.into();
+        let Labels(labels) = labels.into();
+        let classes = match &self.settings.class_names {
+            Some(names) => Classes::named(names.clone()),
+            None => Classes::found_in(&labels),
         };
         let outputs = classes.names.len();
         if outputs > MAX_CLASSES || BTreeSet::from_iter(&classes.names).len() < outputs {
             return Err(Error::Usage("a classifier can have at most 10,000 classes, each with its own name"));
         }
 
-        let indices = labels.indices(&classes)?;
-        let (targets, last) = match labels {
-            Kind::Several(matrix) => {
+        let ensemble = match &labels {
+            LabelData::OnePerRow(list) => self.fit_classes(inputs, &classes.indices(list)?, outputs)?,
+            LabelData::Several(matrix) => {
                 same_size("the number of class names", matrix.ncols(), outputs)?;
-                check_probabilities("the labels", &matrix)?;
-                self.loss = Loss::BinaryCrossEntropy;
-                (crate::Targets::from(matrix), Activation::Sigmoid)
+                self.fit_labels(inputs, matrix.view())?
             }
-            _ => ((&indices).into(), Activation::Softmax),
         };
-        let rows = self.rows(inputs, targets.0.rows(), &indices)?;
-        if !indices.is_empty() && rows.iter().all(|&row| indices[row] == indices[rows[0]]) {
+        Ok(Classifier { ensemble, classes })
+    }
+
+    /// For one class in each row.
+    fn fit_classes(
+        &self,
+        inputs: ArrayView2<'_, F>,
+        classes: &[usize],
+        outputs: usize,
+    ) -> Result<Ensemble<F>> {
+        let rows = self.rows_that_count(inputs, classes.len(), classes)?;
+        if rows.iter().all(|&row| classes[row] == classes[rows[0]]) {
             return Err(Error::Usage("a classifier needs rows of at least two classes, but all have one"));
         }
-        let task = Task { inputs: inputs.view(), targets, outputs, last, classes: &indices, rows };
-        Ok(Classifier { ensemble: self.train(task)?, classes })
+        self.train(Task {
+            inputs,
+            targets: classes.into(),
+            outputs,
+            last_activation: Activation::Softmax,
+            loss: Loss::CrossEntropy,
+            classes,
+            rows,
+        })
     }
-}
 
-/// Whether each prediction is the truth.
-fn same_rows<T: PartialEq>(predicted: Vec<T>, truth: impl ExactSizeIterator<Item = T>) -> Result<Vec<bool>> {
-    same_size("the labels' number of rows, like the inputs',", predicted.len(), truth.len())?;
-    if predicted.is_empty() {
-        return Err(Error::Empty { what: "a score", needs: "prediction" });
+    /// For any number of labels in each row.
+    fn fit_labels(&self, inputs: ArrayView2<'_, F>, labels: ArrayView2<'_, F>) -> Result<Ensemble<F>> {
+        check_probabilities("the labels", &labels)?;
+        self.train(Task {
+            inputs,
+            targets: labels.view().into(),
+            outputs: labels.ncols(),
+            last_activation: Activation::Sigmoid,
+            loss: Loss::BinaryCrossEntropy,
+            classes: &[],
+            rows: self.rows_that_count(inputs, labels.nrows(), &[])?,
+        })
     }
-    Ok(predicted.into_iter().zip(truth).map(|(predicted, truth)| predicted == truth).collect())
 }
 
 /// The share of all labels that are right.
@@ -112,13 +133,13 @@ impl<F: Float> Classifier<F> {
     ///
     /// # Errors
     /// As [`Fit::fit`].
-    pub fn fit<'a>(inputs: impl AsArray<'a, F, Ix2>, labels: impl Into<Labels<'a, F>>) -> Result<Self> {
+    pub fn fit<'a>(inputs: impl AsMatrix<'a, F>, labels: impl Into<Labels<'a, F>>) -> Result<Self> {
         Self::builder().fit(inputs, labels)
     }
 
     /// Settings to change before fitting.
     pub fn builder<'a>() -> Fit<'a, F, Self> {
-        Fit::new(Loss::CrossEntropy)
+        Fit::new()
     }
 
     /// The name of each class or label.
@@ -135,7 +156,7 @@ impl<F: Float> Classifier<F> {
     ///
     /// # Errors
     /// The number of columns is wrong, or an input is not finite.
-    pub fn probabilities<'a>(&self, inputs: impl AsArray<'a, F, Ix2>) -> Result<Array2<F>> {
+    pub fn probabilities<'a>(&self, inputs: impl AsMatrix<'a, F>) -> Result<Array2<F>> {
         self.ensemble.predict(inputs.into())
     }
 
@@ -144,7 +165,7 @@ impl<F: Float> Classifier<F> {
     ///
     /// # Errors
     /// As [`predict_integers`](Self::predict_integers), which serves labels below 0.
-    pub fn predict<'a>(&self, inputs: impl AsArray<'a, F, Ix2>) -> Result<Vec<usize>> {
+    pub fn predict<'a>(&self, inputs: impl AsMatrix<'a, F>) -> Result<Vec<usize>> {
         self.predict_integers(inputs)
     }
 
@@ -160,7 +181,7 @@ impl<F: Float> Classifier<F> {
     /// As [`predict_names`](Self::predict_names), or one of the model's labels does not fit the type.
     pub fn predict_integers<'a, T: TryFrom<i128> + Copy>(
         &self,
-        inputs: impl AsArray<'a, F, Ix2>,
+        inputs: impl AsMatrix<'a, F>,
     ) -> Result<Vec<T>> {
         let convert = |class| {
             T::try_from(self.classes.integer(class)).map_err(|_| {
@@ -175,7 +196,7 @@ impl<F: Float> Classifier<F> {
     ///
     /// # Errors
     /// As [`probabilities`](Self::probabilities), or the model is multi-label.
-    pub fn predict_names<'a>(&self, inputs: impl AsArray<'a, F, Ix2>) -> Result<Vec<&str>> {
+    pub fn predict_names<'a>(&self, inputs: impl AsMatrix<'a, F>) -> Result<Vec<&str>> {
         let indices = self.predict_indices(inputs.into())?;
         Ok(indices.into_iter().map(|class| self.classes()[class].as_str()).collect())
     }
@@ -193,7 +214,7 @@ impl<F: Float> Classifier<F> {
     ///
     /// # Errors
     /// As [`probabilities`](Self::probabilities).
-    pub fn predict_labels<'a>(&self, inputs: impl AsArray<'a, F, Ix2>) -> Result<Array2<bool>> {
+    pub fn predict_labels<'a>(&self, inputs: impl AsMatrix<'a, F>) -> Result<Array2<bool>> {
         Ok(self.probabilities(inputs)?.mapv(|probability| probability > F::of(0.5)))
     }
 
@@ -202,22 +223,38 @@ impl<F: Float> Classifier<F> {
     ///
     /// # Errors
     /// As [`probabilities`](Self::probabilities), or the labels do not fit.
-    pub fn score<'a>(
-        &self,
-        inputs: impl AsArray<'a, F, Ix2>,
-        labels: impl Into<Labels<'a, F>>,
-    ) -> Result<f64> {
-        let (inputs, Labels(labels)) = (inputs.into(), labels.into());
-        let right: Vec<bool> = match labels {
-            Kind::Several(matrix) if self.is_multi_label() => {
-                return share_of_labels(&self.probabilities(inputs)?, matrix);
+    pub fn score<'a>(&self, inputs: impl AsMatrix<'a, F>, labels: impl Into<Labels<'a, F>>) -> Result<f64> {
+        match labels.into().0 {
+            LabelData::Several(matrix) if self.is_multi_label() => {
+                share_of_labels(&self.probabilities(inputs)?, matrix.view())
             }
-            Kind::Several(matrix) => return metrics::accuracy(&self.probabilities(inputs)?, matrix),
-            Kind::Integers(truth) => same_rows(self.predict_integers(inputs)?, truth.into_iter())?,
-            Kind::Names(truth) => same_rows(self.predict_names(inputs)?, truth.into_iter())?,
-        };
-        Ok(right.iter().filter(|right| **right).count() as f64 / right.len() as f64)
+            LabelData::Several(matrix) => metrics::accuracy(&self.probabilities(inputs)?, matrix.view()),
+            LabelData::OnePerRow(truth @ LabelList::Integers(_)) => {
+                metrics::accuracy(LabelList::Integers(self.predict_integers(inputs)?), truth)
+            }
+            LabelData::OnePerRow(truth @ LabelList::Names(_)) => {
+                metrics::accuracy(LabelList::Names(self.predict_names(inputs)?), truth)
+            }
+        }
     }
 
-    ensemble_methods!();
+    /// The number of input columns.
+    pub fn inputs(&self) -> usize {
+        self.ensemble.scaler.centres.len()
+    }
+
+    /// The networks whose outputs are averaged. They take scaled inputs.
+    pub fn members(&self) -> &[Network<F>] {
+        &self.ensemble.members
+    }
+
+    /// Text of your own, such as a fitted column encoder, which is saved and loaded with the model.
+    pub fn entries(&self) -> &BTreeMap<String, String> {
+        &self.ensemble.entries
+    }
+
+    /// The same, to change.
+    pub fn entries_mut(&mut self) -> &mut BTreeMap<String, String> {
+        &mut self.ensemble.entries
+    }
 }

@@ -1,14 +1,19 @@
 //! Numbers from rows.
 
-use super::fit::{Fit, Task};
-use super::{Ensemble, ensemble_methods, scaler::Role, scaler::Scaler};
 use crate::activation::Activation;
-use crate::data::{TargetData, Targets, check_finite};
+use crate::data::{AsMatrix, TargetData, Targets, check_finite};
 use crate::error::{Error, Result};
+use crate::estimators::ensemble::Ensemble;
+use crate::estimators::fit::Fit;
+use crate::estimators::members::Task;
+use crate::estimators::scaler::{Role, Scaler};
 use crate::float::Float;
 use crate::loss::Loss;
 use crate::metrics;
-use ndarray::{Array2, AsArray, Ix2};
+use crate::network::Network;
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use ndarray::Array2;
 
 /// A fitted regressor of one target or many. It holds the scaling of its inputs and of its targets.
 ///
@@ -28,7 +33,7 @@ pub struct Regressor<F: Float> {
 impl<F: Float> Fit<'_, F, Regressor<F>> {
     /// The loss on the standardised targets; the mean squared error by default.
     pub fn loss(mut self, loss: Loss) -> Self {
-        self.loss = loss;
+        self.settings.loss = loss;
         self
     }
 
@@ -38,21 +43,23 @@ impl<F: Float> Fit<'_, F, Regressor<F>> {
     /// There is no row, the shapes differ, a value is not finite, or a setting is out of range.
     pub fn fit<'b>(
         self,
-        inputs: impl AsArray<'b, F, Ix2>,
+        inputs: impl AsMatrix<'b, F>,
         targets: impl Into<Targets<'b, F>>,
     ) -> Result<Regressor<F>> {
-        let (inputs, TargetData::Values(truth)) = (inputs.into(), targets.into().0) else {
+        let inputs = inputs.into();
+        let TargetData::Values(truth) = targets.into().0 else {
             return Err(Error::Usage("a regressor's targets must be floats, not class indices"));
         };
-        let (rows, outputs) = (self.rows(inputs, truth.view.nrows(), &[])?, truth.view.ncols());
+        let rows = self.rows_that_count(inputs, truth.view.nrows(), &[])?;
         check_finite("the targets", &truth)?;
         let targets = Scaler::fit(truth.view, &rows, Role::Targets);
         let scaled = targets.scale(truth.view)?;
         let task = Task {
             inputs: inputs.view(),
             targets: (&scaled).into(),
-            outputs,
-            last: Activation::Linear,
+            outputs: truth.view.ncols(),
+            last_activation: Activation::Linear,
+            loss: self.settings.loss,
             classes: &[],
             rows,
         };
@@ -65,13 +72,13 @@ impl<F: Float> Regressor<F> {
     ///
     /// # Errors
     /// As [`Fit::fit`].
-    pub fn fit<'a>(inputs: impl AsArray<'a, F, Ix2>, targets: impl Into<Targets<'a, F>>) -> Result<Self> {
+    pub fn fit<'a>(inputs: impl AsMatrix<'a, F>, targets: impl Into<Targets<'a, F>>) -> Result<Self> {
         Self::builder().fit(inputs, targets)
     }
 
     /// Settings to change before fitting.
     pub fn builder<'a>() -> Fit<'a, F, Self> {
-        Fit::new(Loss::MeanSquaredError)
+        Fit::new()
     }
 
     /// The number of targets.
@@ -83,7 +90,7 @@ impl<F: Float> Regressor<F> {
     ///
     /// # Errors
     /// The number of columns is wrong, or an input is not finite.
-    pub fn predict<'a>(&self, inputs: impl AsArray<'a, F, Ix2>) -> Result<Array2<F>> {
+    pub fn predict<'a>(&self, inputs: impl AsMatrix<'a, F>) -> Result<Array2<F>> {
         let mut outputs = self.ensemble.predict(inputs.into())?;
         self.targets.unscale(&mut outputs);
         if outputs.iter().all(|output| output.is_finite()) {
@@ -97,13 +104,27 @@ impl<F: Float> Regressor<F> {
     ///
     /// # Errors
     /// As [`predict`](Self::predict), or the targets do not fit.
-    pub fn score<'a>(
-        &self,
-        inputs: impl AsArray<'a, F, Ix2>,
-        targets: impl Into<Targets<'a, F>>,
-    ) -> Result<f64> {
+    pub fn score<'a>(&self, inputs: impl AsMatrix<'a, F>, targets: impl Into<Targets<'a, F>>) -> Result<f64> {
         metrics::r2(&self.predict(inputs)?, targets.into())
     }
 
-    ensemble_methods!();
+    /// The number of input columns.
+    pub fn inputs(&self) -> usize {
+        self.ensemble.scaler.centres.len()
+    }
+
+    /// The networks whose outputs are averaged. They take scaled inputs.
+    pub fn members(&self) -> &[Network<F>] {
+        &self.ensemble.members
+    }
+
+    /// Text of your own, such as a fitted column encoder, which is saved and loaded with the model.
+    pub fn entries(&self) -> &BTreeMap<String, String> {
+        &self.ensemble.entries
+    }
+
+    /// The same, to change.
+    pub fn entries_mut(&mut self) -> &mut BTreeMap<String, String> {
+        &mut self.ensemble.entries
+    }
 }

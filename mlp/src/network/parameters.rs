@@ -3,7 +3,7 @@
 use crate::activation::Activation;
 use crate::architecture::Architecture;
 use crate::engine::Plan;
-use crate::error::{Error, Result, below, same_size};
+use crate::error::{Error, Result, same_size};
 use crate::float::Float;
 use crate::memory;
 use crate::place::Place;
@@ -128,16 +128,33 @@ impl<F: Float> Network<F> {
         })
     }
 
+    /// The same, to change.
+    pub fn layers_mut(&mut self) -> impl ExactSizeIterator<Item = LayerMut<'_, F>> {
+        let mut rest = &mut self.padded[..];
+        self.plan.architecture.layers.iter().map(move |dense| {
+            let mut take = |count| rest.split_off_mut(..count).expect("the layers follow each other");
+            let weights = take(dense.weights().len());
+            let biases = take(dense.biases().len());
+            LayerMut {
+                weights: ArrayViewMut2::from_shape((dense.outputs, dense.inputs), weights)
+                    .expect("the range has this shape"),
+                biases: biases.into(),
+            }
+        })
+    }
+
+    /// The number of layers.
+    pub fn depth(&self) -> usize {
+        self.architecture().layers.len()
+    }
+
     /// One layer, counted from 0.
     ///
     /// # Errors
     /// There is no such layer.
     pub fn layer(&self, index: usize) -> Result<Layer<'_, F>> {
-        self.layers().nth(index).ok_or(Error::Index {
-            what: "the layer",
-            count: self.architecture().layers.len(),
-            found: index,
-        })
+        let missing = Error::index("the layer", self.depth(), index);
+        self.layers().nth(index).ok_or(missing)
     }
 
     /// One layer, to change.
@@ -145,13 +162,8 @@ impl<F: Float> Network<F> {
     /// # Errors
     /// There is no such layer.
     pub fn layer_mut(&mut self, index: usize) -> Result<LayerMut<'_, F>> {
-        below("the layer", self.architecture().layers.len(), index)?;
-        let dense = self.architecture().layers[index];
-        let (weights, biases) =
-            self.padded[dense.start..dense.biases().end].split_at_mut(dense.weights().len());
-        let weights =
-            ArrayViewMut2::from_shape((dense.outputs, dense.inputs), weights).expect("it has this shape");
-        Ok(LayerMut { weights, biases: biases.into() })
+        let missing = Error::index("the layer", self.depth(), index);
+        self.layers_mut().nth(index).ok_or(missing)
     }
 
     /// The L2 penalty `(lambda / 2) Σ w²`, over weights and never biases.

@@ -1,14 +1,14 @@
 //! Prediction from the weights as they are.
 
 use crate::architecture::Output;
-use crate::data::{Matrix, check_finite};
+use crate::data::{AsMatrix, Matrix, check_finite};
 use crate::engine::{Pass, Workspace, engine};
 use crate::error::{Result, same_size};
 use crate::float::Float;
 use crate::memory;
 use crate::network::parameters::Network;
 use alloc::vec::Vec;
-use ndarray::{Array2, ArrayView2, ArrayViewMut2, AsArray, Ix2};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 
 /// Working memory for [`Network::predict_one`] and [`Network::predict_into`]. It fits any network, and
 /// allocates only when it has to grow.
@@ -40,7 +40,7 @@ impl<F: Float> Network<F> {
     ///
     /// # Errors
     /// The number of columns is wrong, or an input, a parameter or a result is not finite.
-    pub fn predict<'a>(&self, inputs: impl AsArray<'a, F, Ix2>) -> Result<Array2<F>> {
+    pub fn predict<'a>(&self, inputs: impl AsMatrix<'a, F>) -> Result<Array2<F>> {
         self.predict_all(inputs.into(), Output::Activated, &mut Workspace::default())
     }
 
@@ -48,7 +48,7 @@ impl<F: Float> Network<F> {
     ///
     /// # Errors
     /// As [`predict`](Self::predict).
-    pub fn logits<'a>(&self, inputs: impl AsArray<'a, F, Ix2>) -> Result<Array2<F>> {
+    pub fn logits<'a>(&self, inputs: impl AsMatrix<'a, F>) -> Result<Array2<F>> {
         self.predict_all(inputs.into(), Output::Logits, &mut Workspace::default())
     }
 
@@ -59,7 +59,7 @@ impl<F: Float> Network<F> {
     /// As [`predict`](Self::predict), or `outputs` has the wrong shape.
     pub fn predict_into<'a, 'b>(
         &self,
-        inputs: impl AsArray<'a, F, Ix2>,
+        inputs: impl AsMatrix<'a, F>,
         outputs: impl Into<ArrayViewMut2<'b, F>>,
         scratch: &mut Scratch<F>,
     ) -> Result<()> {

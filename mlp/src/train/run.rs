@@ -1,6 +1,6 @@
 //! What belongs to one call of `fit`, and the checks before it starts.
 
-use crate::data::{Batch, Samples, Targets};
+use crate::data::{AsMatrix, Batch, Samples, Targets};
 use crate::error::{Error, Result};
 use crate::float::Float;
 use crate::loss::LossFunction;
@@ -14,7 +14,6 @@ use crate::train::trainer::Trainer;
 use crate::train::update::Call;
 use alloc::boxed::Box;
 use mlp_optim::UserError;
-use ndarray::{AsArray, Ix2};
 
 impl<F: Float> Trainer<F> {
     /// Trains for the set number of epochs. [`run`](Self::run) adds weights, a validation set and observers.
@@ -24,7 +23,7 @@ impl<F: Float> Trainer<F> {
     pub fn fit<'a>(
         &mut self,
         network: &mut Network<F>,
-        inputs: impl AsArray<'a, F, Ix2>,
+        inputs: impl AsMatrix<'a, F>,
         targets: impl Into<Targets<'a, F>>,
     ) -> Result<History> {
         self.run(Samples::new(inputs, targets)).fit(network)

@@ -68,11 +68,10 @@ fn views_follow_the_flat_layout<F: Float>() {
         .unwrap();
     assert_eq!(network.layer(0).unwrap().weights[(2, 0)], F::of(4.0));
     assert_eq!(network.weight_ranges(), [0..6, 9..12]);
-    assert_eq!(network.place(4), Some(Place { layer: 0, row: 2, column: Some(0) }));
-    assert_eq!(
-        (network.place(12), network.place(13)),
-        (Some(Place { layer: 1, row: 0, column: None }), None)
-    );
+    let place = |index| network.place(index).map(|Place { layer, row, column, .. }| (layer, row, column));
+    assert_eq!(place(4), Some((0, 2, Some(0))));
+    assert_eq!(place(12), Some((1, 0, None)));
+    assert_eq!(place(13), None);
     network.layer_mut(1).unwrap().biases.fill(F::one());
     assert_eq!(network.parameters()[12], F::one());
     assert_refused(network.layer(2), "the layer must be below 2, got 2");

@@ -1,9 +1,10 @@
 //! What a file says about a network or an estimator, apart from its numbers.
 
 use crate::activation::Activation;
+use crate::architecture;
 use crate::error::Result;
 use crate::float::Float;
-use crate::{architecture, network};
+use crate::network;
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
