@@ -17,6 +17,17 @@ fn one_prediction_allocates_nothing() {
 }
 
 #[test]
+fn nor_does_one_of_a_network_too_thin_for_panels() {
+    let network = mlp::Network::<f32>::builder(50_000).layer(1, mlp::Activation::Tanh).build().unwrap();
+    let input = vec![0.01; 50_000];
+    let expected = network.predict_one(&input, &mut Scratch::new()).unwrap()[0];
+    let mut predictor = network.predictor();
+    let mut found = 0.0;
+    assert_eq!(measure(|| found = predictor.predict(&input).unwrap()[0]).count_total, 0);
+    assert!((found - expected).abs() < 1e-5);
+}
+
+#[test]
 fn a_step_allocates_nothing() {
     let ((x, classes), mut network) = (problem::<f32>(300), classifier::<f32>());
     let (samples, mut trainer) = (Samples::new(&x, &classes), busy_trainer().l2(0.01).clip(Clip::Norm(1.0)));

@@ -12,6 +12,7 @@ macro_rules! in_both_types {
 
 mod accuracy;
 mod allocation;
+mod api;
 mod backprop;
 mod bad_input;
 mod checkpoints;
@@ -21,6 +22,7 @@ mod dropout;
 mod estimators;
 mod files;
 mod front_door;
+mod levels;
 mod limits;
 mod losses;
 mod metrics;
@@ -35,3 +37,4 @@ mod stored;
 mod streams;
 mod support;
 mod training;
+mod user_code;

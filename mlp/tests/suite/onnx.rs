@@ -54,6 +54,7 @@ fn apply(node: &proto::Node, inputs: &[&Value]) -> Value {
 fn assert_runs_as<F: Float>(file: &[u8], x: &Array2<F>, expected: &Array2<F>) -> BTreeMap<String, String> {
     let model = proto::Model::decode(file).unwrap();
     let graph = model.graph.unwrap();
+    assert!(!graph.name.is_empty(), "ONNX requires a name");
     let port = |ports: &[proto::ValueInfo]| {
         let tensor = ports[0].kind.as_ref().unwrap().tensor_type.as_ref().unwrap();
         (tensor.elem_type, tensor.shape.as_ref().unwrap().dim[1].dim_value.unwrap() as usize)

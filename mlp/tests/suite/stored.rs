@@ -43,3 +43,15 @@ fn a_checkpoint_carries_on() {
         &[0.39248952, 0.22165225],
     );
 }
+
+/// The first release would misread an estimator or a checkpoint of today, so it must be told to refuse them.
+#[test]
+fn only_a_network_is_still_written_in_format_1() {
+    let is_of = |format: u32, bytes: Vec<u8>| {
+        String::from_utf8_lossy(&bytes).contains(&format!("format\\\":{format},"))
+    };
+    let network = Network::<f32>::from_bytes(stored!("network")).unwrap();
+    assert!(is_of(1, network.to_bytes().unwrap()));
+    let classifier = Classifier::<f32>::from_bytes(stored!("classifier")).unwrap();
+    assert!(is_of(2, classifier.to_bytes().unwrap()));
+}
