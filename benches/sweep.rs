@@ -30,7 +30,8 @@ fn fit_seconds<F: Float>(mut network: Network<F>, trainer: Trainer<F>, samples: 
 }
 
 fn shapes<F: Float>(training: bool) {
-    let (peak, what) = (peak::<F>(), if training { "fit with Adam" } else { "predict" });
+    let peak = peak::<F>();
+    let what = if training { "fit with Adam" } else { "predict" };
     println!("\n{what}, w-w-w-w, ReLU, {}: ns a sample (share of peak)\n", std::any::type_name::<F>());
     println!("width \\ batch{}", BATCHES.map(|batch| format!("{batch:>13}")).concat());
     for width in WIDTHS {
@@ -60,9 +61,10 @@ fn shapes<F: Float>(training: bool) {
 fn options() {
     use Activation::*;
     const ROWS: usize = 4000;
-    let (x, classes) = (values::<f32>(ROWS, 50), (0..ROWS).map(|row| row % 5).collect::<Vec<_>>());
-    let (plain, net) =
-        (Samples::new(&x, &classes), |hidden| network::<f32>([50, 100, 100, 5], hidden, Softmax));
+    let x = values::<f32>(ROWS, 50);
+    let classes = (0..ROWS).map(|row| row % 5).collect::<Vec<_>>();
+    let plain = Samples::new(&x, &classes);
+    let net = |hidden| network::<f32>([50, 100, 100, 5], hidden, Softmax);
     let trainer = || Trainer::new(Loss::CrossEntropy, Adam::new(1e-4)).batch_size(200);
     let base = fit_seconds(net(Relu), trainer(), plain);
     println!(
@@ -73,7 +75,9 @@ fn options() {
     for hidden in [Linear, LeakyRelu(0.1), Sigmoid, Tanh, Softmax, Gelu, Silu, Softplus, Elu(1.0), Sin] {
         report(&format!("{hidden:?}"), fit_seconds(net(hidden), trainer(), plain));
     }
-    let (weights, wider, by_column) = (vec![0.5; ROWS], values::<f32>(ROWS, 100), values::<f32>(50, ROWS));
+    let weights = vec![0.5; ROWS];
+    let wider = values::<f32>(ROWS, 100);
+    let by_column = values::<f32>(50, ROWS);
     let one_hot = Array2::from_shape_fn((ROWS, 5), |(row, class)| f32::from(classes[row] == class));
     let strided =
         |x: ArrayView2<'_, f32>| fit_seconds(net(Relu), trainer(), Samples::new(x.view(), &classes));
@@ -92,8 +96,10 @@ fn options() {
     report("every other column", strided(wider.slice(s![.., ..;2])));
     report("transposed", strided(by_column.t()));
 
-    let (mut network, mut adam) = (net(Relu), Adam::new(1e-4));
-    let (mut backprop, slopes) = (Backprop::new(&network), values::<f32>(200, 5));
+    let mut network = net(Relu);
+    let mut adam = Adam::new(1e-4);
+    let mut backprop = Backprop::new(&network);
+    let slopes = values::<f32>(200, 5);
     let own_loop = median_seconds(BUDGET, || {
         for x in x.axis_chunks_iter(mlp::ndarray::Axis(0), 200) {
             backprop.forward(&network, x).unwrap();
@@ -110,11 +116,9 @@ fn rows() {
         "rows", "batch 256", "full batch", "predict"
     );
     for rows in [1000, 10_000, 100_000, 1_000_000] {
-        let (x, y, net) = (
-            values::<f32>(rows, 32),
-            values::<f32>(rows, 1),
-            network([32, 64, 64, 1], Activation::Relu, Activation::Linear),
-        );
+        let x = values::<f32>(rows, 32);
+        let y = values::<f32>(rows, 1);
+        let net = network([32, 64, 64, 1], Activation::Relu, Activation::Linear);
         let trainer = |batch| Trainer::new(Loss::MeanSquaredError, Adam::new(1e-4)).batch_size(batch);
         let [mini, full] =
             [256, rows].map(|batch| fit_seconds(net.clone(), trainer(batch), Samples::new(&x, &y)));

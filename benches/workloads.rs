@@ -21,7 +21,8 @@ struct Bench {
 impl Bench {
     /// Times `call`, which handles `rows` samples with `share` of a second's peak work for each.
     fn time(&mut self, way: &str, name: &str, rows: usize, share: Option<f64>, mut call: impl FnMut()) {
-        let (mut group, mut times) = (self.criterion.benchmark_group(way), vec![]);
+        let mut group = self.criterion.benchmark_group(way);
+        let mut times = vec![];
         group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(rows as u64));
         group.bench_function(name, |bencher| {
             bencher.iter_custom(|calls| {
@@ -44,12 +45,17 @@ impl Bench {
     }
 
     fn workload<F: Float + Real>(&mut self, spec: Workload, peak: f64) {
-        let (name, rows, batch) = (&spec.name.clone(), spec.rows, spec.batch);
+        let name = &spec.name.clone();
+        let rows = spec.rows;
+        let batch = spec.batch;
         let case = Case::<F>::new(spec);
-        let (samples, inputs, start) = (case.samples(), case.inputs(), &case.network);
+        let samples = case.samples();
+        let inputs = case.inputs();
+        let start = &case.network;
         let [training, predicting] = [true, false].map(|training| Some(operations(start, training) / peak));
 
-        let (mut network, mut trainer) = (start.clone(), case.trainer());
+        let mut network = start.clone();
+        let mut trainer = case.trainer();
         self.time("fit", name, rows, training, || drop(trainer.run(samples).fit(&mut network).unwrap()));
         assert!(
             trainer.steps_taken() == 0 || case.loss_of(&network) < case.loss_of(start),
@@ -61,15 +67,17 @@ impl Bench {
         let axis = mlp::ndarray::Axis(0);
         let batches: Vec<_> =
             inputs.axis_chunks_iter(axis, batch).zip(targets.axis_chunks_iter(axis, batch)).collect();
-        let (mut network, mut backprop, mut optimizer) =
-            (start.clone(), Backprop::new(start), case.optimizer());
+        let mut network = start.clone();
+        let mut backprop = Backprop::new(start);
+        let mut optimizer = case.optimizer();
         self.time("backprop", name, rows, training, || {
             for &(x, y) in &batches {
                 backprop.loss_and_gradient(&network, case.loss, x, y).unwrap();
                 optimizer.step(network.parameters_mut(), backprop.gradient()).unwrap();
             }
         });
-        let (mut network, mut trainer) = (start.clone(), case.trainer());
+        let mut network = start.clone();
+        let mut trainer = case.trainer();
         self.time("step", name, rows, training, || {
             batches
                 .iter()
@@ -78,7 +86,8 @@ impl Bench {
 
         self.time("predict", name, rows, predicting, || drop(black_box(start.predict(inputs).unwrap())));
         let singles: Vec<&[F]> = case.problem.x.data.chunks(start.inputs()).take(256).collect();
-        let (mut predictor, mut scratch) = (start.predictor(), Scratch::new());
+        let mut predictor = start.predictor();
+        let mut scratch = Scratch::new();
         self.time("predictor", name, singles.len(), None, || {
             singles.iter().for_each(|row| _ = black_box(predictor.predict(black_box(row)).unwrap()));
         });
@@ -96,7 +105,9 @@ impl Bench {
 }
 
 fn main() {
-    let (setting, single, double) = (support::set_up(), peak::<f32>(), peak::<f64>());
+    let setting = support::set_up();
+    let single = peak::<f32>();
+    let double = peak::<f64>();
     let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(100));
     let criterion =
         criterion.measurement_time(Duration::from_millis(600)).nresamples(2000).configure_from_args();

@@ -5,7 +5,8 @@ use mlp_data::{Generator, Pattern};
 
 fn main() -> anyhow::Result<()> {
     let circle = Generator::new(Pattern::Circle).noise(0.08).seed(1);
-    let (train, test) = (circle.points(300)?, circle.test_points(200)?);
+    let train = circle.points(300)?;
+    let test = circle.test_points(200)?;
 
     let mut net = Network::builder(2).layer(8, Activation::Tanh).layer(1, Activation::Sigmoid).build()?;
     let history = Trainer::new(Loss::BinaryCrossEntropy, Adam::new(0.01))

@@ -16,9 +16,12 @@ fn main() -> anyhow::Result<()> {
         .layer(2, Activation::Linear)
         .build()?;
     let mut target = online.clone();
-    let (mut backprop, mut adam, mut scratch) = (Backprop::new(&online), Adam::new(1e-3), Scratch::new());
+    let mut backprop = Backprop::new(&online);
+    let mut adam = Adam::new(1e-3);
+    let mut scratch = Scratch::new();
     let mut memory: Vec<(State, usize, Option<State>)> = vec![];
-    let (mut state, mut age) = (cart_pole::start(&mut random), 0);
+    let mut state = cart_pole::start(&mut random);
+    let mut age = 0;
 
     for step in 1..=300_000 {
         let values = online.predict_one(&state, &mut scratch)?;
@@ -34,7 +37,8 @@ fn main() -> anyhow::Result<()> {
         let batch: Vec<_> = (0..BATCH).map(|_| memory[random.random_range(0..memory.len())]).collect();
         let states: Vec<State> = batch.iter().map(|it| it.0).collect();
         let next_states: Vec<State> = batch.iter().map(|it| it.2.unwrap_or_default()).collect();
-        let (future, values) = (target.predict(&next_states[..])?, backprop.forward(&online, &states[..])?);
+        let future = target.predict(&next_states[..])?;
+        let values = backprop.forward(&online, &states[..])?;
         let mut slopes = Array2::zeros((BATCH, 2));
         for (row, &(_, action, next)) in batch.iter().enumerate() {
             let wanted = 1.0 + next.map_or(0.0, |_| DISCOUNT * future[(row, 0)].max(future[(row, 1)]));

@@ -29,7 +29,8 @@ fn main() -> std::process::ExitCode {
 }
 
 fn run(Arguments { folder, seed }: Arguments) -> Result<()> {
-    let (train, test) = (read(&folder, "train")?, read(&folder, "t10k")?);
+    let train = read(&folder, "train")?;
+    let test = read(&folder, "t10k")?;
     let hidden = Network::builder(train.inputs.ncols()).layers(&[256, 128], Activation::Relu);
     let mut net = hidden.layer(10, Activation::Softmax).seed(seed).build()?;
     println!("{net}\n");

@@ -7,7 +7,9 @@ use mlp_examples::plot;
 
 fn main() -> anyhow::Result<()> {
     let data = Generator::new(Pattern::Moons).noise(0.1).points::<f32>(40)?;
-    let (x, classes, loss) = (&data.inputs, &data.targets, Loss::BinaryCrossEntropy);
+    let x = &data.inputs;
+    let classes = &data.targets;
+    let loss = Loss::BinaryCrossEntropy;
     let mut net = Network::builder(2)
         .layer(12, Activation::Relu)
         .layer(8, Activation::Tanh)

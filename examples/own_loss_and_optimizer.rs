@@ -9,7 +9,8 @@ struct Gaussian;
 
 impl LossFunction<f64> for Gaussian {
     fn loss_and_gradient(&self, outputs: &[f64], targets: &[f64], gradient: &mut [f64]) -> f64 {
-        let (mean, log_deviation) = (outputs[0], outputs[1]);
+        let mean = outputs[0];
+        let log_deviation = outputs[1];
         let z = (mean - targets[0]) / log_deviation.exp();
         gradient.copy_from_slice(&[z / log_deviation.exp(), 1.0 - z * z]);
         z * z / 2.0 + log_deviation
@@ -85,7 +86,8 @@ fn main() -> anyhow::Result<()> {
 
     let mut predictor = net.predictor();
     for x in [-0.8, 0.0, 0.8] {
-        let (outputs, (mean, deviation)) = (predictor.predict(&[x])?, truth(x));
+        let outputs = predictor.predict(&[x])?;
+        let (mean, deviation) = truth(x);
         println!(
             "at {x:4.1}: {:5.2} ± {:.2}, and truly {mean:5.2} ± {deviation:.2}",
             outputs[0],

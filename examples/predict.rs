@@ -34,9 +34,10 @@ fn run(arguments: &Arguments) -> Result<()> {
         .entries()
         .get(ENCODER)
         .context("the model has no column encoder; `train` writes one that has")?;
-    let (encoder, table) =
-        (Encoder::from_json(encoder)?, Table::read_as(&arguments.file, arguments.format.format())?);
-    let (inputs, unseen) = (encoder.encode(&table)?, encoder.unseen(&table)?);
+    let encoder = Encoder::from_json(encoder)?;
+    let table = Table::read_as(&arguments.file, arguments.format.format())?;
+    let inputs = encoder.encode(&table)?;
+    let unseen = encoder.unseen(&table)?;
     if let Some((column, category)) = unseen.first() {
         eprintln!(
             "note: {} value(s) were not seen in training, such as {category:?} in {column:?}",

@@ -72,7 +72,8 @@ fn curve(name: &str, runs: &mut [Training], window: usize) -> Series {
 }
 
 fn main() -> Result<()> {
-    let (base, goal) = (Settings::default(), Goal::default());
+    let base = Settings::default();
+    let goal = Goal::default();
     println!("Our 5 × 5 digits, 100 samples with noise up to 50%, and medians over {SEEDS} seeds.");
     println!(
         "The report's μ and n are unknown. We take μ = {}, and a run has learned when the filter's mean squared",
@@ -83,14 +84,18 @@ fn main() -> Result<()> {
         goal.error, goal.streak, goal.step_limit
     );
 
-    let (mut large, mut five, mut three) =
-        (runs(base)?, runs(Settings { hidden: 5, ..base })?, runs(Settings { hidden: 3, ..base })?);
+    let mut large = runs(base)?;
+    let mut five = runs(Settings { hidden: 5, ..base })?;
+    let mut three = runs(Settings { hidden: 3, ..base })?;
     let mut textbook =
         runs(Settings { learning: Learning { rule: OutputRule::Textbook, ..base.learning }, ..base })?;
     let wrong = median(five.iter_mut().map(wrong_pixels).collect::<Result<Vec<_>>>()?.into_iter());
-    let (large_steps, five_steps, textbook_steps, three_learned) =
-        (steps(&large), steps(&five), steps(&textbook), learned(&three));
-    let (large_learned, five_learned) = (learned(&large), learned(&five));
+    let large_steps = steps(&large);
+    let five_steps = steps(&five);
+    let textbook_steps = steps(&textbook);
+    let three_learned = learned(&three);
+    let large_learned = learned(&large);
+    let five_learned = learned(&five);
 
     let with_noise = [
         curve("25 units", &mut large, 100),

@@ -6,7 +6,8 @@ use mlp_data::{Generator, Pattern};
 
 fn main() -> anyhow::Result<()> {
     let spiral = Generator::new(Pattern::Spiral { arms: 3 }).noise(0.02).seed(1);
-    let (train, test) = (spiral.points(900)?, spiral.test_points(300)?);
+    let train = spiral.points(900)?;
+    let test = spiral.test_points(300)?;
 
     let mut net =
         Network::builder(2).layers(&[32, 32], Activation::Relu).layer(3, Activation::Softmax).build()?;

@@ -35,12 +35,15 @@ fn run(Arguments { set, noise: level, hidden, steps, seed }: Arguments) -> anyho
         Training::new(set.clone(), Settings { hidden, learning, noise: level, samples: None, seed })?;
     (0..steps).for_each(|_| _ = training.step());
 
-    let (palette, in_colour) = (Palette::new(Colour::Green, 100)?, std::io::stdout().is_terminal());
+    let palette = Palette::new(Colour::Green, 100)?;
+    let in_colour = std::io::stdout().is_terminal();
     let draw = |pixel: &f32| match (in_colour, palette.rgb(*pixel)) {
         (true, [red, green, blue]) => format!("\x1B[48;2;{red};{green};{blue}m  \x1B[0m"),
         (false, _) => ["  ", "░░", "▒▒", "▓▓", "██"][(pixel * 4.0).round() as usize].into(),
     };
-    let (mut noise, mut right, width) = (Noise::new(seed.wrapping_add(1)), 0, set.width());
+    let mut noise = Noise::new(seed.wrapping_add(1));
+    let mut right = 0;
+    let width = set.width();
     println!(
         "{}\n",
         ["clean", "noisy", "filtered"].map(|title| format!("{title:<0$}    ", 2 * width)).concat()

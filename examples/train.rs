@@ -89,10 +89,14 @@ fn run(arguments: &Arguments) -> Result<()> {
         println!("task: classification of {target}, into {} classes: {:.200}", names.len(), names.join(", "));
         Truth::Classes(names, classes.into_iter().flatten().collect())
     };
-    let (inputs, splits, start) = (encoder.encode(&table)?, truth.splits(arguments.seed)?, Instant::now());
+    let inputs = encoder.encode(&table)?;
+    let splits = truth.splits(arguments.seed)?;
+    let start = Instant::now();
     drop(table);
 
-    let (bar, epochs, encoder) = (progress_bar(1), Mutex::new(vec![]), encoder.to_json());
+    let bar = progress_bar(1);
+    let epochs = Mutex::new(vec![]);
+    let encoder = encoder.to_json();
     let fit = |rows: &[usize], title: String, record: bool| {
         bar.reset();
         bar.set_message(title);
@@ -105,7 +109,8 @@ fn run(arguments: &Arguments) -> Result<()> {
         })
     };
     let model = fit(&Vec::from_iter(0..inputs.nrows()), "training on all rows".into(), true)?;
-    let (mut held_out, mut answers) = (vec![], vec![]);
+    let mut held_out = vec![];
+    let mut answers = vec![];
     for (number, Split { train, test }) in (1..).zip(&splits) {
         let test_inputs = inputs.select(Axis(0), test);
         answers.push(match fit(train, format!("scoring, {number} of {}", splits.len()), false)? {

@@ -50,7 +50,8 @@ fn a_table_with_many_one_hot_features() {
 #[test]
 fn data_that_leave_no_room_for_their_scaled_copy() {
     assert_too_large(|| {
-        let (row, classes) = (Array2::<f32>::zeros((1, 20_000)), [0, 1].repeat(5000));
+        let row = Array2::<f32>::zeros((1, 20_000));
+        let classes = [0, 1].repeat(5000);
         Classifier::builder().scale_inputs(false).fit(row.broadcast((10_000, 20_000)).unwrap(), &classes)
     });
 }

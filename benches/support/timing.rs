@@ -6,7 +6,8 @@ use std::{hint::black_box, time::Instant};
 /// The median seconds of three calls or more, after a warm-up.
 pub fn median_seconds(budget: f64, mut call: impl FnMut()) -> f64 {
     call();
-    let (begin, mut times) = (Instant::now(), vec![]);
+    let begin = Instant::now();
+    let mut times = vec![];
     while times.len() < 3 || begin.elapsed().as_secs_f64() < budget {
         let start = Instant::now();
         call();
@@ -28,7 +29,8 @@ pub fn peak<F: Vectorized>() -> f64 {
     #[inline(always)]
     fn spin<V: Vector>(cpu: Cpu<V>) -> f64 {
         let count = if cfg!(target_arch = "aarch64") { 6 } else { 12 / V::REGISTERS };
-        let (factor, mut sums) = (cpu.constant(black_box(0.5)), black_box([cpu.constant(1.0); 12]));
+        let factor = cpu.constant(black_box(0.5));
+        let mut sums = black_box([cpu.constant(1.0); 12]);
         for _ in 0..ROUNDS {
             for index in 0..count {
                 sums[index] = sums[index].mul_add(factor, factor);

@@ -15,8 +15,11 @@ pub fn start(random: &mut impl Rng) -> State {
 
 /// The state 0.02 s after a push to the left (0) or to the right (1), or `None` if the pole fell or the cart left.
 pub fn push([position, speed, angle, turn]: State, action: usize) -> Option<State> {
-    let (force, (sin, cos)) = ([-10.0, 10.0][action], angle.sin_cos());
-    let (total_mass, pole_mass, half_length) = (1.1, 0.1, 0.5);
+    let force = [-10.0, 10.0][action];
+    let (sin, cos) = angle.sin_cos();
+    let total_mass = 1.1;
+    let pole_mass = 0.1;
+    let half_length = 0.5;
     let drive = (force + pole_mass * half_length * turn * turn * sin) / total_mass;
     let twist = (9.8 * sin - cos * drive) / (half_length * (4.0 / 3.0 - pole_mass * cos * cos / total_mass));
     let acceleration = drive - pole_mass * half_length * twist * cos / total_mass;
@@ -27,13 +30,15 @@ pub fn push([position, speed, angle, turn]: State, action: usize) -> Option<Stat
 
 /// The mean length of some episodes in which the network's larger output chooses the push.
 pub fn score(network: &mlp::Network<f32>, episodes: usize, random: &mut impl Rng) -> mlp::Result<f32> {
-    let (mut predictor, mut steps) = (network.predictor(), 0);
+    let mut predictor = network.predictor();
+    let mut steps = 0;
     for _ in 0..episodes {
         let mut state = Some(start(random));
         for _ in 0..MAX_STEPS {
             let Some(now) = state else { break };
             let values = predictor.predict(&now)?;
-            (state, steps) = (push(now, usize::from(values[1] > values[0])), steps + 1);
+            state = push(now, usize::from(values[1] > values[0]));
+            steps += 1;
         }
     }
     Ok(steps as f32 / episodes as f32)

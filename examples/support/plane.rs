@@ -40,7 +40,8 @@ fn boundary(panel: &Panel<'_>, net: &Network<f32>, points: &Dataset<f32>) -> Res
     chart.configure_mesh().disable_mesh().draw()?;
     let cells = metrics::classes(&probabilities)?.into_iter().zip(probabilities.rows()).enumerate();
     chart.draw_series(cells.map(|(cell, (class, row))| {
-        let ([x, y], RGBColor(red, green, blue)) = (corner(cell), COLOURS[class % COLOURS.len()]);
+        let [x, y] = corner(cell);
+        let RGBColor(red, green, blue) = COLOURS[class % COLOURS.len()];
         let sure =
             if row.len() == 1 { (2.0 * row[0] - 1.0).abs() } else { (2.0 * row[class] - 1.0).max(0.0) };
         let tint = |channel: u8| 255 - (f32::from(255 - channel) * 0.35 * sure) as u8;

@@ -45,8 +45,8 @@ fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
 /// Curves on a logarithmic scale.
 pub fn curves(panel: &Panel<'_>, title: &str, [x_name, y_name]: [&str; 2], all: &[Series]) -> Result<()> {
     let points = |series: &Series| series.1.iter().map(|&(x, y)| (x, y.max(1e-9))).collect::<Vec<_>>();
-    let (x, y) =
-        (span(all.iter().flat_map(points).map(|it| it.0)), span(all.iter().flat_map(points).map(|it| it.1)));
+    let x = span(all.iter().flat_map(points).map(|it| it.0));
+    let y = span(all.iter().flat_map(points).map(|it| it.1));
     let mut chart = frame(panel, title)
         .build_cartesian_2d(x, (10_f64.powf(y.start.log10().floor())..1.5 * y.end).log_scale())?;
     (chart.configure_mesh().light_line_style(TRANSPARENT).x_desc(x_name).y_desc(y_name))

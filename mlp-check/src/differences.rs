@@ -97,7 +97,9 @@ impl Report for GradientReport {
 
 impl fmt::Display for GradientReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (count, wrong, kinks) = (self.entries.len(), self.failures().count(), self.kinks().count());
+        let count = self.entries.len();
+        let wrong = self.failures().count();
+        let kinks = self.kinks().count();
         write!(
             out,
             "finite differences: {}. {count} derivatives, {wrong} wrong, {kinks} at a kink. ",

@@ -120,7 +120,9 @@ impl GradientCheck {
         gradient: &[f64],
     ) -> Result<GradientReport> {
         same_length(point.len(), gradient.len())?;
-        let (judge, centre, mut moved) = (self.judge(gradient, 0.0)?, function(point), point.to_vec());
+        let judge = self.judge(gradient, 0.0)?;
+        let centre = function(point);
+        let mut moved = point.to_vec();
         let entries = self.chosen(point.len()).into_iter().map(|index| {
             let entry = judge.entry(
                 Location::Index(index),
@@ -187,7 +189,8 @@ impl<'a> Problem<'a> {
         inputs: impl AsMatrix<'b, F>,
         targets: impl Into<Targets<'b, F>>,
     ) -> Result<Self> {
-        let (network, inputs) = (network.cast()?, inputs.into().mapv(F::widen));
+        let network = network.cast()?;
+        let inputs = inputs.into().mapv(F::widen);
         let targets = targets.into().to_matrix(network.outputs())?.mapv(F::widen);
         let weights = check.weights.clone().unwrap_or_else(|| vec![1.0; inputs.nrows()]);
         let mut backprop = Backprop::new(&network).with_input_gradient();
@@ -214,11 +217,13 @@ impl<'a> Problem<'a> {
         let loss = |network: &Network<f64>| {
             network.loss(self.loss, samples).unwrap_or(f64::NAN) + network.l2_penalty(self.check.l2)
         };
-        let (own, centre, mut moved) = (self.backprop.gradient(), loss(&self.network), self.network.clone());
+        let own = self.backprop.gradient();
+        let centre = loss(&self.network);
+        let mut moved = self.network.clone();
         let judge = self.check.judge(own, self.least_size)?;
         let entries = self.check.chosen(own.len()).into_iter().filter_map(|index| {
-            let (location, value) =
-                (Location::Parameter(self.network.place(index)?), self.network.parameters()[index]);
+            let location = Location::Parameter(self.network.place(index)?);
+            let value = self.network.parameters()[index];
             let judge = Judge { rounding: rounding.get(index).copied().unwrap_or(0.0), ..judge };
             let entry = judge.entry(location, [value, centre], [gradient[index], own[index]], |x| {
                 moved.parameters_mut()[index] = x;
@@ -232,12 +237,15 @@ impl<'a> Problem<'a> {
 
     /// An input moves only its own row's share of the loss.
     fn inputs(&self) -> Result<Vec<Entry>> {
-        let (gradient, total) = (self.backprop.input_gradient()?, self.weights.iter().sum::<f64>());
+        let gradient = self.backprop.input_gradient()?;
+        let total = self.weights.iter().sum::<f64>();
         let judge = self.check.judge(self.backprop.gradient(), self.least_size)?;
         let entries = self.check.chosen(gradient.len()).into_iter().map(|index| {
-            let (row, column) = (index / gradient.ncols(), index % gradient.ncols());
+            let row = index / gradient.ncols();
+            let column = index % gradient.ncols();
             let [mut input, target] = [&self.inputs, &self.targets].map(|all| all.select(Axis(0), &[row]));
-            let (value, share) = (input[(0, column)], self.weights[row] / total);
+            let value = input[(0, column)];
+            let share = self.weights[row] / total;
             let mut loss = |x| {
                 input[(0, column)] = x;
                 share * self.network.loss(self.loss, Samples::new(&input, &target)).unwrap_or(f64::NAN)

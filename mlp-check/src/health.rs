@@ -46,8 +46,8 @@ pub struct HealthReport {
 impl HealthReport {
     /// What is wrong, each with what to try. A saturated last layer is only a sure one, and does not count.
     pub fn problems(&self) -> Vec<String> {
-        let (strongest, mut problems) =
-            (largest(self.layers.iter().map(|layer| layer.gradient_norm)), vec![]);
+        let strongest = largest(self.layers.iter().map(|layer| layer.gradient_norm));
+        let mut problems = vec![];
         for (index, layer) in self.layers.iter().enumerate() {
             let problem = if 2 * layer.saturated > layer.units && index + 1 < self.layers.len() {
                 "most units are saturated; scale the inputs, or lower the learning rate"
@@ -99,11 +99,14 @@ pub fn health<'a, F: Float>(
     inputs: impl AsMatrix<'a, F>,
     targets: impl Into<Targets<'a, F>>,
 ) -> Result<HealthReport> {
-    let (inputs, mut backprop, mut layers) = (inputs.into(), Backprop::new(network), vec![]);
+    let inputs = inputs.into();
+    let mut backprop = Backprop::new(network);
+    let mut layers = vec![];
     let loss = backprop.loss_and_gradient(network, loss, inputs, targets)?.widen();
     backprop.forward(network, inputs)?;
     for (index, (layer, range)) in network.layers().zip(network.weight_ranges()).enumerate() {
-        let (activation, values) = (layer.activation, backprop.activations(index)?.mapv(F::widen));
+        let activation = layer.activation;
+        let values = backprop.activations(index)?.mapv(F::widen);
         let count = |holds: fn(Activation, ArrayView1<'_, f64>) -> bool| {
             values.columns().into_iter().filter(|unit| holds(activation, *unit)).count()
         };

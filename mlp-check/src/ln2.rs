@@ -81,7 +81,8 @@ pub fn ln2_invariant_of<'a, F: Float>(
     loss: impl LossFunction<F>,
     inputs: impl AsMatrix<'a, F>,
 ) -> Result<Ln2Report> {
-    let (inputs, outputs) = (inputs.into(), network.outputs());
+    let inputs = inputs.into();
+    let outputs = network.outputs();
     let (last, classes) =
         if ends_in_softmax(network) { (Activation::Softmax, outputs) } else { (Activation::Sigmoid, 2) };
     let labels = |rows: usize| (0..rows).map(|row| row % outputs.max(2)).collect::<Vec<_>>();
@@ -97,8 +98,8 @@ pub fn ln2_invariant_of<'a, F: Float>(
     backprop.loss_and_gradient(&blank, &loss, inputs, &labels(inputs.nrows()))?;
 
     // The hidden layers no longer matter, so the million rows go through the last one alone.
-    let (head, one) =
-        (Network::builder(1).layer_with_init(outputs, last, Init::Zeros).build()?, [[F::one()]]);
+    let head = Network::builder(1).layer_with_init(outputs, last, Init::Zeros).build()?;
+    let one = [[F::one()]];
     let one = ArrayView2::from(&one);
     let many = one.broadcast((MANY_ROWS, 1)).expect("one row broadcasts");
     let mean = head.loss(&loss, Samples::new(many, &labels(MANY_ROWS)))?;

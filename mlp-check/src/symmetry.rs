@@ -42,7 +42,9 @@ impl fmt::Display for SymmetryReport {
 /// # Errors
 /// No hidden layer has two units, or the inputs are empty or do not fit.
 pub fn symmetry<'a, F: Float>(network: &Network<F>, inputs: impl AsMatrix<'a, F>) -> Result<SymmetryReport> {
-    let (inputs, mut random, mut reports) = (inputs.into(), ChaCha8Rng::seed_from_u64(0), vec![]);
+    let inputs = inputs.into();
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let mut reports = vec![];
     let widths: Vec<usize> = network.layers().map(|layer| layer.biases.len()).collect();
     for (layer, &width) in widths[..widths.len() - 1].iter().enumerate().filter(|(_, width)| **width > 1) {
         let [mut swapped, mut shuffled] = [(); 2].map(|()| Vec::from_iter(0..width));
@@ -66,7 +68,9 @@ pub fn permute_units<F: Float>(network: &Network<F>, layer: usize, order: &[usiz
     if layer >= hidden {
         return Err(Error::index("the hidden layer", hidden, layer));
     }
-    let (incoming, outgoing, mut sorted) = (network.layer(layer)?, network.layer(layer + 1)?, order.to_vec());
+    let incoming = network.layer(layer)?;
+    let outgoing = network.layer(layer + 1)?;
+    let mut sorted = order.to_vec();
     sorted.sort();
     if !sorted.into_iter().eq(0..incoming.biases.len()) {
         return Err(Error::Usage("the order must name each unit of the layer once"));
@@ -94,7 +98,8 @@ pub fn same_outputs<'a, F: Float>(
     if network.outputs() != other.outputs() {
         return Err(Error::shape("the other network's outputs", network.outputs(), other.outputs()));
     }
-    let (before, after) = (network.cast()?.logits(&inputs)?, other.cast()?.logits(&inputs)?);
+    let before = network.cast()?.logits(&inputs)?;
+    let after = other.cast()?.logits(&inputs)?;
     let size = largest(before.iter().copied().chain(network.parameters().iter().map(|value| value.widen())));
     Ok(SymmetryReport {
         rearrangements: 1,

@@ -65,7 +65,8 @@ fn one_entry_that_is_one_percent_off_is_found_and_named() {
             judge(&network, 0.01, &right).kinks().map(|entry| entry.location).collect();
         judge(&network, 0.01, &right).assert();
         for index in (0..right.len()).filter(|&index| right[index].abs() > F::of(1e-4)) {
-            let (mut planted, location) = (right.clone(), Location::Parameter(network.place(index).unwrap()));
+            let mut planted = right.clone();
+            let location = Location::Parameter(network.place(index).unwrap());
             // Within the jump of a kink any slope is a fair one, so the fault there must be large.
             planted[index] += if kinks.contains(&location) { F::one() } else { right[index] / F::of(100.0) };
             let report = judge(&network, 0.01, &planted);
@@ -196,7 +197,8 @@ fn health_names_the_layer_that_ails() {
     let problems = |network: &Network<f32>, scale: f32| {
         health(network, BCE, &((xor_inputs::<f32>() + 0.5) * scale), &CLASSES).unwrap().problems().join("\n")
     };
-    let (mut dead, tanh) = (network::<f32>(Activation::Relu), network::<f32>(Activation::Tanh));
+    let mut dead = network::<f32>(Activation::Relu);
+    let tanh = network::<f32>(Activation::Tanh);
     assert_healthy(&tanh, BCE, &xor_inputs(), &CLASSES);
     assert!(problems(&tanh, 1000.0).contains("layer 0: most units are saturated"));
     dead.layer_mut(1).unwrap().biases.fill(-100.0);

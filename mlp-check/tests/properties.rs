@@ -35,7 +35,8 @@ fn every_activation_under_every_valid_loss() {
 }
 
 fn assert_singles_equal_the_batch<F: Float>(network: &Network<F>, inputs: &Array2<F>, tolerance: f64) {
-    let (mut predictor, mut scratch) = (network.predictor(), Scratch::new());
+    let mut predictor = network.predictor();
+    let mut scratch = Scratch::new();
     for (row, expected) in inputs.rows().into_iter().zip(network.predict(inputs).unwrap().rows()) {
         let row = row.as_slice().unwrap();
         for found in [predictor.predict(row).unwrap(), network.predict_one(row, &mut scratch).unwrap()] {

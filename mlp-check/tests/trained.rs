@@ -39,7 +39,8 @@ impl Trained {
     /// The same by other sums: row by row, and with `p − t` for a cross-entropy.
     fn gradient_by_hand(&self) -> Vec<f32> {
         let mut backprop = Backprop::new(&self.network).accumulating();
-        let (rows, outputs) = (self.x.nrows() as f32, self.y.ncols() as f32);
+        let rows = self.x.nrows() as f32;
+        let outputs = self.y.ncols() as f32;
         for (x, y) in self.x.outer_iter().zip(self.y.outer_iter()) {
             let x = x.insert_axis(mlp::ndarray::Axis(0));
             let errors = (&backprop.forward(&self.network, x).unwrap() - &y) / rows;

@@ -94,8 +94,8 @@ impl fmt::Display for ColumnNote {
                 write!(out, "number; {missing} missing, filled with {}", *fill as f32)
             }
             Treatment::Category { names, missing } => {
-                let (shown, more) =
-                    (names[..names.len().min(5)].join(", "), if names.len() > 5 { ", …" } else { "" });
+                let shown = names[..names.len().min(5)].join(", ");
+                let more = if names.len() > 5 { ", …" } else { "" };
                 write!(out, "{} categories ({shown:.80}{more})", names.len())?;
                 if *missing > 0 { write!(out, "; {missing} missing") } else { Ok(()) }
             }
@@ -195,8 +195,9 @@ fn is_identifier<F: Float>(name: &str, position: usize, values: &[F]) -> bool {
 fn fit_numbers<F: Float>(column: &Column<F>, values: &[F]) -> Result<Treatment> {
     let mut present: Vec<f64> =
         values.iter().map(|value| value.widen()).filter(|value| !value.is_nan()).collect();
-    let (missing, middle, all_alike) =
-        (values.len() - present.len(), present.len() / 2, present.iter().all(|value| *value == present[0]));
+    let missing = values.len() - present.len();
+    let middle = present.len() / 2;
+    let all_alike = present.iter().all(|value| *value == present[0]);
     if all_alike && column.different_numbers().is_some_and(|count| count > 1) {
         let cause =
             "has numbers that differ only past the 7 digits of f32; subtract a base from them, or drop it"
@@ -291,7 +292,8 @@ impl Encoder {
     /// not fit the memory.
     pub fn encode<F: Float>(&self, table: &Table<F>) -> Result<Array2<F>> {
         self.fill(table.rows(), |ColumnNote { name, treatment }, mut features| {
-            let (column, rows) = (table.column(name)?, features.rows_mut().into_iter());
+            let column = table.column(name)?;
+            let rows = features.rows_mut().into_iter();
             if let Treatment::Number { thousands, .. } = *treatment {
                 rows.zip(column.numbers(thousands)?.iter())
                     .for_each(|(row, &value)| treatment.put_number(value, row));

@@ -96,7 +96,8 @@ fn offset([x, y]: [f64; 2], radius: f64, angle: f64) -> [f64; 2] {
 /// use mlp_data::{Generator, Pattern};
 ///
 /// let spiral = Generator::new(Pattern::Spiral { arms: 3 }).noise(0.02).seed(1);
-/// let (train, test) = (spiral.points::<f32>(300)?, spiral.test_points::<f32>(200)?);
+/// let train = spiral.points::<f32>(300)?;
+/// let test = spiral.test_points::<f32>(200)?;
 /// assert_eq!((train.inputs.dim(), train.classes(), test.len()), ((300, 2), 3, 200));
 /// # Ok::<(), mlp_data::Error>(())
 /// ```

@@ -33,7 +33,8 @@ pub fn read<F: Float>(path: impl AsRef<Path>) -> Result<Array2<F>> {
 /// # Errors
 /// As [`read`]; or the labels are not one whole number, at least 0, for each image.
 pub fn read_dataset<F: Float>(images: impl AsRef<Path>, labels: impl AsRef<Path>) -> Result<Dataset<F>> {
-    let (values, refuse) = (read::<f64>(&labels)?, |cause| Error::Idx(cause).in_file(labels.as_ref()));
+    let values = read::<f64>(&labels)?;
+    let refuse = |cause| Error::Idx(cause).in_file(labels.as_ref());
     if values.ncols() != 1 {
         return Err(refuse(format!("labels must have 1 value for each item, got {}", values.ncols())));
     }
@@ -82,7 +83,8 @@ fn decode<F: Float>(mut source: impl Read) -> Result<Array2<F>> {
 
     // The buffer grows with what is really there, not with what the header claims.
     let width = [1, 1, 0, 2, 4, 4, 8][usize::from(kind - 8)];
-    let (expected, mut data) = ((sizes[0] * columns) as u64 * width, Vec::new());
+    let expected = (sizes[0] * columns) as u64 * width;
+    let mut data = Vec::new();
     source.take(expected + 1).read_to_end(&mut data).map_err(|cause| match cause.kind() {
         std::io::ErrorKind::OutOfMemory => Error::Memory { what: "the file's data", bytes: expected },
         _ => Error::Idx(format!("it is damaged: {cause}")),

@@ -25,8 +25,8 @@ fn truth_tables() {
 fn fresh_points_lie_nearest_to_their_own_class() {
     for pattern in PATTERNS {
         let generator = Generator::new(pattern).seed(5);
-        let (train, test) =
-            (generator.points::<f64>(900).unwrap(), generator.test_points::<f64>(100).unwrap());
+        let train = generator.points::<f64>(900).unwrap();
+        let test = generator.test_points::<f64>(100).unwrap();
         assert_eq!(train.classes(), pattern.classes());
         assert!(train.inputs.iter().all(|value| value.abs() <= 1.0));
         for (point, &class) in test.inputs.rows().into_iter().zip(&test.targets) {
@@ -54,7 +54,8 @@ fn splits_keep_every_row_and_each_class_share() {
     let classes: Vec<usize> =
         (0..103).map(|row| usize::from(row % 10 == 0) + usize::from(row % 2 == 0)).collect();
     let count = |rows: &[usize], class| rows.iter().filter(|&&row| classes[row] == class).count() as f64;
-    let (all, folds) = (Vec::from_iter(0..103), Split::stratified_k_fold(&classes, 5, 1).unwrap());
+    let all = Vec::from_iter(0..103);
+    let folds = Split::stratified_k_fold(&classes, 5, 1).unwrap();
     for split in folds.iter().chain([&Split::stratified(&classes, 0.2, 1).unwrap()]) {
         assert_eq!(split.train, Vec::from_iter((0..103).filter(|row| !split.test.contains(row))));
         assert!((0..3).all(|class| (count(&split.test, class) - count(&all, class) / 5.0).abs() <= 1.0));
@@ -105,7 +106,8 @@ fn idx_reads_every_type_gzipped_or_not() {
         assert_eq!(idx::parse::<f64>(&idx_file(kind, &[1], cell)).unwrap(), array![[-2.0]]);
     }
     let folder = tempfile::tempdir().unwrap();
-    let (images, labels) = (folder.path().join("images"), folder.path().join("labels"));
+    let images = folder.path().join("images");
+    let labels = folder.path().join("labels");
     std::fs::write(&images, gzip(&idx_file(8, &[2, 1, 2], &[1, 2, 3, 255]))).unwrap();
     std::fs::write(&labels, idx_file(8, &[2], &[9, 0])).unwrap();
     let expected = Dataset { inputs: array![[1.0_f32, 2.0], [3.0, 255.0]], targets: vec![9, 0] };

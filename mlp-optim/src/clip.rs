@@ -47,7 +47,8 @@ impl Clip {
                 }
                 if scale * unit_norm + 1e-6 > limit {
                     // Two factors, because the norm itself may be too large for the type.
-                    let (first, second) = (F::of(1.0 / scale), F::of(limit / (unit_norm + 1e-6 / scale)));
+                    let first = F::of(1.0 / scale);
+                    let second = F::of(limit / (unit_norm + 1e-6 / scale));
                     gradient.iter_mut().for_each(|g| *g = *g * first * second);
                 }
             }

@@ -47,7 +47,8 @@ fn adam_adds_epsilon_outside_the_root<F: Float>() {
 }
 
 fn adamw_decays_weights_alone<F: Float>() {
-    let (mut adamw, mut values) = (AdamW::new(0.1).weight_decay(0.1), [F::one(); 2]);
+    let mut adamw = AdamW::new(0.1).weight_decay(0.1);
+    let mut values = [F::one(); 2];
     assert_eq!(adamw.step(&mut values, &[F::zero(); 2]), Err(Error::WeightRangesUnknown));
     adamw.set_weight_ranges(&[0..3]);
     assert!(matches!(adamw.step(&mut values, &[F::zero(); 2]), Err(Error::WeightRange { .. })));
@@ -89,11 +90,13 @@ fn clipping_survives_squares_that_overflow<F: Float>() {
 fn each_parameter_moves_as_it_would_alone<F: Float>() {
     for len in [2, 7, 8, 9, 15, 16, 17, 33, 1_600_003] {
         for (kind, mut optimizer) in all::<F>(0.01).into_iter().enumerate() {
-            let (mut values, gradients) = (wave::<F>(len, 0), [1, 2].map(|step| wave::<F>(len, step)));
+            let mut values = wave::<F>(len, 0);
+            let gradients = [1, 2].map(|step| wave::<F>(len, step));
             let start = values.clone();
             gradients.iter().for_each(|gradient| optimizer.step(&mut values, gradient).unwrap());
             for index in (1..len).step_by(len / 40 + 1).chain([len / 2, len - 1]) {
-                let (mut alone, mut value) = (all::<F>(0.01).swap_remove(kind), [start[index]]);
+                let mut alone = all::<F>(0.01).swap_remove(kind);
+                let mut value = [start[index]];
                 alone.set_weight_ranges(&[]);
                 gradients.iter().for_each(|gradient| alone.step(&mut value, &[gradient[index]]).unwrap());
                 assert_eq!(values[index], value[0], "{} at {index} of {len}", alone.state().name);

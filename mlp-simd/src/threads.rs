@@ -83,7 +83,9 @@ fn join_from_outside<A, B: Send>(left: impl FnOnce() -> A, right: impl FnOnce() 
     use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
     use std::sync::Mutex;
 
-    let (right, result, helped) = (Mutex::new(Some(right)), Mutex::new(None), AtomicBool::new(false));
+    let right = Mutex::new(Some(right));
+    let result = Mutex::new(None);
+    let helped = AtomicBool::new(false);
     let claim = || {
         if let Some(right) = right.try_lock().ok().and_then(|mut right| right.take()) {
             *result.lock().expect("only one thread gets here") = Some(right());
@@ -190,7 +192,8 @@ mod tests {
     #[test]
     fn both_sides_run_once_whoever_takes_the_second() {
         for round in 0..500 {
-            let (mut left, mut right) = (0, 0);
+            let mut left = 0;
+            let mut right = 0;
             let spin = |count: u64| (0..count).map(core::hint::black_box).sum::<u64>();
             let (first, second) = join(|| (left += 1, spin(round * 40)), || (right += 1, round));
             assert_eq!((left, right, first.1, second.1), (1, 1, spin(round * 40), round));

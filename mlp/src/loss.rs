@@ -44,7 +44,8 @@ impl Loss {
 ///     }
 /// }
 ///
-/// let (x, y) = (array![[0.0], [0.0], [0.0]], array![[1.0], [2.0], [3.0]]);
+/// let x = array![[0.0], [0.0], [0.0]];
+/// let y = array![[1.0], [2.0], [3.0]];
 /// let mut net = Network::<f32>::builder(1).layer(1, Activation::Linear).build()?;
 /// Trainer::new(Quantile, Adam::new(0.01)).epochs(600).fit(&mut net, &x, &y)?;
 /// assert!((net.predict(&x)?[(0, 0)] - 3.0).abs() < 0.1);

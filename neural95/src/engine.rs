@@ -110,7 +110,9 @@ impl Layer {
 
 /// In four running sums, which the compiler keeps in one register.
 fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<4>(), b.as_chunks::<4>(), [0.0; 4]);
+    let (a, a_rest) = a.as_chunks::<4>();
+    let (b, b_rest) = b.as_chunks::<4>();
+    let mut sums = [0.0; 4];
     for (a, b) in a.iter().zip(b) {
         sums = [0, 1, 2, 3].map(|lane| sums[lane] + a[lane] * b[lane]);
     }
@@ -198,7 +200,8 @@ impl Engine {
     /// # Errors
     /// Its length is wrong, or a value is not from 0 to 1.
     pub fn answer(&mut self, input: &[f32]) -> Result<&[f32]> {
-        let ([hidden, output], [inputs, middle, outputs]) = (&self.layers, &mut self.interlayers);
+        let [hidden, output] = &self.layers;
+        let [inputs, middle, outputs] = &mut self.interlayers;
         check_intensities("the input", inputs.values.len() - 1, input)?;
         inputs.values[..input.len()].copy_from_slice(input);
         hidden.answer(inputs, middle, self.learning.sigmoid);
@@ -213,7 +216,8 @@ impl Engine {
     pub fn learn(&mut self, input: &[f32], desired: &[f32]) -> Result<f32> {
         check_intensities("the desired output", self.sizes()[2], desired)?;
         self.answer(input)?;
-        let ([hidden, output], [inputs, middle, outputs]) = (&mut self.layers, &mut self.interlayers);
+        let [hidden, output] = &mut self.layers;
+        let [inputs, middle, outputs] = &mut self.interlayers;
         for ((error, desired), out) in outputs.errors.iter_mut().zip(desired).zip(&outputs.values) {
             *error = desired - out;
         }

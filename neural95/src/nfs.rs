@@ -66,7 +66,8 @@ impl Geometry {
 /// # Errors
 /// As [`decode`], or the file cannot be read.
 pub fn read(path: impl AsRef<Path>, geometry: Option<Geometry>) -> Result<SymbolSet> {
-    let (path, mut bytes) = (path.as_ref(), vec![]);
+    let path = path.as_ref();
+    let mut bytes = vec![];
     let read =
         std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|cause| mlp::Error::io("read", path, cause))?;
@@ -174,7 +175,8 @@ fn to_set(Geometry { width, height, .. }: Geometry, cells: &[f32]) -> Result<Sym
     // Longs and wide text, read as Singles, give numbers that are nearly 0.
     let allowed = |cell: &f32| *cell == 0.0 || *cell == -1.0 || (1e-30..=1.0).contains(cell);
     if let Some(index) = cells.iter().position(|cell| !allowed(cell)) {
-        let (symbol, pixel) = (index / (width * height), index % (width * height));
+        let symbol = index / (width * height);
+        let pixel = index % (width * height);
         return Err(Error::Nfs(format!(
             "intensities must be from 0 to 1, but pixel {pixel} of symbol {symbol} is {:?}",
             cells[index]

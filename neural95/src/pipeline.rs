@@ -45,7 +45,8 @@ impl Pipeline {
     /// # Errors
     /// Their sizes do not fit the set.
     pub fn new(set: SymbolSet, filter: Engine, reader: Engine) -> Result<Self> {
-        let (pixels, count) = (set.width() * set.height(), set.symbols().len());
+        let pixels = set.width() * set.height();
+        let count = set.symbols().len();
         for (what, expected, found) in [
             ("the filter's input", pixels, filter.sizes()[0]),
             ("the filter's output", pixels, filter.sizes()[2]),
@@ -125,7 +126,9 @@ impl Pipeline {
         let mut network = Network::builder(filter.sizes()[0])
             .layers(&widths, Activation::Sigmoid)
             .build_from(&parameters)?;
-        let (width, height, symbols) = (set.width(), set.height(), set.symbols().into());
+        let width = set.width();
+        let height = set.height();
+        let symbols = set.symbols().into();
         let description =
             Description { width, height, symbols, filter: filter.learning(), reader: reader.learning() };
         network

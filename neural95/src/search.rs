@@ -74,7 +74,8 @@ impl SizeSearch {
         if !learned && step_limit < self.goal.step_limit {
             return None;
         }
-        let (hidden, set) = (training.pipeline().filter().sizes()[1], training.pipeline().set().clone());
+        let hidden = training.pipeline().filter().sizes()[1];
+        let set = training.pipeline().set().clone();
         self.trials.push(Trial { hidden, learned, steps: training.steps() });
         self.sizes = if learned { *self.sizes.start()..=hidden - 1 } else { hidden + 1..=*self.sizes.end() };
         self.start(set);

@@ -54,7 +54,8 @@ impl SymbolSet {
     pub fn from_art(art: &str) -> Result<Self> {
         let art = art.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
         let lines: Vec<(usize, &str)> = (1..).zip(art.split(['\r', '\n']).map(str::trim)).collect();
-        let (mut size, mut symbols) = (None, vec![]);
+        let mut size = None;
+        let mut symbols = vec![];
         for block in lines.split(|(_, text)| text.is_empty()) {
             let Some((&(line, name), rows)) = block.split_first() else { continue };
             let (width, height) =

@@ -92,10 +92,12 @@ impl Training {
     /// # Errors
     /// A setting is out of range, or there are more than a million samples.
     pub fn new(set: SymbolSet, settings: Settings) -> Result<Self> {
-        let (pixels, mut seeds) = (set.width() * set.height(), Noise::new(!settings.seed).0);
+        let pixels = set.width() * set.height();
+        let mut seeds = Noise::new(!settings.seed).0;
         let mut engine =
             |outputs| Engine::new([pixels, settings.hidden, outputs], settings.learning, seeds.next_u64());
-        let (filter, reader) = (engine(pixels)?, engine(set.symbols().len())?);
+        let filter = engine(pixels)?;
+        let reader = engine(set.symbols().len())?;
         Self::resume(Pipeline::new(set, filter, reader)?, settings)
     }
 
@@ -107,7 +109,8 @@ impl Training {
         let Settings { learning, noise: level, samples, seed, .. } = settings;
         pipeline.filter.set_learning(learning)?;
         pipeline.reader.set_learning(learning)?;
-        let (symbols, mut noise) = (pipeline.set.symbols(), Noise::new(seed));
+        let symbols = pipeline.set.symbols();
+        let mut noise = Noise::new(seed);
         let count = samples.map_or(0, |count| count.max(symbols.len()));
         require(count <= 1_000_000, "the number of samples", "at most a million", count as f64)?;
         // Checks the level, also when no sample is made yet.

@@ -59,7 +59,8 @@ fn noise_is_uniform_up_to_its_level() {
 fn the_textbook_rule_is_gradient_descent() {
     let learning = Learning { rate: 0.5, rule: OutputRule::Textbook, ..Learning::default() };
     let mut engine = Engine::new([25, 16, 25], learning, 1).unwrap();
-    let (mut network, mut noise) = (engine.to_network().unwrap(), Noise::new(2));
+    let mut network = engine.to_network().unwrap();
+    let mut noise = Noise::new(2);
     assert!(network.parameters().iter().all(|weight| weight.abs() < 0.1));
     // The engine descends half the sum of squares, and mlp their mean.
     let mut trainer = Trainer::new(Loss::MeanSquaredError, Sgd::new(0.5 * 25.0 / 2.0));
@@ -78,7 +79,8 @@ fn the_textbook_rule_is_gradient_descent() {
 fn the_authentic_rule_leaves_out_one_factor() {
     let mut engine = Engine::new([1, 1, 1], Learning::default(), 1).unwrap();
     let bias = |engine: &Engine| engine.to_network().unwrap().parameters()[3];
-    let (before, out) = (bias(&engine), engine.answer(&[1.0]).unwrap()[0]);
+    let before = bias(&engine);
+    let out = engine.answer(&[1.0]).unwrap()[0];
     engine.learn(&[1.0], &[1.0]).unwrap();
     assert!((bias(&engine) - before - 0.1 * (1.0 - out) * out).abs() < 1e-7);
 
@@ -129,7 +131,8 @@ fn the_search_halves_and_can_be_sliced() {
     assert_eq!((sizes(search(hopeless)), search(hopeless).finish()), (vec![8, 12, 14, 15], None));
     assert_eq!(sizes(search(Goal { error: 1.0, ..Goal::default() })), [8, 4, 2, 1]);
 
-    let (mut whole, mut sliced) = (search(Goal::default()), search(Goal::default()));
+    let mut whole = search(Goal::default());
+    let mut sliced = search(Goal::default());
     assert!(whole.finish().is_some_and(|smallest| (4..=8).contains(&smallest)));
     while sliced.current().is_some() {
         sliced.advance(777);
@@ -168,7 +171,8 @@ fn the_shipped_files_are_our_sets() {
 #[test]
 fn every_layout_gives_the_same_set() {
     let expected = SymbolSet::from_art("0\n#.\n.#\n\n1\n..\n##").unwrap();
-    let (geometry, cells) = (Geometry::from_name("A/22_2.nfs"), [-1_i8, 0, 0, 1, 0, 0, -1, -1]);
+    let geometry = Geometry::from_name("A/22_2.nfs");
+    let cells = [-1_i8, 0, 0, 1, 0, 0, -1, -1];
     let writers: [fn(i8) -> Vec<u8>; 4] = [
         |cell| vec![cell as u8],
         |cell| i16::from(cell).to_le_bytes().into(),

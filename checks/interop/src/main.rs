@@ -23,14 +23,16 @@ fn export<F: Float>(folder: &Path) -> Result {
     };
     let x = Array2::from_shape_fn((200, 4), |(row, column)| F::of(3.0 * (((row * 4 + column) as f64).powi(2)).sin()));
     for (index, activation) in [Linear, Sigmoid, Tanh, Relu, LeakyRelu(0.2), Softmax, Gelu, Silu, Softplus, Elu(0.7), Sin].into_iter().enumerate() {
-        let (name, mut network) = (format!("network{index}"), Network::<F>::builder(4).layers(&[9, 7, 3], activation).build()?);
+        let name = format!("network{index}");
+        let mut network = Network::<F>::builder(4).layers(&[9, 7, 3], activation).build()?;
         network.layer_mut(1)?.biases.fill(F::of(0.3));
         network.save(path(&name, "safetensors"))?;
         write(&name, network.to_onnx()?, &x, network.predict(&x)?, &[activation; 3])?;
     }
 
     // A column with a mean of 1000, a constant one, a flag, and later some outliers.
-    let (mut table, labels) = (x.clone(), x.slice(s![.., ..2]).mapv(|value| F::of((value > F::zero()).into())));
+    let mut table = x.clone();
+    let labels = x.slice(s![.., ..2]).mapv(|value| F::of((value > F::zero()).into()));
     table.column_mut(0).mapv_inplace(|value| value + F::of(1000.0));
     table.column_mut(2).fill(F::of(0.1));
     table.column_mut(3).assign(&labels.column(0));

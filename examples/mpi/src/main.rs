@@ -14,7 +14,8 @@ const BATCH: usize = 255;
 /// Trains as one of `size` processes. `add_up` makes a gradient the sum of everyone's.
 fn train(data: &Dataset<f64>, rank: usize, size: usize, mut add_up: impl FnMut(&mut [f64])) -> mlp::Result<Network<f64>> {
     let mut net = Network::builder(2).layers(&[32, 32], Activation::Gelu).layer(3, Activation::Softmax).seed(1).build()?;
-    let (mut backprop, mut adam) = (Backprop::new(&net), Adam::new(0.01));
+    let mut backprop = Backprop::new(&net);
+    let mut adam = Adam::new(0.01);
     for first in (0..data.len()).step_by(BATCH).cycle().take(1500) {
         let batch = first..data.len().min(first + BATCH);
         let mine: Vec<usize> = batch.clone().skip(rank).step_by(size).collect();
@@ -33,7 +34,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let universe = mpi::initialize().ok_or("MPI was started twice")?;
     let world = universe.world();
     let spiral = Generator::new(Pattern::Spiral { arms: 3 }).noise(0.02);
-    let (data, test, mut own) = (spiral.points(2000)?, spiral.test_points(500)?, vec![]);
+    let data = spiral.points(2000)?;
+    let test = spiral.test_points(500)?;
+    let mut own = vec![];
 
     let together = train(&data, world.rank() as usize, world.size() as usize, |gradient| {
         gradient.clone_into(&mut own);

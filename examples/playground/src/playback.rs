@@ -25,7 +25,8 @@ impl Playback {
         let button = |ui: &mut Ui, name| ui.add(Button::new(name).min_size([60.0, 24.0].into())).clicked();
         self.playing ^= button(ui, if self.playing { "Pause" } else { "Play" });
         if button(ui, "Step") {
-            (self.playing, self.single_step) = (false, true);
+            self.playing = false;
+            self.single_step = true;
         }
         let reset = button(ui, "Reset");
         ui.add(Slider::new(&mut self.speed, 1..=2000).logarithmic(true).text("speed"))
@@ -37,7 +38,8 @@ impl Playback {
     /// returns `false`. Returns whether it was called.
     pub fn run(&mut self, ui: &Ui, mut train: impl FnMut(usize) -> bool) -> bool {
         let steps = if self.playing { self.speed } else { std::mem::take(&mut self.single_step).into() };
-        let (start, mut left) = (Instant::now(), steps);
+        let start = Instant::now();
+        let mut left = steps;
         while left > 0 && (left == steps || start.elapsed() < SLICE) {
             if !train(left.min(AT_ONCE)) {
                 self.playing = false;

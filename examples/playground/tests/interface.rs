@@ -104,7 +104,8 @@ fn each_preset_teaches_its_lesson() {
     assert!(run("XOR needs two", Some(("units in layer 1", 1.0))).0 < 80.0);
     assert!(run("The spiral", None).1 > 95.0);
     assert!(run("The spiral", Some(("hidden layers", 1.0))).1 < 90.0);
-    let (overfitted, smooth) = (run("Overfitting", None), run("The same with L2", None));
+    let overfitted = run("Overfitting", None);
+    let smooth = run("The same with L2", None);
     assert!(overfitted.0 > smooth.0 && overfitted.2 > 2.0 * smooth.2, "{overfitted:?} {smooth:?}");
 }
 

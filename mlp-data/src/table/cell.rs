@@ -59,7 +59,8 @@ pub fn category(text: &str) -> Cow<'_, str> {
 pub fn find_by_name<'a, T>(items: &'a [T], wanted: &str, name: impl Fn(&T) -> &str) -> Option<&'a T> {
     items.iter().find(|item| name(item) == wanted.trim()).or_else(|| {
         let letters = |text: &str| text.to_lowercase().replace([' ', '_', '\u{A0}'], "");
-        let (wanted, mut found) = (letters(wanted), None);
+        let wanted = letters(wanted);
+        let mut found = None;
         for item in items.iter().filter(|item| letters(name(item)) == wanted) {
             found.replace(item).is_none().then_some(())?;
         }
@@ -106,7 +107,8 @@ pub struct Evidence {
 impl Evidence {
     /// Takes note of a text, and returns whether it is a number.
     pub fn add(&mut self, text: &str) -> bool {
-        let (point, comma) = (parse(text, '.').is_some(), parse(text, ',').is_some());
+        let point = parse(text, '.').is_some();
+        let comma = parse(text, ',').is_some();
         self.numbers += usize::from(point || comma);
         self.words += usize::from(!(point || comma || is_no_number(text)));
         self.points += usize::from(point && !comma);

@@ -147,13 +147,16 @@ impl<F: Float> Column<F> {
             Cells::Coded { codes, texts, .. } => (codes, texts),
         };
         // Of numbers and of words: the cells, and the different texts.
-        let ([mut numbers, mut words], mut length) = ([(0, 0); 2], 0);
+        let [mut numbers, mut words] = [(0, 0); 2];
+        let mut length = 0;
         for (_, text, count) in counted(codes, texts).filter(|(_, text, _)| !cell::is_no_number(&text.text)) {
             let kind = if text.is_number { &mut numbers } else { &mut words };
-            (*kind, length) = ((kind.0 + count, kind.1 + 1), length + text.text.len());
+            *kind = (kind.0 + count, kind.1 + 1);
+            length += text.text.len();
         }
         let unlisted = codes.iter().filter(|&&code| code == UNLISTED).count();
-        let (cells, different) = (numbers.0 + words.0 + unlisted, numbers.1 + words.1 + unlisted);
+        let cells = numbers.0 + words.0 + unlisted;
+        let different = numbers.1 + words.1 + unlisted;
         let few_words = match numbers.1 {
             ..=5 => words.0 <= 1 || 20 * words.0 <= cells,
             6..=20 => words.1 == 1 || 20 * words.0 <= cells,
@@ -229,7 +232,8 @@ impl<F: Float> Column<F> {
 }
 
 fn decode<F: Float>(codes: &[u32], texts: &[Text], notation: Notation) -> (Vec<F>, Faults) {
-    let (mut faults, mut by_code) = (Faults::default(), vec![F::nan(); texts.len()]);
+    let mut faults = Faults::default();
+    let mut by_code = vec![F::nan(); texts.len()];
     for (code, Text { text, first_line, .. }, count) in counted(codes, texts) {
         by_code[code] = faults.or_nan(notation.read(text), *first_line, text, count);
     }

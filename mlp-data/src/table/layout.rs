@@ -27,7 +27,8 @@ impl Layout {
         let end = head.iter().rposition(|byte| b"\r\n".contains(byte)).filter(|_| !is_whole);
         let head = &head[..if is_whole { head.len() } else { end.unwrap_or(0) }];
         let sample = |delimiter: u8| -> Result<(u8, Sample)> {
-            let (mut rows, mut sample) = (Rows::new(head, delimiter, ends_in_cr), vec![]);
+            let mut rows = Rows::new(head, delimiter, ends_in_cr);
+            let mut sample = vec![];
             while sample.len() < SAMPLE_ROWS
                 && let Some(row) = rows.next()?
             {
@@ -73,7 +74,8 @@ impl Layout {
             .iter()
             .any(|cell| cell.ends_with(':') || cell.starts_with(|it: char| it.is_ascii_digit()));
         if let Some(next) = full.next().filter(|_| is_title && format.header != Some(false)) {
-            let (row, below) = (&sample[next].1, &sample[next + 1..]);
+            let row = &sample[next].1;
+            let below = &sample[next + 1..];
             let are_numbers_below = below.first().is_some_and(|it| it.1.iter().any(|cell| is_number(cell)));
             if are_numbers_below
                 && row.iter().all(|cell| !is_number(cell) && !is_missing(cell))

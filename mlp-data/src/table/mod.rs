@@ -99,7 +99,8 @@ impl<F: Float> Table<F> {
             }
         };
 
-        let (mut rows, width) = (Rows::new(head.chain(source), delimiter, ends_in_cr), table.columns.len());
+        let mut rows = Rows::new(head.chain(source), delimiter, ends_in_cr);
+        let width = table.columns.len();
         for _ in 0..rows_to_skip {
             rows.next()?.as_ref().map_or(Ok(()), Row::check_quotes)?;
         }
@@ -171,7 +172,8 @@ impl<F: Float> Table<F> {
     pub fn classes(&self, name: &str) -> Result<(Vec<String>, Vec<Option<usize>>)> {
         let column = self.column(name)?;
         let (texts, codes) = column.categories()?;
-        let (is_numeric, mut names) = (column.nature() == Nature::Numbers, column::in_use(&texts, codes));
+        let is_numeric = column.nature() == Nature::Numbers;
+        let mut names = column::in_use(&texts, codes);
         names
             .retain(|name| !is_numeric || !cell::is_no_number(name) || name.starts_with(char::is_alphabetic));
         if names.len() > crate::MAX_CATEGORIES {

@@ -61,7 +61,9 @@ impl<R: Read> Rows<R> {
 
     /// After a space the parser takes a quote for text, and cuts at the delimiters within. This joins the pieces.
     fn mend_quotes(&mut self) {
-        let (pieces, mut cells, mut start) = (Vec::from_iter(&self.record), vec![], 0);
+        let pieces = Vec::from_iter(&self.record);
+        let mut cells = vec![];
+        let mut start = 0;
         while start < pieces.len() {
             let is_open = pieces[start].starts_with(' ')
                 && pieces[start].trim_start().starts_with('"')

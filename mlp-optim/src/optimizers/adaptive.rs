@@ -58,7 +58,8 @@ impl<F: Float> Optimizer<F> for Adam<F> {
 /// Moves both bias corrections into the rate and ε, which leaves one division for each parameter.
 #[inline]
 fn adam_rule<F: Float, const N: usize>(core: &mut Core<F, N, 2>, weight_decay: f64) -> Rule {
-    let (rate, [beta1, beta2, epsilon]) = (core.rate, core::array::from_fn(|index| core.settings[index].1));
+    let rate = core.rate;
+    let [beta1, beta2, epsilon] = core::array::from_fn(|index| core.settings[index].1);
     let [first, second] =
         core.powers.of([beta1, beta2], core.steps.saturating_add(1)).map(|power| 1.0 - power);
     let root = num_traits::Float::sqrt(second);
@@ -183,7 +184,8 @@ impl<F: Float> Optimizer<F> for RmsProp<F> {
     core_methods!("RmsProp");
 
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
-        let (rate, [rho, epsilon]) = (self.core.rate, self.core.values());
+        let rate = self.core.rate;
+        let [rho, epsilon] = self.core.values();
         self.core.update(&Rule::RmsProp { rate, rho, epsilon }, parameters, gradient)
     }
 }

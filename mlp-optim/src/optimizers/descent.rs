@@ -58,7 +58,8 @@ impl<F: Float> Optimizer<F> for Momentum<F> {
     core_methods!("Momentum");
 
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
-        let (rate, [momentum]) = (self.core.rate, self.core.values());
+        let rate = self.core.rate;
+        let [momentum] = self.core.values();
         self.core.update(&Rule::Momentum { rate, momentum }, parameters, gradient)
     }
 }
@@ -87,7 +88,8 @@ impl<F: Float> Optimizer<F> for Nesterov<F> {
     core_methods!("Nesterov");
 
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
-        let (rate, [momentum]) = (self.core.rate, self.core.values());
+        let rate = self.core.rate;
+        let [momentum] = self.core.values();
         self.core.update(&Rule::Nesterov { rate, momentum }, parameters, gradient)
     }
 }

@@ -33,7 +33,8 @@ pub fn pass<V: Vector, const N: usize>(
         return Ok(());
     }
     // The last vector overlaps the one before it. It is read before anything is written, so both write the same.
-    let (last, mut old) = (len.saturating_sub(V::LANES), [cpu.zero(); N]);
+    let last = len.saturating_sub(V::LANES);
+    let mut old = [cpu.zero(); N];
     for i in 0..N {
         old[i] = cpu.load_partial(&slices.state[i][last..len]);
     }
@@ -43,7 +44,8 @@ pub fn pass<V: Vector, const N: usize>(
         old,
     );
 
-    let (mut start, end) = (0, last.next_multiple_of(V::LANES));
+    let mut start = 0;
+    let end = last.next_multiple_of(V::LANES);
     if const { V::REGISTERS == 1 } && end >= 4 * V::LANES {
         start = end - end % (4 * V::LANES);
         whole_lines(cpu.doubled().doubled(), &mut slices, 0..start, fourfold_rule)?;
@@ -66,8 +68,8 @@ fn whole_lines<V: Lanewise, const N: usize>(
     range: Range<usize>,
     rule: impl Fn(V, V, [V; N]) -> (V, [V; N]),
 ) -> Result<(), usize> {
-    let (parameters, gradient) =
-        (V::lines_mut(&mut parameters[range.clone()]), V::lines(&gradient[range.clone()]));
+    let parameters = V::lines_mut(&mut parameters[range.clone()]);
+    let gradient = V::lines(&gradient[range.clone()]);
     let used = |index: usize| if index < N { range.clone() } else { 0..0 };
     let state = [V::lines_mut(&mut first[used(0)]), V::lines_mut(&mut second[used(1)])];
     for (line, (w, g)) in parameters.iter_mut().zip(gradient).enumerate() {

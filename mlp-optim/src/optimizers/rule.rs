@@ -57,11 +57,14 @@ pub fn apply<V: Vector>(cpu: Cpu<V>, rule: &Rule, slices: &mut Slices<'_, V::Sca
             ((g / (v.sqrt() + cpu.constant(epsilon))).mul_add(cpu.constant(-rate), w), [v])
         }),
         Rule::Rprop { first, shrink, grow, smallest, largest } => each!(|cpu, w, g, [step, previous]| {
-            let (zero, one) = (cpu.zero(), cpu.constant(1.0));
-            let (smallest, largest) = (cpu.constant(smallest), cpu.constant(largest));
+            let zero = cpu.zero();
+            let one = cpu.constant(1.0);
+            let smallest = cpu.constant(smallest);
+            let largest = cpu.constant(largest);
             // Signs, not gradients, are multiplied: the product of two small gradients would underflow.
             let sign = Lanewise::select(g.eq(zero), zero, one.copysign(g));
-            let (held, turned) = (zero.lt(sign * previous), (sign * previous).lt(zero));
+            let held = zero.lt(sign * previous);
+            let turned = (sign * previous).lt(zero);
             let step = Lanewise::select(step.eq(zero), cpu.constant(first), step)
                 * Lanewise::select(
                     held,

@@ -94,7 +94,8 @@ fn rounder<V: Lanewise>() -> f64 {
 /// Even and odd terms apart, which halves the chain of dependent instructions.
 #[inline(always)]
 fn polynomial<V: Lanewise>(cpu: Cpu<V>, coefficients: &[f64], x: V) -> V {
-    let (count, square) = (coefficients.len(), x * x);
+    let count = coefficients.len();
+    let square = x * x;
     let mut sums = [cpu.zero(); 2];
     for index in (0..count).rev() {
         let term = cpu.constant(coefficients[index]);
@@ -142,7 +143,8 @@ pub fn exp_m1<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {
 /// `ln(1 + x)` for finite `x ≥ 0`.
 #[inline(always)]
 pub fn ln_1p<V: Lanewise>(cpu: Cpu<V>, x: V) -> V {
-    let (constants, one) = (constants_of::<V>(), cpu.constant(1.0));
+    let constants = constants_of::<V>();
+    let one = cpu.constant(1.0);
     // 1 + x = 2ᵏ (1 + f), with 1 + f between √½ and √2.
     let exponent =
         x.mul_add(cpu.constant(SQRT_2), cpu.constant(SQRT_2)).shift_bits_right(constants.fraction_bits);
@@ -204,10 +206,12 @@ impl<V: Lanewise> Logistic<V> {
 /// The normal distribution's cumulative probability and its density.
 #[inline(always)]
 pub fn normal<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {
-    let (constants, four) = (constants_of::<V>(), cpu.constant(4.0));
+    let constants = constants_of::<V>();
+    let four = cpu.constant(4.0);
     let a = at_most(x.abs(), cpu.constant(constants.tail_end));
     // The exponential magnifies the rounding of a², so that is put back.
-    let (square, half) = (a * a, cpu.constant(-0.5));
+    let square = a * a;
+    let half = cpu.constant(-0.5);
     let bell = exp(cpu, square * half);
     let bell = (a.mul_add(a, -square) * half).mul_add(bell, bell);
     let inverse = cpu.constant(1.0) / (a + four);
@@ -218,7 +222,8 @@ pub fn normal<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {
 
 #[inline(always)]
 pub fn sin_cos<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {
-    let (constants, one) = (constants_of::<V>(), cpu.constant(1.0));
+    let constants = constants_of::<V>();
+    let one = cpu.constant(1.0);
     let shifted = x.mul_add(cpu.constant(FRAC_2_PI), cpu.constant(rounder::<V>()));
     let quarter_turns = shifted - cpu.constant(rounder::<V>());
     let mut r = x;
@@ -236,7 +241,8 @@ pub fn sin_cos<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {
     if V::all(x.abs().lt(cpu.constant(SIN_RANGE))) {
         return (sin, cos);
     }
-    let (mut sin, mut cos) = ([sin.to_line()], [cos.to_line()]);
+    let mut sin = [sin.to_line()];
+    let mut cos = [cos.to_line()];
     sin_cos_far_out(V::scalars(&[x.to_line()]), V::scalars_mut(&mut sin), V::scalars_mut(&mut cos));
     (cpu.read(&sin[0]), cpu.read(&cos[0]))
 }
@@ -249,6 +255,7 @@ const SIN_RANGE: f64 = 4096.0;
 fn sin_cos_far_out<F: Float>(x: &[F], sin: &mut [F], cos: &mut [F]) {
     for lane in (0..x.len()).filter(|&lane| x[lane].widen().abs() >= SIN_RANGE) {
         let exact = libm::sincos(x[lane].widen());
-        (sin[lane], cos[lane]) = (F::of(exact.0), F::of(exact.1));
+        sin[lane] = F::of(exact.0);
+        cos[lane] = F::of(exact.1);
     }
 }

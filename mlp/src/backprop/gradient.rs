@@ -62,7 +62,7 @@ pub(super) struct Kept {
 }
 
 impl<F: Float> Backprop<F> {
-    /// Room for the gradient of `network`.
+    /// Memory for the gradient of `network`.
     pub fn new(network: &Network<F>) -> Self {
         Self {
             plan: network.plan.clone(),

@@ -123,7 +123,8 @@ impl BlockLayout {
             let taking_this_turn = self.slots.iter().skip(turn).step_by(2);
             taking_this_turn.map(|slots| slots.lines).max().unwrap_or(0)
         };
-        let (even, odd) = (longest(0), longest(1));
+        let even = longest(0);
+        let odd = longest(1);
         let in_turn =
             |(index, slots): (usize, &Slots)| Slots { value: index % 2 * even, transposed: None, ..*slots };
         Self {

@@ -59,7 +59,10 @@ impl<'a, V: Vector> Tile<'a, V> {
     /// Each block's lines, and the positions of its rows in the batch.
     #[inline(always)]
     pub fn each_block(&mut self) -> impl Iterator<Item = (&mut [V::Line], Range<usize>)> {
-        let (first, rows, stride, step) = (self.first, self.rows, self.stride, self.rows_per_block());
+        let first = self.first;
+        let rows = self.rows;
+        let stride = self.stride;
+        let step = self.rows_per_block();
         let mut rest = &mut *self.lines;
         (0..self.blocks).map(move |index| {
             let block;
@@ -112,7 +115,8 @@ pub fn split_slots<T, const N: usize>(mut block: &mut [T], slots: [usize; N], li
     let mut parts: [&mut [T]; N] = [(); N].map(|()| Default::default());
     for index in (0..N).rev() {
         let (before, part) = block.split_at_mut(slots[index]);
-        (block, parts[index]) = (before, &mut part[..lines]);
+        block = before;
+        parts[index] = &mut part[..lines];
     }
     parts
 }

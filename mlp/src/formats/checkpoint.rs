@@ -22,7 +22,8 @@ impl<F: Float> Trainer<F> {
     /// ```
     /// use mlp::{Activation, Loss, Network, Trainer, optim::Adam};
     ///
-    /// let (x, y) = ([[0.0], [1.0], [2.0]], [1.0, 3.0, 5.0]);
+    /// let x = [[0.0], [1.0], [2.0]];
+    /// let y = [1.0, 3.0, 5.0];
     /// let mut net = Network::<f32>::builder(1).layer(1, Activation::Linear).build()?;
     /// let mut trainer = Trainer::new(Loss::MeanSquaredError, Adam::new(0.1)).batch_size(2).epochs(5);
     /// trainer.fit(&mut net, &x, &y)?;

@@ -35,7 +35,8 @@ pub fn decode<F: Float>(dtype: Dtype, bytes: &[u8], values: &mut [F]) {
 
 /// An IEEE half: a sign, 5 bits of exponent with bias 15, and 10 bits of fraction.
 fn half(bits: u16) -> f64 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
+    let exponent = i32::from(bits >> 10 & 31);
+    let fraction = f64::from(bits & 1023);
     let size = match exponent {
         0 => libm::scalbn(fraction, -24),
         31 if fraction == 0.0 => f64::INFINITY,

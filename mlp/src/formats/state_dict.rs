@@ -88,10 +88,8 @@ impl StateDict {
         Tensors(others).expect_none_left()?;
         let mut tensors = Tensors(used);
         if layers.len() != self.activations.len() {
-            let (names, given) = (
-                layers.iter().map(|name| name.trim_end_matches('.')).collect::<Vec<_>>(),
-                self.activations.len(),
-            );
+            let names = layers.iter().map(|name| name.trim_end_matches('.')).collect::<Vec<_>>();
+            let given = self.activations.len();
             return Err(bad_file(format!(
                 "it has {} Linear layers, {names:?}, but {given} activations were given",
                 layers.len()

@@ -27,7 +27,8 @@ pub fn log_loss<'a, F: Float>(
     probabilities: impl AsMatrix<'a, F>,
     truth: impl Into<Targets<'a, F>>,
 ) -> Result<f64> {
-    let (probabilities, truth) = (probabilities.into(), truth.into());
+    let probabilities = probabilities.into();
+    let truth = truth.into();
     check_probabilities("the probabilities", &probabilities)?;
     if let TargetData::Values(values) = &truth.0 {
         check_probabilities("the targets", &values.view)?;

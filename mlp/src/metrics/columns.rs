@@ -23,7 +23,8 @@ pub fn column_means<F: Float>(
     term: impl Fn(usize, f64, f64) -> f64,
 ) -> Result<Vec<f64>> {
     check(predicted, truth)?;
-    let (mut sums, mut targets) = (vec![0.0; predicted.ncols()], vec![F::zero(); predicted.ncols()]);
+    let mut sums = vec![0.0; predicted.ncols()];
+    let mut targets = vec![F::zero(); predicted.ncols()];
     for (row, values) in predicted.rows().into_iter().enumerate() {
         truth.0.copy_row(row, &mut targets);
         for (column, value) in values.iter().enumerate() {

@@ -20,7 +20,8 @@ pub fn mae<'a, F: Float>(predicted: impl AsMatrix<'a, F>, truth: impl Into<Targe
 /// `1 − squared error / variance`, averaged over the columns. A constant column scores 1 if it is met exactly,
 /// and otherwise 0.
 pub fn r2<'a, F: Float>(predicted: impl AsMatrix<'a, F>, truth: impl Into<Targets<'a, F>>) -> Result<f64> {
-    let (predicted, truth) = (predicted.into(), truth.into());
+    let predicted = predicted.into();
+    let truth = truth.into();
     let errors = column_means(predicted, truth, |_, y, t| (y - t) * (y - t))?;
     // Measured from the first row, a constant column has a variance of exactly 0.
     let mut first = vec![F::zero(); predicted.ncols()];

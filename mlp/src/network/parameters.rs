@@ -247,7 +247,8 @@ impl<F: Float> fmt::Display for Network<F> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "layer  inputs  outputs  activation       parameters")?;
         for (index, layer) in self.architecture().layers.iter().enumerate() {
-            let (activation, count) = (format!("{:?}", layer.activation), layer.biases().end - layer.start);
+            let activation = format!("{:?}", layer.activation);
+            let count = layer.biases().end - layer.start;
             writeln!(
                 out,
                 "{index:>5}  {:>6}  {:>7}  {activation:<15}  {count:>10}",

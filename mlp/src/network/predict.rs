@@ -63,7 +63,8 @@ impl<F: Float> Network<F> {
         outputs: impl Into<ArrayViewMut2<'b, F>>,
         scratch: &mut Scratch<F>,
     ) -> Result<()> {
-        let (inputs, mut outputs) = (inputs.into(), outputs.into());
+        let inputs = inputs.into();
+        let mut outputs = outputs.into();
         same_size("the outputs' number of rows", inputs.nrows(), outputs.nrows())?;
         same_size("the outputs' number of columns", self.outputs(), outputs.ncols())?;
         match outputs.as_slice_mut() {

@@ -32,11 +32,13 @@ impl<F: Float> Best<F> {
     pub fn update(&mut self, epoch: u64, loss: f64, min_improvement: f64, network: &Network<F>) {
         let record = &mut self.record;
         if loss < record.loss {
-            (record.epoch, record.loss) = (epoch, loss);
+            record.epoch = epoch;
+            record.loss = loss;
             self.parameters.copy_from_slice(network.parameters());
         }
         if loss < record.renewed_at - min_improvement {
-            (record.renewed_at, record.waited) = (loss, 0);
+            record.renewed_at = loss;
+            record.waited = 0;
         } else {
             record.waited = record.waited.saturating_add(1);
         }

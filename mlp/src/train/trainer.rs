@@ -24,7 +24,8 @@ use mlp_optim::{Clip, Optimizer, Schedule};
 /// use mlp::ndarray::array;
 /// use mlp::{Activation, Loss, Network, Samples, Stop, Trainer, optim::Adam};
 ///
-/// let (x, classes) = (array![[0.0], [1.0], [2.0], [3.0]], [0, 0, 1, 1]);
+/// let x = array![[0.0], [1.0], [2.0], [3.0]];
+/// let classes = [0, 0, 1, 1];
 /// let mut net = Network::<f32>::builder(1).layer(2, Activation::Softmax).build()?;
 /// let mut trainer = Trainer::new(Loss::CrossEntropy, Adam::new(0.1)).epochs(1000).target_loss(0.05);
 /// let history = trainer.run(Samples::new(&x, &classes)).on_epoch(|epoch, _| println!("{epoch}")).fit(&mut net)?;

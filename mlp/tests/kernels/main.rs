@@ -63,7 +63,8 @@ fn compare<F: Float>(sizes: &[usize], rows: usize, kind: usize) {
         );
 
         // A first pass leaves NaN in the memory, to expose whatever is read before it is written.
-        let (mut backprop, mut broken) = (Backprop::new(&network).with_input_gradient(), network.clone());
+        let mut backprop = Backprop::new(&network).with_input_gradient();
+        let mut broken = network.clone();
         broken.parameters_mut().fill(F::nan());
         assert!(
             backprop
@@ -104,7 +105,8 @@ fn kernels_equal_the_specification_around_each_edge() {
     for kind in 0..WIDTHS.len() * ROWS.len() {
         // Each width meets each number of rows in each position.
         let width = |shift: usize| WIDTHS[(kind + kind / WIDTHS.len() * shift) % WIDTHS.len()];
-        let (sizes, rows) = ([width(3), width(0), width(7)], ROWS[kind / WIDTHS.len()]);
+        let sizes = [width(3), width(0), width(7)];
+        let rows = ROWS[kind / WIDTHS.len()];
         compare::<f32>(&sizes, rows, kind);
         compare::<f64>(&sizes, rows, kind);
     }
@@ -114,7 +116,8 @@ fn kernels_equal_the_specification_around_each_edge() {
 fn small_networks_equal_the_specification() {
     const WIDTHS: [usize; 9] = [1, 2, 3, 4, 5, 8, 9, 15, 16];
     for kind in 0..9 * 9 * 9 {
-        let (sizes, rows) = ([kind, kind / 9, kind / 81].map(|index| WIDTHS[index % 9]), 1 + kind % 34);
+        let sizes = [kind, kind / 9, kind / 81].map(|index| WIDTHS[index % 9]);
+        let rows = 1 + kind % 34;
         compare::<f32>(&sizes, rows, kind);
         compare::<f64>(&sizes, rows, kind);
     }
@@ -179,7 +182,8 @@ fn hash<F: Float>(sizes: &[usize], rows: usize, mut trainer: Trainer<F>) -> u64 
         builder.layer(width, activation)
     });
     let mut network = builder.layer(5, Softmax).seed(1).build().unwrap();
-    let (x, classes) = (values::<F>(rows, sizes[0]), (0..rows).map(|row| row % 5).collect::<Vec<_>>());
+    let x = values::<F>(rows, sizes[0]);
+    let classes = (0..rows).map(|row| row % 5).collect::<Vec<_>>();
     let history = trainer.run(Samples::new(&x, &classes)).fit(&mut network).unwrap();
     let one = network.predictor().predict(x.row(0).as_slice().unwrap()).unwrap().to_vec();
     let all = [
@@ -275,10 +279,11 @@ fn long_rows_give_the_same_bits_in_a_large_batch() {
 
 #[test]
 fn a_sum_that_overflows_into_a_relu_is_zero_in_any_batch() {
-    let (mut network, mut x) =
-        (Network::<f32>::builder(16).layer(16, Relu).build().unwrap(), Array2::zeros((256, 16)));
+    let mut network = Network::<f32>::builder(16).layer(16, Relu).build().unwrap();
+    let mut x = Array2::zeros((256, 16));
     network.parameters_mut().fill(0.0);
-    (network.parameters_mut()[0], x[(0, 0)]) = (-2.0, 3e38);
+    network.parameters_mut()[0] = -2.0;
+    x[(0, 0)] = 3e38;
     on_each_instruction_set(|_| {
         for rows in [255, 256] {
             let outputs = network.predict(x.slice(mlp::ndarray::s![..rows, ..])).unwrap();

@@ -18,7 +18,8 @@ fn activate(activation: Activation, z: &mut [f64]) -> Backward {
     }
     let mut slopes = vec![];
     for value in z {
-        let (z, sigmoid) = (*value, 1.0 / (1.0 + (-*value).exp()));
+        let z = *value;
+        let sigmoid = 1.0 / (1.0 + (-*value).exp());
         let normal = (1.0 + libm::erf(z / 2_f64.sqrt())) / 2.0;
         let slope;
         (*value, slope) = match activation {
@@ -76,7 +77,8 @@ pub fn expected(network: &Network<f64>, loss: Loss, inputs: &[f64], targets: &[f
     let mut all = Expected { gradient: vec![0.0; network.parameters().len()], ..Expected::default() };
     let rows = (inputs.len() / network.inputs()) as f64;
     for (input, target) in inputs.chunks(network.inputs()).zip(targets.chunks(network.outputs())) {
-        let (mut values, mut tape) = (input.to_vec(), vec![]);
+        let mut values = input.to_vec();
+        let mut tape = vec![];
         for (layer, range) in network.layers().zip(network.weight_ranges()) {
             let weights = network.parameters()[range.clone()].chunks(values.len());
             let mut z: Vec<f64> =

@@ -27,8 +27,10 @@ fn exact(activation: Activation, z: f64) -> (f64, f64) {
         Activation::Tanh => (libm::tanh(z), 1.0),
         Activation::Gelu => {
             // erfc magnifies the rounding of z / √2, so that is put back to first order.
-            let (high, low) = (std::f64::consts::FRAC_1_SQRT_2, -4.833_646_656_726_457e-17);
-            let (t, rest) = (-z * high, libm::fma(-z, high, z * high) - z * low);
+            let high = std::f64::consts::FRAC_1_SQRT_2;
+            let low = -4.833_646_656_726_457e-17;
+            let t = -z * high;
+            let rest = libm::fma(-z, high, z * high) - z * low;
             let twice = libm::erfc(t) - rest * std::f64::consts::FRAC_2_SQRT_PI * libm::exp(-t * t);
             (z * (twice / 2.0), twice / 2.0)
         }
@@ -43,7 +45,8 @@ fn exact(activation: Activation, z: f64) -> (f64, f64) {
 fn worst<F: Float>(activation: Activation, inputs: impl Iterator<Item = F>) -> (f64, f64) {
     let inputs: Vec<[F; 1]> = inputs.filter(|z| z.is_finite()).map(|z| [z]).collect();
     let outputs = identity::<F>(1, activation).predict(&Array2::from(inputs.clone())).unwrap();
-    let (epsilon, smallest) = (F::epsilon().widen(), F::min_positive_value().widen());
+    let epsilon = F::epsilon().widen();
+    let smallest = F::min_positive_value().widen();
     let errors = inputs.iter().zip(outputs).map(|([z], found)| {
         let (expected, exponential) = exact(activation, z.widen());
         let step = libm::scalbn(epsilon, libm::ilogb(expected.abs().max(smallest)));

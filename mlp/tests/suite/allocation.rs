@@ -8,7 +8,8 @@ use mlp::{Backprop, Loss, Samples, Scratch};
 
 #[test]
 fn one_prediction_allocates_nothing() {
-    let (network, mut scratch) = (classifier::<f32>(), Scratch::new());
+    let network = classifier::<f32>();
+    let mut scratch = Scratch::new();
     let mut predictor = network.predictor();
     assert_eq!(measure(|| assert!(predictor.predict(&[0.5; 6]).is_ok())).count_total, 0);
     let [_, again] =
@@ -29,9 +30,12 @@ fn nor_does_one_of_a_network_too_thin_for_panels() {
 
 #[test]
 fn a_step_allocates_nothing() {
-    let ((x, classes), mut network) = (problem::<f32>(300), classifier::<f32>());
-    let (samples, mut trainer) = (Samples::new(&x, &classes), busy_trainer().l2(0.01).clip(Clip::Norm(1.0)));
-    let (mut backprop, mut adam) = (Backprop::new(&network), Adam::new(0.01));
+    let (x, classes) = problem::<f32>(300);
+    let mut network = classifier::<f32>();
+    let samples = Samples::new(&x, &classes);
+    let mut trainer = busy_trainer().l2(0.01).clip(Clip::Norm(1.0));
+    let mut backprop = Backprop::new(&network);
+    let mut adam = Adam::new(0.01);
     let [_, again] = [(); 2].map(|()| {
         measure(|| {
             trainer.step(&mut network, samples).unwrap();
@@ -48,7 +52,8 @@ fn a_step_allocates_nothing() {
 #[test]
 fn memory_grows_by_the_shuffled_order_alone() {
     let peak = |rows: usize, batch: usize| {
-        let ((x, classes), mut network) = (problem::<f32>(rows), classifier::<f32>());
+        let (x, classes) = problem::<f32>(rows);
+        let mut network = classifier::<f32>();
         let mut trainer = busy_trainer().epochs(1).batch_size(batch);
         measure(|| drop(trainer.fit(&mut network, &x, &classes).unwrap())).bytes_max
     };

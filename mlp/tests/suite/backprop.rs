@@ -14,7 +14,9 @@ in_both_types!(
 
 fn forward_and_backward_equal_the_loss<F: Float>() {
     for rows in [1, 3, 21, 333] {
-        let (network, x, y) = (classifier::<F>(), values::<F>(rows, 6), values::<F>(rows, 3));
+        let network = classifier::<F>();
+        let x = values::<F>(rows, 6);
+        let y = values::<F>(rows, 3);
         let [mut whole, mut parts] = [(); 2].map(|()| Backprop::new(&network).with_input_gradient());
         whole.loss_and_gradient(&network, Loss::MeanSquaredError, &x, &y).unwrap();
         let slopes =
@@ -33,8 +35,11 @@ fn forward_and_backward_equal_the_loss<F: Float>() {
 }
 
 fn gradients_accumulate<F: Float>() {
-    let (network, (x, classes), rows) = (classifier::<F>(), problem::<F>(600), Vec::from_iter(0..600));
-    let (mut whole, mut parts) = (Backprop::new(&network), Backprop::new(&network).accumulating());
+    let network = classifier::<F>();
+    let (x, classes) = problem::<F>(600);
+    let rows = Vec::from_iter(0..600);
+    let mut whole = Backprop::new(&network);
+    let mut parts = Backprop::new(&network).accumulating();
     whole.loss_and_gradient(&network, Loss::CrossEntropy, &x, &classes).unwrap();
     for size in [300, 2] {
         parts.clear_gradient();
@@ -49,7 +54,8 @@ fn gradients_accumulate<F: Float>() {
 }
 
 fn any_view_equals_its_copy<F: Float>() {
-    let (network, big) = (classifier::<F>(), values::<F>(80, 80));
+    let network = classifier::<F>();
+    let big = values::<F>(80, 80);
     let result = |x: ArrayView2<'_, F>, y: ArrayView2<'_, F>| {
         let mut backprop = Backprop::new(&network);
         let loss = backprop.loss_and_gradient(&network, Loss::MeanSquaredError, x.view(), y.view()).unwrap();
@@ -58,7 +64,8 @@ fn any_view_equals_its_copy<F: Float>() {
     let copy =
         |view: ArrayView2<'_, F>| Array2::from_shape_vec(view.dim(), view.iter().copied().collect()).unwrap();
     for rows in [1, 2, 37] {
-        let (row, column) = (big.slice(s![..1, ..6]), big.slice(s![..rows, ..1]));
+        let row = big.slice(s![..1, ..6]);
+        let column = big.slice(s![..rows, ..1]);
         let views = [
             big.slice(s![..6, ..rows]).reversed_axes(),
             big.slice(s![3..3 + rows, 5..11]),
@@ -74,7 +81,8 @@ fn any_view_equals_its_copy<F: Float>() {
 }
 
 fn misuse_is_named<F: Float>() {
-    let (network, x) = (classifier::<F>(), values::<F>(4, 6));
+    let network = classifier::<F>();
+    let x = values::<F>(4, 6);
     let mut backprop = Backprop::new(&network);
     assert_refused(backprop.backward(&network, &values(4, 3)), "call forward first");
     assert_refused(backprop.input_gradient(), "with_input_gradient");
@@ -88,7 +96,8 @@ fn misuse_is_named<F: Float>() {
 }
 
 fn backward_needs_the_weights_of_its_forward_pass<F: Float>() {
-    let (network, slopes) = (classifier::<F>(), values::<F>(4, 3));
+    let network = classifier::<F>();
+    let slopes = values::<F>(4, 3);
     let mut backprop = Backprop::new(&network);
     backprop.forward(&network, &values(4, 6)).unwrap();
     let mut assert_noticed = |change: &dyn Fn(&mut [F])| {

@@ -86,7 +86,8 @@ fn bad_data<F: Float>() {
         assert_fit_refused(trainer(), Samples::new(&x, &matrix(&[targets])), words);
     }
     assert_fit_refused(trainer(), Samples::new(&x, &[0]).weights(&[-F::one()]), "row 0, column 0 is -1");
-    let (good, bad) = (Samples::new(&x, &[0]), Samples::new(&x, &[7]));
+    let good = Samples::new(&x, &[0]);
+    let bad = Samples::new(&x, &[7]);
     assert_refused(
         trainer().run(good).validation(bad).fit(&mut classifier()),
         "in the validation set, class indices",
@@ -101,7 +102,8 @@ fn bad_data<F: Float>() {
 fn nothing_hides_a_nan<F: Float>() {
     let network = Network::<F>::builder(6).layers(&[20, 3], Activation::Relu).build().unwrap();
     let all_refuse = |network: &Network<F>, x: &Array2<F>, words: &str| {
-        let (y, mut backprop) = (values::<F>(x.nrows(), 3), Backprop::new(network));
+        let y = values::<F>(x.nrows(), 3);
+        let mut backprop = Backprop::new(network);
         assert_refused(network.predict(x), words);
         assert_refused(backprop.forward(network, x), words);
         assert_refused(backprop.loss_and_gradient(network, Loss::MeanAbsoluteError, x, &y), words);
@@ -162,8 +164,8 @@ fn divergence_is_undone<F: Float>() {
             }
         }
     }
-    let (mut network, mut trainer) =
-        (identity::<F>(6, Activation::Linear), Trainer::new(Loss::MeanSquaredError, Sgd::new(1e6)));
+    let mut network = identity::<F>(6, Activation::Linear);
+    let mut trainer = Trainer::new(Loss::MeanSquaredError, Sgd::new(1e6));
     assert_refused(
         (0..500).try_for_each(|_| trainer.step(&mut network, Samples::new(&x, &classes)).map(drop)),
         "diverged",
@@ -172,7 +174,8 @@ fn divergence_is_undone<F: Float>() {
 }
 
 fn a_heavy_tail_is_not_divergence<F: Float>() {
-    let (x, y) = (Array2::zeros((3, 1)), [0.0, 1e6, -1e6].map(F::of));
+    let x = Array2::zeros((3, 1));
+    let y = [0.0, 1e6, -1e6].map(F::of);
     let mut trainer =
         Trainer::new(Loss::MeanSquaredError, Adam::new(0.01)).batch_size(1).shuffle(false).epochs(3);
     assert!(

@@ -8,7 +8,8 @@ use mlp::{Float, Loss, Network, Samples, Trainer};
 in_both_types!(a_resumed_run_has_the_same_bits);
 
 fn a_resumed_run_has_the_same_bits<F: Float>() {
-    let ((x, classes), wrong) = (problem::<F>(70), [1; 70]);
+    let (x, classes) = problem::<F>(70);
+    let wrong = [1; 70];
     let train = |trainer: &mut Trainer<F>, network: &mut Network<F>, steps| {
         trainer
             .run(Samples::new(&x, &classes))
@@ -24,11 +25,13 @@ fn a_resumed_run_has_the_same_bits<F: Float>() {
         || busy_trainer().early_stopping(500),
         || busy_trainer().schedule(Default::default()).batch_size(3),
     ] {
-        let (mut whole, mut unbroken) = (classifier::<F>(), make());
+        let mut whole = classifier::<F>();
+        let mut unbroken = make();
         let expected = train(&mut unbroken, &mut whole, 300);
         // Before the first step, at the end of an epoch, within one, and past Adam's 256th step.
         for cut in [0, 25, 33, 270] {
-            let (mut network, mut first) = (classifier::<F>(), make());
+            let mut network = classifier::<F>();
+            let mut first = make();
             let mut epochs = train(&mut first, &mut network, cut);
             first.save_checkpoint(&network, &file).unwrap();
 
@@ -96,7 +99,8 @@ own_optimizer!(CannotRestore {
 
 #[test]
 fn the_state_of_a_users_optimizer_is_kept_or_refused() {
-    let (loss, network) = (Loss::CrossEntropy, classifier::<f32>());
+    let loss = Loss::CrossEntropy;
+    let network = classifier::<f32>();
     assert_refused(Trainer::new(loss, Silent(0.5)).checkpoint(&network), "implement Optimizer::state");
     assert_refused(
         Trainer::new(loss, Box::new(Silent(0.5))).checkpoint(&network),

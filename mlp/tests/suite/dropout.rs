@@ -10,7 +10,8 @@ fn the_gradient_is_that_of_the_loss_with_the_same_mask() {
     {
         // The rows reach both layouts, and both the direct step and the optimizer.
         for rows in [1, 3, 21, 70] {
-            let (x, y) = (values::<f64>(rows, 3), values::<f64>(rows, 2));
+            let x = values::<f64>(rows, 3);
+            let y = values::<f64>(rows, 2);
             let mut start = Network::builder(3).layers(&[9, 6], hidden).layer(2, Tanh).build().unwrap();
             // With biases of 0, a dropped layer would put the next on its kink.
             start.layer_mut(1).unwrap().biases.fill(0.1);

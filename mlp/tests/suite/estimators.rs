@@ -38,7 +38,8 @@ fn a_line_carries_on_past_the_data<F: Float>() {
 }
 
 fn columns_of_any_scale_are_used_and_constant_ones_are_not<F: Float>() {
-    let (x, y) = (matrix::<F, 2>(&[[0.1, 1e-20], [0.1, 2e-20], [0.1, 3e-20]]), [1.0, 2.0, 3.0].map(F::of));
+    let x = matrix::<F, 2>(&[[0.1, 1e-20], [0.1, 2e-20], [0.1, 3e-20]]);
+    let y = [1.0, 2.0, 3.0].map(F::of);
     let model = Regressor::fit(&x, &y).unwrap();
     assert!(model.score(&x, &y).unwrap() > 0.95);
     let [usual, changed] = [0.1, 0.2].map(|first| model.predict(&matrix(&[[first, 2e-20]])).unwrap());
@@ -92,10 +93,8 @@ fn one_wild_cell_does_not_flatten_its_column_and_labels_come_in_many_types() {
     x[(7, 0)] = 999_999.0;
     let model = quick(Classifier::builder()).fit(&x, &flags).unwrap();
     assert!(model.score(&x, &flags).unwrap() > 0.95);
-    let (small, column) = (
-        Vec::from_iter(flags.iter().map(|&flag| u8::from(flag))),
-        Array2::from_shape_fn((300, 1), |(row, _)| f32::from(flags[row])),
-    );
+    let small = Vec::from_iter(flags.iter().map(|&flag| u8::from(flag)));
+    let column = Array2::from_shape_fn((300, 1), |(row, _)| f32::from(flags[row]));
     assert_eq!(quick(Classifier::builder()).fit(&x, &small).unwrap(), model);
     assert_eq!(quick(Classifier::builder()).fit(&x, &column).unwrap(), model);
 }
@@ -142,7 +141,8 @@ fn a_row_may_have_several_labels() {
 
 #[test]
 fn weights_shift_the_odds_and_a_weight_of_zero_erases_a_row() {
-    let (x, classes) = (Array2::<f32>::zeros((200, 1)), Vec::from_iter((0..200).map(|row| row % 2)));
+    let x = Array2::<f32>::zeros((200, 1));
+    let classes = Vec::from_iter((0..200).map(|row| row % 2));
     let by_row = Vec::from_iter(classes.iter().map(|&class| [1.0, 3.0][class]));
     for fit in
         [Classifier::builder().class_weights(&[1.0, 3.0]), Classifier::builder().sample_weights(&by_row)]
@@ -150,15 +150,20 @@ fn weights_shift_the_odds_and_a_weight_of_zero_erases_a_row() {
         let second = quick(fit).fit(&x, &classes).unwrap().probabilities(&[[0.0]]).unwrap()[(0, 1)];
         assert!((second - 0.75).abs() < 0.02, "{second}");
     }
-    let (mut x, mut y, mut weights) = (values::<f32>(41, 2), values::<f32>(41, 1), [1.0; 41]);
+    let mut x = values::<f32>(41, 2);
+    let mut y = values::<f32>(41, 1);
+    let mut weights = [1.0; 41];
     let without = quick(Regressor::builder()).fit(x.slice(s![..40, ..]), y.slice(s![..40, ..])).unwrap();
-    (x[(40, 0)], y[(40, 0)], weights[40]) = (1e9, 1e9, 0.0);
+    x[(40, 0)] = 1e9;
+    y[(40, 0)] = 1e9;
+    weights[40] = 0.0;
     assert_eq!(quick(Regressor::builder()).sample_weights(&weights).fit(&x, &y).unwrap(), without);
 }
 
 #[test]
 fn a_seed_gives_the_same_model_on_any_number_of_threads() {
-    let ((x, classes), epochs) = (problem::<f32>(100), AtomicUsize::new(0));
+    let (x, classes) = problem::<f32>(100);
+    let epochs = AtomicUsize::new(0);
     let fit = |threads, seed| {
         let builder = || {
             quick(Classifier::builder())
@@ -181,7 +186,8 @@ fn a_seed_gives_the_same_model_on_any_number_of_threads() {
 #[test]
 fn a_file_holds_the_names_the_scaling_and_the_entries() {
     let (x, classes) = problem::<f32>(100);
-    let (x, names) = (x + 1000.0, Vec::from_iter(classes.iter().map(|&class| ["z", "a", "10"][class])));
+    let x = x + 1000.0;
+    let names = Vec::from_iter(classes.iter().map(|&class| ["z", "a", "10"][class]));
     let mut model = quick(Classifier::builder()).fit(&x, &names).unwrap();
     model.entries_mut().insert("units".into(), "mm".into());
     assert_eq!(model.classes(), ["10", "a", "z"]);

@@ -56,8 +56,8 @@ pub fn edited(bytes: &[u8], from: &str, to: &str) -> Vec<u8> {
     let (_, metadata) = safetensors::SafeTensors::read_metadata(bytes).unwrap();
     let fields = metadata.metadata().as_ref().unwrap()["mlp"].split_once(',').unwrap().1;
     assert!(fields.contains(from), "{fields}");
-    let (fields, mut tensors) =
-        (fields.replacen(from, to, 1), safetensors::SafeTensors::deserialize(bytes).unwrap().tensors());
+    let fields = fields.replacen(from, to, 1);
+    let mut tensors = safetensors::SafeTensors::deserialize(bytes).unwrap().tensors();
     tensors.sort_by(|a, b| a.0.cmp(&b.0));
     let covered = tensors.iter().flat_map(|(name, tensor)| [name.as_bytes(), tensor.data()]);
     let checksum =
@@ -83,7 +83,8 @@ fn a_lying_description_is_refused_cheaply() {
 
 fn a_failed_save_keeps_the_old_file<F: Float + serde::Serialize>() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, mut broken) = (folder.path().join("model.safetensors"), classifier::<F>());
+    let path = folder.path().join("model.safetensors");
+    let mut broken = classifier::<F>();
     leaky::<F>().save(&path).unwrap();
     broken.parameters_mut()[120] = F::nan();
     assert_refused(broken.save(&path), "the bias in layer 0, row 0 is NaN");
@@ -100,7 +101,8 @@ fn a_failed_save_keeps_the_old_file<F: Float + serde::Serialize>() {
 fn saving_follows_a_link_and_keeps_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
     let folder = tempfile::tempdir().unwrap();
-    let (file, link) = (folder.path().join("file"), folder.path().join("link"));
+    let file = folder.path().join("file");
+    let link = folder.path().join("link");
     classifier::<f32>().save(&file).unwrap();
     std::fs::set_permissions(&file, std::fs::Permissions::from_mode(0o640)).unwrap();
     symlink(&file, &link).unwrap();

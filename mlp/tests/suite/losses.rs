@@ -22,7 +22,8 @@ fn at<F: Float, const N: usize>(
 ) -> [(f64, Vec<f64>); 2] {
     [1, 32].map(|rows| {
         let network = identity::<F>(N, last);
-        let (x, y) = (matrix::<F, N>(&vec![logits; rows]), matrix::<F, N>(&vec![targets; rows]));
+        let x = matrix::<F, N>(&vec![logits; rows]);
+        let y = matrix::<F, N>(&vec![targets; rows]);
         let mut backprop = Backprop::new(&network);
         let loss = backprop.loss_and_gradient(&network, loss, &x, &y).unwrap();
         (loss.widen(), widened(&backprop.gradient()[N * N..]))
@@ -95,9 +96,11 @@ fn a_wrapped_loss_equals_the_built_in_one<F: Float>() {
         (Softmax, CrossEntropy),
     ];
     for ((last, loss), rows) in pairs.into_iter().flat_map(|pair| [1, 3, 37, 300].map(|rows| (pair, rows))) {
-        let (network, x) = (identity::<F>(19, last), values::<F>(rows, 19));
+        let network = identity::<F>(19, last);
+        let x = values::<F>(rows, 19);
         let classes: Vec<usize> = (0..rows).map(|row| row % 19).collect();
-        let (mut own, mut built_in) = (Backprop::new(&network), Backprop::new(&network));
+        let mut own = Backprop::new(&network);
+        let mut built_in = Backprop::new(&network);
         let expected = built_in.loss_and_gradient(&network, loss, &x, &classes).unwrap();
         let found = own.loss_and_gradient(&network, Wrapped(loss), &x, &classes).unwrap();
         assert_close("loss", &[found], &[expected.widen()]);

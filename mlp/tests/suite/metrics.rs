@@ -6,7 +6,8 @@ use mlp::ndarray::array;
 
 #[test]
 fn of_classes() {
-    let (scores, truth) = (array![[0.5, 0.25, 0.25], [0.25, 0.5, 0.25], [0.5, 0.5, 0.0]], [0, 2, 1]);
+    let scores = array![[0.5, 0.25, 0.25], [0.25, 0.5, 0.25], [0.5, 0.5, 0.0]];
+    let truth = [0, 2, 1];
     assert_eq!(accuracy(&scores, &truth).unwrap(), 1.0 / 3.0);
     assert_close("log loss", &[log_loss(&scores, &truth).unwrap()], &[4.0 / 3.0 * 2_f64.ln()]);
     let matrix = ConfusionMatrix::new(&scores, &truth).unwrap();
@@ -23,7 +24,8 @@ fn of_classes() {
 
 #[test]
 fn of_values() {
-    let (predicted, truth) = (array![[2.0], [2.0], [5.0]], [1.0, 2.0, 3.0]);
+    let predicted = array![[2.0], [2.0], [5.0]];
+    let truth = [1.0, 2.0, 3.0];
     let found =
         [rmse(&predicted, &truth), mae(&predicted, &truth), r2(&predicted, &truth)].map(Result::unwrap);
     assert_close("scores", &found, &[(5.0_f64 / 3.0).sqrt(), 1.0, -1.5]);

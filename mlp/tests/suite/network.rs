@@ -7,7 +7,8 @@ use mlp::{Activation, Float, Init, Network, Place, Scratch};
 in_both_types!(each_init_has_its_deviation, all_ways_to_predict_agree, views_follow_the_flat_layout);
 
 fn each_init_has_its_deviation<F: Float>() {
-    let (glorot, he) = ((2.0_f64 / 400.0).sqrt(), (2.0_f64 / 300.0).sqrt());
+    let glorot = (2.0_f64 / 400.0).sqrt();
+    let he = (2.0_f64 / 300.0).sqrt();
     // The fourth moment tells a normal distribution (3) from a uniform one (1.8).
     for (init, deviation, kurtosis) in [
         (Init::GlorotNormal, glorot, 3.0),
@@ -37,8 +38,11 @@ fn each_init_has_its_deviation<F: Float>() {
 }
 
 fn all_ways_to_predict_agree<F: Float>() {
-    let (network, x, mut scratch) = (classifier::<F>(), values::<F>(70, 6), Scratch::new());
-    let (all, mut owning) = (network.predict(&x).unwrap(), network.clone().into_predictor());
+    let network = classifier::<F>();
+    let x = values::<F>(70, 6);
+    let mut scratch = Scratch::new();
+    let all = network.predict(&x).unwrap();
+    let mut owning = network.clone().into_predictor();
     for (row, expected) in x.rows().into_iter().zip(all.rows()) {
         assert_close("predictor", owning.predict(row.as_slice().unwrap()).unwrap(), &widened(expected));
         assert_close(
@@ -52,7 +56,8 @@ fn all_ways_to_predict_agree<F: Float>() {
         owning.logits(x.row(0).as_slice().unwrap()).unwrap(),
         &widened(network.logits(&x).unwrap().row(0)),
     );
-    let (mut by_row, mut by_column) = (Array2::zeros((70, 3)), Array2::zeros((3, 70)).reversed_axes());
+    let mut by_row = Array2::zeros((70, 3));
+    let mut by_column = Array2::zeros((3, 70)).reversed_axes();
     network.predict_into(&x, &mut by_row, &mut scratch).unwrap();
     network.predict_into(&x, &mut by_column, &mut scratch).unwrap();
     assert_eq!([&by_row, &by_column], [&all; 2]);
@@ -94,7 +99,8 @@ fn threads_can_share_what_they_should() {
     fn sent<T: Send + 'static>() {}
     shared::<(Network<f32>, mlp::Predictor<'static, f32>, Scratch<f32>)>();
     sent::<(mlp::Trainer<f32>, mlp::Backprop<f32>)>();
-    let (network, x) = (classifier::<f32>(), values(5, 6));
+    let network = classifier::<f32>();
+    let x = values(5, 6);
     let elsewhere = std::thread::scope(|scope| scope.spawn(|| network.predict(&x).unwrap()).join().unwrap());
     assert_eq!(elsewhere, network.predict(&x).unwrap());
 }

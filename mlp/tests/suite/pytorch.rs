@@ -8,8 +8,8 @@ use safetensors::tensor::{Dtype, TensorView};
 in_both_types!(a_sequential_gives_its_outputs);
 
 fn a_sequential_gives_its_outputs<F: Float>() {
-    let (bytes, case) =
-        (include_bytes!("../fixtures/torch_sequential.safetensors"), fixture("torch_sequential"));
+    let bytes = include_bytes!("../fixtures/torch_sequential.safetensors");
+    let case = fixture("torch_sequential");
     let network: Network<F> = StateDict::new(&[Relu, Tanh, Linear]).read(bytes).unwrap();
     let inputs = matrix::<f32>(&case["inputs"]).mapv(|value| F::of(value.into()));
     assert_close("outputs", &network.predict(&inputs).unwrap(), &flat(&case["expected"]["outputs_float64"]));

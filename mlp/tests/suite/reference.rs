@@ -106,7 +106,8 @@ fn data<F: Float>(case: &Value) -> (Array2<F>, Array2<F>, Vec<F>) {
 
 fn gradients<F: Float>() {
     for case in list(&fixture("gradients")["cases"]) {
-        let (network, (x, y, weights)) = (network::<F>(&case["layers"]), data::<F>(case));
+        let network = network::<F>(&case["layers"]);
+        let (x, y, weights) = data::<F>(case);
         let check = |key: &str, found: &[F]| {
             assert_close(&format!("{} {key}", case["name"]), found, &flat(&case["expected"][key]))
         };
@@ -133,8 +134,8 @@ fn activations<F: Float>() {
     for table in list(&fixture("gradients")["activations"]) {
         let network = identity::<F>(1, activation(&table["activation"]));
         let x = Array2::from_shape_vec((list(&table["x"]).len(), 1), floats(&table["x"])).unwrap();
-        let (mut backprop, name) =
-            (Backprop::new(&network).with_input_gradient(), table["activation"].to_string());
+        let mut backprop = Backprop::new(&network).with_input_gradient();
+        let name = table["activation"].to_string();
         assert_close(&name, backprop.forward(&network, &x).unwrap(), &flat(&table["value"]));
         backprop.backward(&network, &Array2::ones(x.dim())).unwrap();
         assert_close(&name, backprop.input_gradient().unwrap(), &flat(&table["derivative"]));
@@ -143,8 +144,8 @@ fn activations<F: Float>() {
 
 fn optimizers<F: Float>() {
     for case in list(&fixture("optimizers")["cases"]) {
-        let (mut network, mut optimizer) =
-            (network::<F>(&case["initial"]), optimizer::<F>(&case["optimizer"]));
+        let mut network = network::<F>(&case["initial"]);
+        let mut optimizer = optimizer::<F>(&case["optimizer"]);
         optimizer.set_weight_ranges(&network.weight_ranges());
         let base = optimizer.rate();
         for (step, gradient) in list(&case["gradients"]).iter().enumerate() {
@@ -165,7 +166,8 @@ fn optimizers<F: Float>() {
 #[test]
 fn schedules() {
     for table in list(&fixture("optimizers")["schedules"]) {
-        let (expected, schedule) = (flat(&table["expected"]), schedule(&table["schedule"]));
+        let expected = flat(&table["expected"]);
+        let schedule = schedule(&table["schedule"]);
         let rates: Vec<f64> = (0..expected.len() as u64)
             .map(|step| schedule.rate(table["lr"].as_f64().unwrap(), step))
             .collect();
@@ -175,15 +177,17 @@ fn schedules() {
 
 fn training<F: Float>() {
     for case in list(&fixture("training")["cases"]) {
-        let (mut network, (x, y, weights), l2) =
-            (network::<F>(&case["layers"]), data::<F>(case), case["l2"].as_f64().unwrap());
+        let mut network = network::<F>(&case["layers"]);
+        let (x, y, weights) = data::<F>(case);
+        let l2 = case["l2"].as_f64().unwrap();
         let mut trainer = Trainer::new(loss(&case["loss"]), optimizer(&case["optimizer"]))
             .schedule(schedule(&case["schedule"]))
             .l2(l2);
         if let Some(limit) = case["clip_norm"].as_f64() {
             trainer = trainer.clip(Clip::Norm(limit));
         }
-        let (name, expected) = (case["name"].to_string(), &case["expected"]);
+        let name = case["name"].to_string();
+        let expected = &case["expected"];
         for (index, batch) in list(&case["batches"]).iter().enumerate() {
             let rows: Vec<usize> = serde_json::from_value(batch.clone()).unwrap();
             // PyTorch divides by the batch's mean weight, and the trainer by that of all rows so far.

@@ -40,7 +40,8 @@ fn a_heavy_tail_is_learned() {
     let uniform = values::<f32>(2500, 13);
     let amount = uniform.slice(s![.., 1..]).sum_axis(Axis(1)).exp();
     let factor = &uniform.column(0) / 2.0 + 1.0;
-    let (x, y) = (mlp::ndarray::stack![Axis(1), amount, factor], &amount * &factor);
+    let x = mlp::ndarray::stack![Axis(1), amount, factor];
+    let y = &amount * &factor;
     let model = Regressor::fit(x.slice(s![..2000, ..]), y.slice(s![..2000])).unwrap();
     let score = model.score(x.slice(s![2000.., ..]), y.slice(s![2000..])).unwrap();
     assert!(score > 0.96, "{score}");

@@ -136,7 +136,8 @@ fn a_rollback_keeps_what_was_learned() {
 #[test]
 fn a_rollback_keeps_what_was_learned_on_a_growing_set() {
     let mut training = Loop::new(Way::Steps(1), MSE, linear(), 0.05, 20);
-    let (x, y) = (training.x.clone(), training.y.clone());
+    let x = training.x.clone();
+    let y = training.y.clone();
     for rows in 30..200 {
         training.x = x.slice(s![..rows, ..]).to_owned();
         training.y = y.slice(s![..rows, ..]).to_owned();
@@ -220,7 +221,8 @@ fn a_new_schedule_starts_at_its_beginning_after_a_rollback() {
 #[test]
 fn a_slice_looks_at_its_own_rows_alone() {
     let (x, classes) = problem::<f32>(100);
-    let (weights, chosen) = (values::<f32>(1, 100).row(0).abs(), Vec::from_iter((0..100).rev()));
+    let weights = values::<f32>(1, 100).row(0).abs();
+    let chosen = Vec::from_iter((0..100).rev());
     let slice = |trainer: &mut Trainer<f32>, network: &mut Network<f32>, x: &Array2<f32>, steps| {
         let samples = Samples::new(x, &classes).weights(&weights).rows(&chosen);
         trainer.run(samples).validation(samples).steps(steps).fit(network)
@@ -230,7 +232,9 @@ fn a_slice_looks_at_its_own_rows_alone() {
         let mut whole = classifier();
         slice(&mut make(), &mut whole, &x, 30).unwrap();
 
-        let (mut trainer, mut network, mut refusals) = (make(), classifier(), 0);
+        let mut trainer = make();
+        let mut network = classifier();
+        let mut refusals = 0;
         let mut spoiled = x.clone();
         spoiled[(50, 0)] = f32::NAN;
         for _ in 0..30 {
@@ -248,15 +252,19 @@ fn a_slice_looks_at_its_own_rows_alone() {
 
 #[test]
 fn a_run_carries_on_after_a_panic_in_an_observer() {
-    let ((x, classes), wrong) = (problem::<f32>(70), [1; 70]);
-    let (samples, validation) = (Samples::new(&x, &classes), Samples::new(&x, &wrong));
+    let (x, classes) = problem::<f32>(70);
+    let wrong = [1; 70];
+    let samples = Samples::new(&x, &classes);
+    let validation = Samples::new(&x, &wrong);
     let make = || busy_trainer::<f32>().early_stopping(100);
-    let (mut unbroken, mut whole) = (make(), classifier());
+    let mut unbroken = make();
+    let mut whole = classifier();
     unbroken.run(samples).validation(validation).fit(&mut whole).unwrap();
 
     // An epoch has five steps. The panic comes within one, at its last step, and after it.
     for (at_step, at_epoch) in [(13, 0), (15, 0), (0, 3)] {
-        let (mut trainer, mut network) = (make(), classifier());
+        let mut trainer = make();
+        let mut network = classifier();
         let run = (trainer.run(samples).validation(validation))
             .on_step(|step, _| assert_ne!(step.number, at_step))
             .on_epoch(|epoch, _| assert_ne!(epoch.number, at_epoch));

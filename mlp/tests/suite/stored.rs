@@ -32,9 +32,10 @@ fn models_open_and_answer_as_they_did() {
 
 #[test]
 fn a_checkpoint_carries_on() {
-    let ((x, classes), mut trainer) = (problem::<f32>(70), Trainer::new(Loss::CrossEntropy, AdamW::new(1.0)));
-    let (mut network, samples) =
-        (trainer.restore(stored!("checkpoint")).unwrap(), Samples::new(&x, &classes));
+    let (x, classes) = problem::<f32>(70);
+    let mut trainer = Trainer::new(Loss::CrossEntropy, AdamW::new(1.0));
+    let mut network = trainer.restore(stored!("checkpoint")).unwrap();
+    let samples = Samples::new(&x, &classes);
     assert_eq!((trainer.steps_taken(), trainer.epochs_finished()), (12, 2));
     let epoch = trainer.run(samples).validation(samples).steps(3).fit(&mut network).unwrap().epochs[0];
     assert_close(

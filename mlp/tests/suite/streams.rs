@@ -11,7 +11,8 @@ fn trainer(rate: f64) -> Trainer<f64> {
 
 /// The bias after one step from 0, on rows of class 1. Without weights it is ½.
 fn bias_after(trainer: &mut Trainer<f64>, weights: &[f64]) -> f64 {
-    let (x, classes) = (Array2::zeros((weights.len(), 1)), vec![1; weights.len()]);
+    let x = Array2::zeros((weights.len(), 1));
+    let classes = vec![1; weights.len()];
     let mut network = identity(1, Activation::Sigmoid);
     trainer.step(&mut network, Samples::new(&x, &classes).weights(weights)).unwrap();
     network.parameters()[1]
@@ -48,8 +49,8 @@ fn weights_shift_the_odds_at_any_batch_size() {
             let mut network = identity(1, Activation::Sigmoid);
             let mut trainer = trainer(0.02).class_weights(&by_class);
             for classes in classes.chunks(batch).cycle().take(4000) {
-                let (x, weights) =
-                    (Array2::zeros((batch, 1)), Vec::from_iter(classes.iter().map(|&it| by_row[it])));
+                let x = Array2::zeros((batch, 1));
+                let weights = Vec::from_iter(classes.iter().map(|&it| by_row[it]));
                 trainer.step(&mut network, Samples::new(&x, classes).weights(&weights)).unwrap();
             }
             let odds = network.predict(&[[0.0]]).unwrap()[(0, 0)];

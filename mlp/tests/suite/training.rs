@@ -27,7 +27,8 @@ fn l2_shrinks_alike_at_any_batch_size<F: Float>() {
     for batch in [1, 100] {
         let mut network =
             Network::builder(1).layer(1, Activation::Linear).build_from(&[F::one(); 2]).unwrap();
-        let (x, y) = (Array2::zeros((100, 1)), Array2::<F>::ones((100, 1)));
+        let x = Array2::zeros((100, 1));
+        let y = Array2::<F>::ones((100, 1));
         let mut trainer = Trainer::new(Loss::MeanSquaredError, Sgd::new(0.5)).l2(0.5).batch_size(batch);
         trainer.run(Samples::new(&x, &y)).steps(2).fit(&mut network).unwrap();
         assert_eq!(widened(network.parameters()), [0.5625, 1.0]);
@@ -35,14 +36,17 @@ fn l2_shrinks_alike_at_any_batch_size<F: Float>() {
 }
 
 fn the_epoch_loss_weighs_rows_not_batches<F: Float>() {
-    let (x, y) = (Array2::zeros((5, 1)), [0.0, 0.0, 0.0, 0.0, 10.0].map(F::of));
+    let x = Array2::zeros((5, 1));
+    let y = [0.0, 0.0, 0.0, 0.0, 10.0].map(F::of);
     let mut trainer = Trainer::new(Loss::MeanAbsoluteError, Sgd::new(0.0)).batch_size(4).epochs(6);
     let history = trainer.fit(&mut identity::<F>(1, Activation::Linear), &x, &y).unwrap();
     assert_eq!(history.epochs.iter().map(|epoch| epoch.loss).collect::<Vec<_>>(), [2.0; 6]);
 }
 
 fn class_weights_act_at_batch_one<F: Float>() {
-    let (x, classes, one_hot) = (Array2::zeros((2, 1)), [1, 0], matrix::<F, 1>(&[[1.0], [0.0]]));
+    let x = Array2::zeros((2, 1));
+    let classes = [1, 0];
+    let one_hot = matrix::<F, 1>(&[[1.0], [0.0]]);
     for samples in [Samples::new(&x, &classes), Samples::new(&x, &one_hot)] {
         let mut network = identity::<F>(1, Activation::Sigmoid);
         let mut trainer = Trainer::new(Loss::BinaryCrossEntropy, Sgd::new(1.0))
@@ -71,7 +75,8 @@ impl<F: Float> Optimizer<F> for Scripted {
 fn early_stopping_keeps_the_best_epoch<F: Float>() {
     let zero = Array2::<F>::zeros((1, 1));
     let run = |patience: Option<usize>, least: f64, losses: &[f64]| {
-        let (mut network, samples) = (identity::<F>(1, Activation::Linear), Samples::new(&zero, &zero));
+        let mut network = identity::<F>(1, Activation::Linear);
+        let samples = Samples::new(&zero, &zero);
         let trainer = Trainer::new(Loss::MeanAbsoluteError, Scripted(Vec::from(losses).into_iter()))
             .epochs(4)
             .min_improvement(least);
@@ -96,8 +101,12 @@ pub fn busy_trainer<F: Float>() -> Trainer<F> {
 }
 
 fn watching_changes_nothing<F: Float>() {
-    let ((x, classes), mut plain, mut watched) = (problem::<F>(70), classifier::<F>(), classifier());
-    let (samples, mut steps, mut epochs) = (Samples::new(&x, &classes), 0, 0);
+    let (x, classes) = problem::<F>(70);
+    let mut plain = classifier::<F>();
+    let mut watched = classifier();
+    let samples = Samples::new(&x, &classes);
+    let mut steps = 0;
+    let mut epochs = 0;
     busy_trainer().run(samples).fit(&mut plain).unwrap();
     busy_trainer()
         .run(samples)
@@ -113,12 +122,15 @@ fn watching_changes_nothing<F: Float>() {
 }
 
 fn a_run_can_be_cut_anywhere<F: Float>() {
-    let ((x, classes), wrong) = (problem::<F>(70), [1; 70]);
+    let (x, classes) = problem::<F>(70);
+    let wrong = [1; 70];
     // Against wrong classes an early epoch is best, so the first call ends by putting weights back.
-    let (samples, validation) = (Samples::new(&x, &classes), Samples::new(&x, &wrong));
+    let samples = Samples::new(&x, &classes);
+    let validation = Samples::new(&x, &wrong);
     for make in [busy_trainer::<F>, || busy_trainer().early_stopping(100)] {
         let in_calls = |mut trainer: Trainer<F>, calls: &[Option<usize>]| {
-            let (mut network, mut epochs) = (classifier::<F>(), vec![]);
+            let mut network = classifier::<F>();
+            let mut epochs = vec![];
             for steps in calls {
                 let run = steps
                     .iter()
@@ -135,8 +147,9 @@ fn a_run_can_be_cut_anywhere<F: Float>() {
 
 fn plain_descent_equals_the_optimizer<F: Float>() {
     for rows in [1, 5, 40, 200] {
-        let ((x, classes), mut trained, mut by_hand) =
-            (problem::<F>(rows), classifier::<F>(), classifier::<F>());
+        let (x, classes) = problem::<F>(rows);
+        let mut trained = classifier::<F>();
+        let mut by_hand = classifier::<F>();
         Trainer::new(Loss::CrossEntropy, Sgd::new(0.3))
             .full_batch()
             .epochs(3)
@@ -158,13 +171,16 @@ fn online<F: Float>(rate: f64) -> Trainer<F> {
 /// Such a run works on a repacked copy of the weights, which must never show.
 fn single_samples_give_the_same_bits_however_they_come<F: Float>() {
     let (x, classes) = problem::<F>(30);
-    let (samples, mut whole) = (Samples::new(&x, &classes), classifier::<F>());
+    let samples = Samples::new(&x, &classes);
+    let mut whole = classifier::<F>();
     let history = online(0.5).run(samples).fit(&mut whole).unwrap();
 
-    let (mut watched, mut seen) = (classifier::<F>(), vec![]);
+    let mut watched = classifier::<F>();
+    let mut seen = vec![];
     online(0.5).run(samples).on_step(|_, network| seen.push(network.clone())).fit(&mut watched).unwrap();
     assert_eq!(watched, whole);
-    let (mut cut, mut trainer) = (classifier::<F>(), online(0.5));
+    let mut cut = classifier::<F>();
+    let mut trainer = online(0.5);
     for network in &seen {
         trainer.run(samples).steps(1).fit(&mut cut).unwrap();
         assert_eq!(&cut, network);
@@ -179,8 +195,10 @@ fn single_samples_give_the_same_bits_however_they_come<F: Float>() {
 }
 
 fn single_samples_obey_weights_and_roll_back<F: Float>() {
-    let (x, y) = (matrix::<F, 1>(&[[1.0], [1.0]]), matrix::<F, 1>(&[[9.0], [3.0]]));
-    let (mut network, weights) = (identity::<F>(1, Activation::Linear), [F::zero(), F::of(5.0)]);
+    let x = matrix::<F, 1>(&[[1.0], [1.0]]);
+    let y = matrix::<F, 1>(&[[9.0], [3.0]]);
+    let mut network = identity::<F>(1, Activation::Linear);
+    let weights = [F::zero(), F::of(5.0)];
     let history = online(0.125).epochs(1).run(Samples::new(&x, &y).weights(&weights)).fit(&mut network);
     // The second row counts twice: its loss is 2 × (1 − 3)², and its gradient 2 × 2 × (1 − 3).
     assert_eq!(history.unwrap().final_loss(), Some(4.0));
@@ -242,9 +260,10 @@ fn an_epoch_meets_each_row_once<F: Float>() {
 }
 
 fn it_stops_when_told<F: Float>() {
-    let ((x, classes), mut network) = (problem::<F>(70), classifier::<F>());
-    let (samples, mut trainer) =
-        (Samples::new(&x, &classes), Trainer::new(Loss::CrossEntropy, Adam::new(0.05)).target_loss(0.1));
+    let (x, classes) = problem::<F>(70);
+    let mut network = classifier::<F>();
+    let samples = Samples::new(&x, &classes);
+    let mut trainer = Trainer::new(Loss::CrossEntropy, Adam::new(0.05)).target_loss(0.1);
     let at = |wanted: u64, number: u64| if number == wanted { Control::Stop } else { Control::Continue };
     let history = trainer.run(samples).on_step(|step, _| at(4, step.number)).fit(&mut network).unwrap();
     assert_eq!((history.stop, history.epochs.len(), trainer.steps_taken()), (Stop::Observer, 1, 4));

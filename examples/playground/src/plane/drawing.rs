@@ -66,7 +66,8 @@ impl Pictures {
     ) -> Option<([f32; 2], bool)> {
         let (response, painter) = ui.allocate_painter(vec2(side, side), Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "decision surface"));
-        let (rect, scale) = (response.rect, vec2(1.0, -1.0) * side / (2.0 * EDGE));
+        let rect = response.rect;
+        let scale = vec2(1.0, -1.0) * side / (2.0 * EDGE);
         let on_screen = |x: f32, y: f32| rect.center() + vec2(x, y) * scale;
         painter.image(
             self.surface.id(),
@@ -96,8 +97,8 @@ impl Pictures {
         let pitch = ((ui.available_height() - 24.0) / tallest).clamp(18.0, 60.0);
         let (response, painter) =
             ui.allocate_painter(vec2(ui.available_width(), 22.0 + pitch * tallest), Sense::hover());
-        let (rect, gap) =
-            (response.rect, (response.rect.width() - 120.0) / experiment.network.layers().len() as f32);
+        let rect = response.rect;
+        let gap = (response.rect.width() - 120.0) / experiment.network.layers().len() as f32;
         let place = |layer: usize, unit: usize| {
             let down = 20.0 + pitch * (unit as f32 + 0.5 + (tallest - units(layer) as f32) / 2.0);
             Rect::from_center_size(

@@ -59,7 +59,8 @@ impl Experiment {
     }
 
     pub fn set_learning(&mut self, learning: Learning) {
-        (self.trainer, self.failure) = (trainer(learning), None);
+        self.trainer = trainer(learning);
+        self.failure = None;
     }
 
     pub fn add_point(&mut self, point: [f32; 2], class: usize) {

@@ -41,7 +41,8 @@ pub struct Plane {
 impl Default for Plane {
     fn default() -> Self {
         let presets = settings::presets();
-        let (setup, learning) = (presets[0].setup.clone(), presets[0].learning);
+        let setup = presets[0].setup.clone();
+        let learning = presets[0].learning;
         Self {
             experiment: Experiment::new(&setup, learning, &[]),
             presets,
@@ -80,8 +81,9 @@ impl Plane {
     }
 
     fn reset(&mut self) {
-        (self.experiment, self.pictures, self.checks) =
-            (Experiment::new(&self.setup, self.learning, &self.added), None, Default::default());
+        self.experiment = Experiment::new(&self.setup, self.learning, &self.added);
+        self.pictures = None;
+        self.checks = Default::default();
     }
 
     fn refresh(&mut self) {
@@ -90,7 +92,9 @@ impl Plane {
     }
 
     fn settings(&mut self, ui: &mut Ui) {
-        let (setup, learning, mut chosen) = (self.setup.clone(), self.learning, false);
+        let setup = self.setup.clone();
+        let learning = self.learning;
+        let mut chosen = false;
         ui.heading("Presets");
         ui.horizontal_wrapped(|ui| {
             for preset in &self.presets {
@@ -98,8 +102,10 @@ impl Plane {
                     .selected((&preset.setup, preset.learning) == (&setup, learning));
                 if ui.add(button.wrap_mode(egui::TextWrapMode::Extend)).on_hover_text(preset.lesson).clicked()
                 {
-                    (self.setup, self.learning, self.playback.playing, chosen) =
-                        (preset.setup.clone(), preset.learning, true, true);
+                    self.setup = preset.setup.clone();
+                    self.learning = preset.learning;
+                    self.playback.playing = true;
+                    chosen = true;
                 }
             }
         });
@@ -156,8 +162,8 @@ impl Plane {
                 _ => {}
             }
             ui.vertical(|ui| {
-                let (scores, sizes) =
-                    (self.experiment.scores, [self.experiment.train.len(), self.experiment.test.len()]);
+                let scores = self.experiment.scores;
+                let sizes = [self.experiment.train.len(), self.experiment.test.len()];
                 for (set, name) in ["train", "test "].into_iter().enumerate() {
                     ui.monospace(format!(
                         "{name} accuracy {:5.1}%   loss {:.3}   {} points",

@@ -9,13 +9,16 @@ pub const DESKTOP: Color32 = Color32::from_rgb(0, 128, 128);
 
 pub fn apply(ui: &mut Ui) {
     let visuals = ui.visuals_mut();
-    (visuals.selection.bg_fill, visuals.selection.stroke.color, visuals.extreme_bg_color) =
-        (NAVY, Color32::WHITE, Color32::WHITE);
+    visuals.selection.bg_fill = NAVY;
+    visuals.selection.stroke.color = Color32::WHITE;
+    visuals.extreme_bg_color = Color32::WHITE;
     let egui::style::Widgets { noninteractive, inactive, hovered, active, open } = &mut visuals.widgets;
     for widget in [noninteractive, inactive, hovered, active, open] {
-        (widget.corner_radius, widget.bg_stroke, widget.fg_stroke.color) =
-            (CornerRadius::ZERO, Stroke::new(1.0, Color32::BLACK), Color32::BLACK);
-        (widget.bg_fill, widget.weak_bg_fill) = (Color32::WHITE, Color32::from_gray(222));
+        widget.corner_radius = CornerRadius::ZERO;
+        widget.bg_stroke = Stroke::new(1.0, Color32::BLACK);
+        widget.fg_stroke.color = Color32::BLACK;
+        widget.bg_fill = Color32::WHITE;
+        widget.weak_bg_fill = Color32::from_gray(222);
     }
 }
 
@@ -54,7 +57,8 @@ impl Screen {
             for (index, &pixel) in pixels.iter().enumerate() {
                 let corner = response.rect.min
                     + cell * vec2((index % self.columns) as f32 + 0.5, (index / self.columns) as f32 + 0.5);
-                let ([red, green, blue], gap) = (self.palette.rgb(pixel), f32::from(cell > 15.0));
+                let [red, green, blue] = self.palette.rgb(pixel);
+                let gap = f32::from(cell > 15.0);
                 painter.rect_filled(
                     Rect::from_min_size(corner, vec2(cell - gap, cell - gap)),
                     0.0,

@@ -113,8 +113,8 @@ impl Retro {
         if set != self.training.pipeline().set() {
             self.drawing.clone_from(&set.symbols()[0].pixels);
         }
-        (self.training, self.search) =
-            (Training::new(set.clone(), self.settings).expect("the sliders hold it in range"), None);
+        self.training = Training::new(set.clone(), self.settings).expect("the sliders hold it in range");
+        self.search = None;
     }
 
     /// The search while its page is open, and otherwise the filter and the reader.
@@ -125,7 +125,8 @@ impl Retro {
             self.playback.run(ui, |steps| search.advance(steps).is_none() || search.current().is_some());
             return;
         }
-        let (training, goal) = (&mut self.training, Goal::default());
+        let training = &mut self.training;
+        let goal = Goal::default();
         self.playback.run(ui, |steps| {
             (0..steps).all(|_| {
                 let had_learned = goal.is_met(training);
@@ -158,7 +159,9 @@ impl Retro {
             &[(OutputRule::Authentic, "Authentic δ"), (OutputRule::Textbook, "Textbook δ")],
         );
         if (self.set, self.settings) != before {
-            (self.experiment, self.file_error, self.playback.playing) = (None, None, true);
+            self.experiment = None;
+            self.file_error = None;
+            self.playback.playing = true;
             self.reset();
         }
     }
@@ -171,8 +174,10 @@ impl Retro {
                     .on_hover_text(experiment.finding)
                     .clicked()
                 {
-                    (self.set, self.settings, self.playback.playing, self.file_error) =
-                        (0, experiment.settings, true, None);
+                    self.set = 0;
+                    self.settings = experiment.settings;
+                    self.playback.playing = true;
+                    self.file_error = None;
                     (self.tab, self.test_noise) = experiment
                         .gallery_noise
                         .map_or((Tab::Learning, self.test_noise), |noise| (Tab::Gallery, noise));
@@ -202,7 +207,8 @@ impl Retro {
             ui.colored_label(Color32::DARK_RED, error);
         }
         if let Some(experiment) = &self.experiment {
-            let (goal, steps) = (Goal::default(), self.training.steps());
+            let goal = Goal::default();
+            let steps = self.training.steps();
             ui.label(experiment.finding);
             if !self.playback.playing && experiment.stops_when_learned && goal.is_met(&self.training) {
                 ui.strong(format!(
@@ -238,10 +244,8 @@ impl Retro {
     /// Returns whether one has arrived.
     pub fn take_dropped_files(&mut self, context: &egui::Context) -> bool {
         for file in context.input(|input| input.raw.dropped_files.clone()) {
-            let (inbox, name) = (
-                self.inbox.0.clone(),
-                file.path().file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            );
+            let inbox = self.inbox.0.clone();
+            let name = file.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
             #[cfg(not(target_arch = "wasm32"))]
             let _ = inbox.send((name, nfs::read(file.path(), None).map_err(|error| error.to_string())));
             #[cfg(target_arch = "wasm32")]
@@ -266,7 +270,10 @@ impl Retro {
             Ok(set) if fits(&set) => {
                 self.sets.truncate(3);
                 self.sets.push((format!("{name:.24}"), set));
-                (self.set, self.experiment, self.file_error, self.playback.playing) = (3, None, None, true);
+                self.set = 3;
+                self.experiment = None;
+                self.file_error = None;
+                self.playback.playing = true;
                 self.reset();
             }
             Ok(_) => {

@@ -31,7 +31,8 @@ impl Retro {
     }
 
     pub(super) fn test(&mut self, ui: &mut Ui) {
-        let (screen, set) = (self.screen(), self.training.pipeline().set().clone());
+        let screen = self.screen();
+        let set = self.training.pipeline().set().clone();
         ui.horizontal_wrapped(|ui| {
             for symbol in set.symbols() {
                 if screen
@@ -50,8 +51,8 @@ impl Retro {
         );
         self.noise_controls(ui);
 
-        let ((noisy, reading), side) =
-            (self.read(&self.drawing.clone(), 0), (ui.available_width() / 3.0 - 16.0).min(290.0));
+        let (noisy, reading) = self.read(&self.drawing.clone(), 0);
+        let side = (ui.available_width() / 3.0 - 16.0).min(290.0);
         ui.horizontal_top(|ui| {
             for (title, pixels) in [
                 ("Your symbol", &self.drawing.clone()),
@@ -100,7 +101,9 @@ impl Retro {
     }
 
     pub(super) fn gallery(&mut self, ui: &mut Ui) {
-        let (screen, set, mut right) = (self.screen(), self.training.pipeline().set().clone(), 0);
+        let screen = self.screen();
+        let set = self.training.pipeline().set().clone();
+        let mut right = 0;
         self.noise_controls(ui);
         ui.label("Each symbol clean, noisy and filtered. A click sends it to Test.");
         let columns = ((ui.available_width() / 225.0) as usize).max(1);
@@ -117,7 +120,8 @@ impl Retro {
                                 .image(ui, &format!("{kind} {}", symbol.name), 63.0, pixels, Sense::click())
                                 .clicked()
                             {
-                                (self.drawing, self.tab) = (symbol.pixels.clone(), Tab::Test);
+                                self.drawing = symbol.pixels.clone();
+                                self.tab = Tab::Test;
                             }
                         }
                     });

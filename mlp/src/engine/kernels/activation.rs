@@ -24,7 +24,8 @@ pub fn activation_forward<V: Vector>(
                 lanes.cpu,
                 #[inline(always)]
                 || {
-                    let (mut z, mut slopes) = (V::scalars_mut(z), V::scalars_mut(slopes));
+                    let mut z = V::scalars_mut(z);
+                    let mut slopes = V::scalars_mut(slopes);
                     // Where there are registers to spare, four vectors go in lockstep.
                     if const { V::REGISTERS == 1 } {
                         let $cpu = lanes.cpu.doubled().doubled();
@@ -126,10 +127,12 @@ fn whole_lines<V: Lanewise>(
 #[inline(always)]
 fn softmax<V: Vector>(lanes: LaneLayout<V>, z: &mut [V::Line], copy: &mut [V::Line]) {
     let cpu = lanes.cpu;
-    let (largest, mut sum) = (lanes.largest(z), cpu.zero());
+    let largest = lanes.largest(z);
+    let mut sum = cpu.zero();
     for line in z.iter_mut() {
         let value = exp(cpu, cpu.read(line) - largest);
-        (*line, sum) = (value.to_line(), sum + value);
+        *line = value.to_line();
+        sum = sum + value;
     }
     let inverse = cpu.constant(1.0) / lanes.sum(sum);
     for (index, line) in z.iter_mut().enumerate() {
@@ -150,7 +153,8 @@ pub enum Slopes {
 /// [`activation_forward`] on a layer's values in a tile.
 #[inline(always)]
 pub fn forward<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots, activation: Activation, slopes: Slopes) {
-    let (lanes, slots) = (LaneLayout::of(tile, slots), *slots);
+    let lanes = LaneLayout::of(tile, slots);
+    let slots = *slots;
     for (block, _) in tile.each_block() {
         let [values, slopes] = match slopes {
             Slopes::Keep => split_slots(block, [slots.value, slots.slope], slots.lines),
@@ -170,12 +174,14 @@ pub fn activation_backward<V: Vector>(
     slopes: &[V::Line],
     deltas: &mut [V::Line],
 ) {
-    let (cpu, is_softmax) = (lanes.cpu, matches!(activation, Activation::Softmax));
+    let cpu = lanes.cpu;
+    let is_softmax = matches!(activation, Activation::Softmax);
     let mut sum = cpu.zero();
     // Softmax's values have been through dropout, and their copy in `slopes` has not.
     for (delta, factor) in deltas.iter_mut().zip(if is_softmax { values } else { slopes }) {
         let product = cpu.read(delta) * cpu.read(factor);
-        (*delta, sum) = (product.to_line(), sum + product);
+        *delta = product.to_line();
+        sum = sum + product;
     }
     if is_softmax {
         let sum = -lanes.sum(sum);
@@ -188,7 +194,8 @@ pub fn activation_backward<V: Vector>(
 /// [`activation_backward`] on a layer's deltas in a tile.
 #[inline(always)]
 pub fn backward<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots, activation: Activation) {
-    let (lanes, slots) = (LaneLayout::of(tile, slots), *slots);
+    let lanes = LaneLayout::of(tile, slots);
+    let slots = *slots;
     for (block, _) in tile.each_block() {
         let [values, slopes, deltas] =
             split_slots(block, [slots.value, slots.slope, slots.delta], slots.lines);

@@ -36,9 +36,11 @@ impl Dropout {
         activation: Activation,
     ) {
         let with_slopes = !matches!(activation, Activation::Softmax);
-        let (cpu, threshold) = (tile.cpu, (self.rate * 4_294_967_296.0) as u32);
+        let cpu = tile.cpu;
+        let threshold = (self.rate * 4_294_967_296.0) as u32;
         let kept = V::Scalar::of(1.0 / (1.0 - self.rate));
-        let (row_key, neuron_key) = (self.key as u32, mix((self.key >> 32) as u32 ^ mix(layer as u32)));
+        let row_key = self.key as u32;
+        let neuron_key = mix((self.key >> 32) as u32 ^ mix(layer as u32));
         let rows_per_lane = u32::from(tile.across == Across::Samples);
         let neurons_per_lane = 1 - rows_per_lane;
         let neurons_per_line = (V::LANES / tile.rows_per_block()) as u32;

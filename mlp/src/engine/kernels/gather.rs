@@ -57,7 +57,8 @@ fn copy_few<V: Vector, const WIDTH: usize>(
     rows: &Rows<'_>,
     slot: usize,
 ) -> Result<(), NotFinite> {
-    let (cpu, all) = (tile.cpu, flat.as_chunks::<WIDTH>().0);
+    let cpu = tile.cpu;
+    let all = flat.as_chunks::<WIDTH>().0;
     let mut probe = FiniteProbe::new(cpu);
     for (block, positions) in tile.each_block() {
         let lines = block.span_mut(slot, WIDTH);
@@ -104,7 +105,8 @@ fn copy_rows<V: Vector<Scalar: Float>>(
     rows: &Rows<'_>,
     slot: usize,
 ) -> Result<(), NotFinite> {
-    let (cpu, width) = (tile.cpu, matrix.view.ncols());
+    let cpu = tile.cpu;
+    let width = matrix.view.ncols();
     let mut probe = FiniteProbe::new(cpu);
     for (block, positions) in tile.each_block() {
         let row = matrix.row_onwards(rows.get(positions.start));
@@ -126,7 +128,8 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
     slot: usize,
     transposed: Option<usize>,
 ) -> Result<(), NotFinite> {
-    let (cpu, width) = (tile.cpu, matrix.view.ncols());
+    let cpu = tile.cpu;
+    let width = matrix.view.ncols();
     let mut probes = [FiniteProbe::new(cpu); 2];
     // Long rows are read once beforehand: a short loop keeps far more reads in flight than a transposition can.
     if width > 8 * V::LANES {
@@ -139,9 +142,11 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
         }
     }
     for (block, positions) in tile.each_block() {
-        let (rows, count) = (rows.part(positions.start, positions.len()), positions.len());
+        let rows = rows.part(positions.start, positions.len());
+        let count = positions.len();
         // The lines that can be read whole from all rows, even where they run into the next.
-        let (mut sources, mut readable) = ([&[][..]; MAX_LANES], width.div_ceil(V::LANES));
+        let mut sources = [&[][..]; MAX_LANES];
+        let mut readable = width.div_ceil(V::LANES);
         for lane in 0..V::LANES {
             sources[lane] = matrix.row_onwards(rows.get(lane.min(count - 1)));
             readable = readable.min(sources[lane].len() / V::LANES);
@@ -169,7 +174,8 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
             put!(vectors, line, V::LANES);
         }
         for line in full..width.div_ceil(V::LANES) {
-            let (mut vectors, left) = ([cpu.zero(); MAX_LANES], width - line * V::LANES);
+            let mut vectors = [cpu.zero(); MAX_LANES];
+            let left = width - line * V::LANES;
             if line < readable {
                 for lane in 0..V::LANES {
                     if lane < count {
@@ -198,13 +204,16 @@ fn copy_cells<V: Vector<Scalar: Float>>(
     slot: usize,
     transposed: Option<usize>,
 ) -> Result<(), NotFinite> {
-    let (cpu, width, step) = (tile.cpu, matrix.view.ncols(), tile.rows_per_block());
+    let cpu = tile.cpu;
+    let width = matrix.view.ncols();
+    let step = tile.rows_per_block();
     let mut probe = FiniteProbe::new(cpu);
     for (block, positions) in tile.each_block() {
         let lines = &mut block[slot..][..(width * step).div_ceil(V::LANES)];
         lines.fill(cpu.zero().to_line());
         for (lane, position) in positions.enumerate() {
-            let (row, cells) = (matrix.view.row(rows.get(position)), &mut V::scalars_mut(lines)[lane..]);
+            let row = matrix.view.row(rows.get(position));
+            let cells = &mut V::scalars_mut(lines)[lane..];
             for feature in 0..row.len() {
                 cells[feature * step] = row[feature];
             }
@@ -230,7 +239,9 @@ pub fn gather_targets<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, batch: &
 /// Writes class indices to the targets' slot: one-hot, or as they are if there is one output.
 #[inline(always)]
 fn gather_classes<V: Vector>(tile: &mut Tile<'_, V>, classes: &ArrayView1<'_, usize>, rows: &Rows<'_>) {
-    let (cpu, targets, step) = (tile.cpu, tile.layout.targets, tile.rows_per_block());
+    let cpu = tile.cpu;
+    let targets = tile.layout.targets;
+    let step = tile.rows_per_block();
     for (block, positions) in tile.each_block() {
         let lines = &mut block[targets.value..][..targets.lines];
         lines.fill(cpu.zero().to_line());

@@ -17,7 +17,9 @@ pub fn loss_backward<V: Vector<Scalar: Float>>(
     batch: &Batch<'_, V::Scalar>,
     scale: f64,
 ) {
-    let (cpu, layout, across) = (tile.cpu, tile.layout, tile.across);
+    let cpu = tile.cpu;
+    let layout = tile.layout;
+    let across = tile.across;
     let outputs = &layout.outputs().bounded(tile.widths);
     let lanes = LaneLayout::of(tile, outputs);
     for (block, positions) in tile.each_block() {
@@ -61,14 +63,18 @@ pub fn loss_and_deltas<V: Vector>(
     factor: V,
 ) -> V {
     let cpu = lanes.cpu;
-    let (zero, one) = (cpu.zero(), cpu.constant(1.0));
+    let zero = cpu.zero();
+    let one = cpu.constant(1.0);
     macro_rules! mean {
         (|$value:ident, $target:ident| $loss_and_slope:expr) => {{
-            let (factor, mut sum) = (over_width(lanes, factor), zero);
+            let factor = over_width(lanes, factor);
+            let mut sum = zero;
             for ((value, target), delta) in values.iter().zip(targets).zip(deltas) {
-                let ($value, $target) = (cpu.read(value), cpu.read(target));
+                let $value = cpu.read(value);
+                let $target = cpu.read(target);
                 let (loss, slope): (V, V) = $loss_and_slope;
-                (sum, *delta) = (sum + loss, cpu.flush(slope * factor).to_line());
+                sum = sum + loss;
+                *delta = cpu.flush(slope * factor).to_line();
             }
             over_width(lanes, lanes.sum(sum))
         }};
@@ -95,14 +101,20 @@ pub fn loss_and_deltas<V: Vector>(
         Loss::CrossEntropy => {
             // With z shifted by its largest, the loss is ln(Σ eᶻ) × Σ t − Σ t z.
             let largest = lanes.largest(values);
-            let (mut sum, mut mass, mut shortfall) = (zero, zero, zero);
+            let mut sum = zero;
+            let mut mass = zero;
+            let mut shortfall = zero;
             for ((z, t), delta) in values.iter().zip(targets).zip(deltas.iter_mut()) {
-                let (z, t) = (cpu.read(z) - largest, cpu.read(t));
+                let z = cpu.read(z) - largest;
+                let t = cpu.read(t);
                 let exp = exp(cpu, z);
-                (*delta, sum, mass) = (exp.to_line(), sum + exp, mass + t);
+                *delta = exp.to_line();
+                sum = sum + exp;
+                mass = mass + t;
                 shortfall = shortfall - V::select(t.eq(zero), zero, t * z);
             }
-            let (sum, mass) = (lanes.sum(sum), lanes.sum(mass));
+            let sum = lanes.sum(sum);
+            let mass = lanes.sum(mass);
             let share = mass / sum;
             for (delta, t) in deltas.iter_mut().zip(targets) {
                 *delta = cpu.flush(cpu.read(delta).mul_add(share, -cpu.read(t)) * factor).to_line();
@@ -120,7 +132,8 @@ fn over_width<V: Vector>(lanes: LaneLayout<V>, value: V) -> V {
 
 /// A built-in loss on the slices of one sample.
 pub fn sample_loss<F: Vectorized>(loss: Loss, outputs: &[F], targets: &[F], gradient: &mut [F]) -> F {
-    let (width, padded) = (outputs.len(), outputs.len().next_multiple_of(F::LANES));
+    let width = outputs.len();
+    let padded = outputs.len().next_multiple_of(F::LANES);
     let mut scratch = alloc::vec![F::zero(); 3 * padded];
     let (values, rest) = scratch.split_at_mut(padded);
     let (padded_targets, deltas) = rest.split_at_mut(padded);

@@ -24,7 +24,9 @@ pub fn call<V: Vector<Scalar: Float>>(
     tile: &mut Tile<'_, V>,
     batch: &Batch<'_, V::Scalar>,
 ) -> Result<(), UserError> {
-    let (layout, outputs, zero) = (tile.layout, tile.layout.outputs(), V::Scalar::default());
+    let layout = tile.layout;
+    let outputs = tile.layout.outputs();
+    let zero = V::Scalar::default();
     let cell =
         |slot: usize, lane: usize, feature: usize| slot * V::LANES + feature * layout.rows_per_block + lane;
     for (block, positions) in tile.each_block() {

@@ -23,10 +23,13 @@ fn scatter_rows<V: Vector>(
     width: usize,
     rows: &mut [V::Scalar],
 ) -> Result<(), NotFinite> {
-    let (cpu, offset, by_samples) = (tile.cpu, tile.first, tile.across == Across::Samples);
+    let cpu = tile.cpu;
+    let offset = tile.first;
+    let by_samples = tile.across == Across::Samples;
     let mut probe = FiniteProbe::new(cpu);
     for (block, positions) in tile.each_block() {
-        let (rows, count) = (&mut rows[(positions.start - offset) * width..], positions.len());
+        let rows = &mut rows[(positions.start - offset) * width..];
+        let count = positions.len();
         let lines = &block[slot..][..if by_samples { width } else { width.div_ceil(V::LANES) }];
         for line in lines {
             probe.add(cpu.read(line));

@@ -21,8 +21,10 @@ pub fn forward<V: Vector>(
     activation: FusedActivation,
 ) -> Result<(), NotFinite> {
     vectorized!(tile.cpu, {
-        let (cpu, stride, input, output) =
-            (tile.cpu, tile.stride, tile.layout.slots[0], tile.layout.slots[1]);
+        let cpu = tile.cpu;
+        let stride = tile.stride;
+        let input = tile.layout.slots[0];
+        let output = tile.layout.slots[1];
         let tile = &mut tile.local();
         let packed = V::lines(packed);
         let depth = input.width;
@@ -33,7 +35,8 @@ pub fn forward<V: Vector>(
             let biases = array_of!(N, |n| cpu.read(&packed[(column + n) * (depth + 1)]));
             let weights = array_of!(N, |n| &packed[(column + n) * (depth + 1) + 1..][..depth]);
             micro_tiles!(V, N, tile.rows, |M, row| {
-                let (inputs, mut sums) = (array_of!(M, |m| &rows[(row + m) * depth..][..depth]), [biases; M]);
+                let inputs = array_of!(M, |m| &rows[(row + m) * depth..][..depth]);
+                let mut sums = [biases; M];
                 for k in 0..depth {
                     add_outer(
                         cpu,

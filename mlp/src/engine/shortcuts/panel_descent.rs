@@ -176,10 +176,12 @@ fn back_through<V: Vector>(
     deltas: &[V::Line],
     input_deltas: &mut [V::Line],
 ) {
-    let (width, size) = (input.len(), 1 + input.len());
+    let width = input.len();
+    let size = 1 + input.len();
     for (index, target) in input_deltas.iter_mut().enumerate() {
         // Reads run into the next panel.
-        let (first, mut sums) = (index * V::LANES, [cpu.constant(-0.0); MAX_LANES]);
+        let first = index * V::LANES;
+        let mut sums = [cpu.constant(-0.0); MAX_LANES];
         for (panel, delta) in deltas.iter().enumerate() {
             let lines = panels.span(panel * size + 1 + first, V::LANES);
             for k in 0..V::LANES {
@@ -190,7 +192,8 @@ fn back_through<V: Vector>(
         *target = cpu.first(width - first, finish_sums(folded), cpu.zero()).to_line();
     }
     for (panel, delta) in deltas.iter().enumerate() {
-        let (panel, delta) = (panels.span_mut(panel * size, size), cpu.read(delta));
+        let panel = panels.span_mut(panel * size, size);
+        let delta = cpu.read(delta);
         panel[0] = (cpu.read(&panel[0]) + delta).to_line();
         let (eights, other_lines) = panel[1..].as_chunks_mut::<8>();
         let (input_eights, other_inputs) = input.as_chunks::<8>();

@@ -26,8 +26,8 @@ fn data_type<F: Float>() -> i32 {
 
 impl Graph {
     fn tensor<F: Float>(&mut self, dims: &[usize], values: &[F]) -> String {
-        let (name, dims) =
-            (format!("constant{}", self.0.initializer.len()), dims.iter().map(|&size| size as i64).collect());
+        let name = format!("constant{}", self.0.initializer.len());
+        let dims = dims.iter().map(|&size| size as i64).collect();
         let mut tensor =
             proto::Tensor { dims, data_type: data_type::<F>(), name: name.clone(), ..Default::default() };
         match data_type::<F>() {
@@ -39,8 +39,8 @@ impl Graph {
     }
 
     fn node(&mut self, operator: &str, inputs: &[&str]) -> String {
-        let (input, output) =
-            (inputs.iter().map(|&name| name.into()).collect(), format!("value{}", self.0.node.len()));
+        let input = inputs.iter().map(|&name| name.into()).collect();
+        let output = format!("value{}", self.0.node.len());
         self.0.node.push(proto::Node {
             input,
             output: output.clone(),
@@ -111,7 +111,8 @@ impl Graph {
     }
 
     fn network<F: Float>(&mut self, network: &Network<F>, x: String) -> Result<String> {
-        let (network, mut x) = (network.cast::<f32>()?, self.cast::<F, f32>(x));
+        let network = network.cast::<f32>()?;
+        let mut x = self.cast::<F, f32>(x);
         for layer in &network.architecture().layers {
             let weights = self.tensor(&[layer.outputs, layer.inputs], &network.parameters()[layer.weights()]);
             let biases = self.tensor(&[layer.outputs], &network.parameters()[layer.biases()]);
@@ -125,7 +126,8 @@ impl Graph {
         let centred = self.by("Sub", "input", &ensemble.scaler.centres);
         let mut x = self.by("Mul", &centred, &ensemble.scaler.factors());
         if let Some(knees) = &ensemble.scaler.knees {
-            let (near, bounded) = (self.clip(&x, knees), self.clip(&x, &[F::of(1e15)]));
+            let near = self.clip(&x, knees);
+            let bounded = self.clip(&x, &[F::of(1e15)]);
             let excess = self.node("Sub", &[&bounded, &near]);
             let ratio = self.by("Div", &excess, &[F::of(REACH)]);
             let square = self.node("Mul", &[&ratio, &ratio]);
@@ -196,7 +198,8 @@ impl<F: Float> Classifier<F> {
     /// # Errors
     /// As [`Network::to_onnx`].
     pub fn to_onnx(&self) -> Result<Vec<u8>> {
-        let (mut graph, mut entries) = (Graph::default(), self.entries().clone());
+        let mut graph = Graph::default();
+        let mut entries = self.entries().clone();
         graph.ensemble(&self.ensemble)?;
         entries.extend(
             self.classes().iter().enumerate().map(|(index, name)| (format!("class.{index}"), name.clone())),

@@ -9,13 +9,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, file, task, seed] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("arguments: FILE classification|regression SEED".into());
     };
-    let (table, seed) = (Table::<f32>::read(file)?, seed.parse()?);
+    let table = Table::<f32>::read(file)?;
+    let seed = seed.parse()?;
     let (test, train): (Vec<usize>, Vec<usize>) = (0..table.rows()).partition(|row| row % 5 == 4);
 
     let start = Instant::now();
     let training = table.select(&train)?;
     let encoder = Encoder::builder().drop("target").fit(&training)?;
-    let (x, test_x) = (encoder.encode(&training)?, encoder.encode(&table.select(&test)?)?);
+    let x = encoder.encode(&training)?;
+    let test_x = encoder.encode(&table.select(&test)?)?;
     let score = if task == "classification" {
         let classes = table.classes("target")?.1;
         let [y, test_y] = [&train, &test].map(|rows| rows.iter().flat_map(|&row| classes[row]).collect::<Vec<_>>());

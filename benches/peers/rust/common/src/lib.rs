@@ -99,7 +99,9 @@ impl Cell {
         line["loss_before"] = json!(loss(&mut peer));
         line["value"] = json!(match mode.as_str() {
             "train" => {
-                let (mut rng, mut order, mut epochs) = (Rng::with_seed(0), all.clone(), 0);
+                let mut rng = Rng::with_seed(0);
+                let mut order = all.clone();
+                let mut epochs = 0;
                 let time = median_time(seconds, || {
                     peer.epoch(&mut order, &mut rng, problem.spec.batch);
                     epochs += 1;
@@ -129,7 +131,8 @@ impl Cell {
 /// The median time of three calls or more, after a warm-up.
 fn median_time(seconds: f64, mut call: impl FnMut()) -> f64 {
     let mut repeat = |seconds: f64, at_least: usize| {
-        let (begin, mut times) = (Instant::now(), vec![]);
+        let begin = Instant::now();
+        let mut times = vec![];
         while times.len() < at_least || begin.elapsed().as_secs_f64() < seconds {
             let start = Instant::now();
             call();

@@ -15,7 +15,9 @@ pub fn forward<V: Vector>(
     output: &Slots,
     activation: FusedActivation,
 ) {
-    let (cpu, stride, width) = (tile.cpu, tile.stride, input.width);
+    let cpu = tile.cpu;
+    let stride = tile.stride;
+    let width = input.width;
     let floor = activation.floor(cpu);
     // One sample is spared the strips.
     if tile.blocks == 1 {
@@ -23,7 +25,8 @@ pub fn forward<V: Vector>(
         let inputs = &before[input.value..][..input.lines];
         let outputs = &mut after[..output.lines];
         for (line, target) in outputs.iter_mut().enumerate() {
-            let (first, count) = (line * V::LANES, output.width - line * V::LANES);
+            let first = line * V::LANES;
+            let count = output.width - line * V::LANES;
             let [sums] = dot_products(cpu, &parameters[first * width..], width, count, [inputs]);
             let biases = cpu.load(&parameters[width * output.width + first..]);
             *target = cpu.first(count, (sums + biases).at_least(floor), cpu.zero()).to_line();
@@ -31,9 +34,10 @@ pub fn forward<V: Vector>(
         return;
     }
     for line in 0..output.lines {
-        let (first, count) = (line * V::LANES, output.width - line * V::LANES);
-        let (weights, biases) =
-            (&parameters[first * width..], cpu.load(&parameters[width * output.width + first..]));
+        let first = line * V::LANES;
+        let count = output.width - line * V::LANES;
+        let weights = &parameters[first * width..];
+        let biases = cpu.load(&parameters[width * output.width + first..]);
         strips!(V, tile.blocks, |N, block| {
             let inputs = array_of!(N, |n| &tile.lines[(block + n) * stride + input.value..][..input.lines]);
             let sums = dot_products(cpu, weights, width, count, inputs);
@@ -54,7 +58,10 @@ pub fn backward<V: Vector>(
     output: &Slots,
     derivative: FusedDerivative,
 ) {
-    let (cpu, stride, depth, width) = (tile.cpu, tile.stride, output.width, input.width);
+    let cpu = tile.cpu;
+    let stride = tile.stride;
+    let depth = output.width;
+    let width = input.width;
     let floor = derivative.activation().floor(cpu);
     let kept_slot = derivative.slot(input);
     // Rows are samples, and columns are lines of inputs. The padding of the result is not zero.
@@ -62,7 +69,8 @@ pub fn backward<V: Vector>(
         micro_tiles!(V, N, tile.blocks, |M, block| {
             let deltas =
                 array_of!(M, |m| &V::scalars(&tile.lines[(block + m) * stride + output.delta..])[..depth]);
-            let (mut sums, mut weights) = ([[cpu.zero(); N]; M], &parameters[column * V::LANES..]);
+            let mut sums = [[cpu.zero(); N]; M];
+            let mut weights = &parameters[column * V::LANES..];
             for k in 0..depth {
                 let lines = V::lines(&weights[..N * V::LANES]);
                 add_outer(

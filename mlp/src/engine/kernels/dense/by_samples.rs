@@ -18,9 +18,12 @@ pub fn forward<V: Vector>(
     output: &Slots,
     activation: FusedActivation,
 ) {
-    let (cpu, stride) = (tile.cpu, tile.stride);
+    let cpu = tile.cpu;
+    let stride = tile.stride;
     let floor = activation.floor(cpu);
-    let (lines, depth, width) = (Cell::from_mut(tile.lines).as_slice_of_cells(), input.width, output.width);
+    let lines = Cell::from_mut(tile.lines).as_slice_of_cells();
+    let depth = input.width;
+    let width = output.width;
     for (first, count) in bands(width, depth) {
         let biases = &parameters[depth * width + first..][..count];
         strips!(V, tile.blocks, |N, block| {
@@ -61,27 +64,33 @@ pub fn backward<V: Vector>(
     output: &Slots,
     derivative: FusedDerivative,
 ) {
-    let (cpu, stride, depth, width) = (tile.cpu, tile.stride, output.width, input.width);
+    let cpu = tile.cpu;
+    let stride = tile.stride;
+    let depth = output.width;
+    let width = input.width;
     let floor = derivative.activation().floor(cpu);
     let kept_slot = derivative.slot(input);
     let scratch_lines = if tile.widths == Widths::Small { 0 } else { tile.layout.band_scratch };
     let (lines, scratch) = tile.lines.split_at_mut(tile.lines.len() - scratch_lines);
     let lines = Cell::from_mut(lines).as_slice_of_cells();
     for (first, count) in bands(width, depth) {
-        let (mut band, mut step) = (&parameters[first..], width);
+        let mut band = &parameters[first..];
+        let mut step = width;
         // Columns of a large layer share few cache sets, so a band that serves several strips is copied together.
         if count < width && tile.blocks * V::REGISTERS > 4 {
             for (k, row) in scratch.chunks_exact_mut(BAND / V::LANES).take(depth).enumerate() {
                 row.copy_from_slice(V::lines(&band[k * width..][..BAND]));
             }
-            (band, step) = (V::scalars(scratch), BAND);
+            band = V::scalars(scratch);
+            step = BAND;
         }
         strips!(V, tile.blocks, |N, block| {
             let deltas = array_of!(N, |n| &lines[(block + n) * stride + output.delta..][..depth]);
             let kept = array_of!(N, |n| &lines[(block + n) * stride + kept_slot + first..][..count]);
             let targets = array_of!(N, |n| &lines[(block + n) * stride + input.delta + first..][..count]);
             micro_tiles!(V, N, count, |M, row| {
-                let (mut sums, mut rest) = ([[cpu.zero(); N]; M], &band[row..]);
+                let mut sums = [[cpu.zero(); N]; M];
+                let mut rest = &band[row..];
                 for k in 0..depth {
                     let weights = &next(&mut rest, step)[..M];
                     add_outer(

@@ -57,7 +57,8 @@ impl<V: Vector> Gradient<'_, V> {
         };
         let mut first = outputs.start;
         while first < outputs.end {
-            let (count, start) = (at_once.min(outputs.end - first), (first - outputs.start) * width);
+            let count = at_once.min(outputs.end - first);
+            let start = (first - outputs.start) * width;
             strips!(V, width.div_ceil(V::LANES), |N, column| {
                 let target = &mut target[start + column * V::LANES..];
                 match self.input.transposed {
@@ -79,9 +80,13 @@ impl<V: Vector> Gradient<'_, V> {
         column: usize,
         target: &mut [V::Scalar],
     ) {
-        let (cpu, width, deltas) = (self.cpu, self.input.width, self.output.delta + first);
+        let cpu = self.cpu;
+        let width = self.input.width;
+        let deltas = self.output.delta + first;
         micro_tiles!(V, N, count, |M, row| {
-            let (mut sums, mut blocks, mut rows) = ([[cpu.zero(); N]; M], self.lines, self.rows);
+            let mut sums = [[cpu.zero(); N]; M];
+            let mut blocks = self.lines;
+            let mut rows = self.rows;
             for _ in 0..self.blocks {
                 let block;
                 (block, blocks) = blocks.split_at(self.stride);
@@ -166,7 +171,9 @@ impl<V: Vector> Gradient<'_, V> {
     /// For few outputs. Vectors run along the inputs, and each lane is a sum over lanes of samples.
     #[inline(always)]
     fn flat_weights(self, outputs: Range<usize>, target: &mut [V::Scalar]) {
-        let (width, values, deltas) = (self.input.width, self.input.value, self.output.delta + outputs.start);
+        let width = self.input.width;
+        let values = self.input.value;
+        let deltas = self.output.delta + outputs.start;
         for row in 0..outputs.len() {
             let target = &mut target[row * width..];
             for first in (0..width.div_ceil(V::LANES)).map(|line| line * V::LANES) {
@@ -207,7 +214,8 @@ impl<V: Vector> Gradient<'_, V> {
     pub fn biases(self, target: &mut [V::Scalar]) {
         let Slots { width, delta, .. } = *self.output;
         for line in 0..width.div_ceil(V::LANES) {
-            let (first, mut sums) = (line * V::LANES, self.cpu.zero());
+            let first = line * V::LANES;
+            let mut sums = self.cpu.zero();
             if self.across == Across::Samples {
                 sums = self.sums_over_samples(delta + first, width - first, None);
             } else {
