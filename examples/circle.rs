@@ -8,7 +8,10 @@ fn main() -> anyhow::Result<()> {
     let train = circle.points(300)?;
     let test = circle.test_points(200)?;
 
-    let mut net = Network::builder(2).layer(8, Activation::Tanh).layer(1, Activation::Sigmoid).build()?;
+    let mut net = Network::builder(2)
+        .layer(8, Activation::Tanh)
+        .layer(1, Activation::Sigmoid)
+        .build()?;
     let history = Trainer::new(Loss::BinaryCrossEntropy, Adam::new(0.01))
         .epochs(150)
         .run(Samples::new(&train.inputs, &train.targets))

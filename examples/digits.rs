@@ -13,11 +13,15 @@ fn main() -> anyhow::Result<()> {
     let (test, train) = (0..digits.len()).partition(|row| row % 5 == 4);
     let (train, test) = digits.split(&Split { train, test })?;
 
-    let mut net =
-        Network::builder(64).layers(&[128, 128], Activation::Relu).layer(10, Activation::Softmax).build()?;
+    let mut net = Network::builder(64)
+        .layers(&[128, 128], Activation::Relu)
+        .layer(10, Activation::Softmax)
+        .build()?;
     println!("{net}\n");
 
-    let mut trainer = Trainer::new(Loss::CrossEntropy, AdamW::new(0.005)).dropout(0.2).epochs(60);
+    let mut trainer = Trainer::new(Loss::CrossEntropy, AdamW::new(0.005))
+        .dropout(0.2)
+        .epochs(60);
     trainer.set_schedule(Schedule::cosine(trainer.total_steps(train.len())));
     let start = Instant::now();
     trainer
@@ -28,7 +32,11 @@ fn main() -> anyhow::Result<()> {
             }
         })
         .fit(&mut net)?;
-    println!("trained on {} digits in {:.2?}\n", train.len(), start.elapsed());
+    println!(
+        "trained on {} digits in {:.2?}\n",
+        train.len(),
+        start.elapsed()
+    );
 
     net.save("digits.safetensors")?;
     let loaded = Network::<f32>::load("digits.safetensors")?;
@@ -36,15 +44,26 @@ fn main() -> anyhow::Result<()> {
     let probabilities = loaded.predict(&test.inputs)?;
     println!("{}\n", ConfusionMatrix::new(&probabilities, &test.targets)?);
     println!("saved digits.safetensors, and loaded it again");
-    println!("test accuracy {:.4}", accuracy(&probabilities, &test.targets)?);
+    println!(
+        "test accuracy {:.4}",
+        accuracy(&probabilities, &test.targets)?
+    );
     Ok(())
 }
 
 /// Each row is 64 pixels from 0 to 16, and the digit.
 fn read_digits() -> anyhow::Result<Dataset<f32>> {
-    let cells = include_str!("data/digits.csv").lines().skip(1).flat_map(|line| line.split(','));
+    let cells = include_str!("data/digits.csv")
+        .lines()
+        .skip(1)
+        .flat_map(|line| line.split(','));
     let cells: Vec<u8> = cells.map(str::parse).collect::<Result<_, _>>()?;
     let table = Array2::from_shape_vec((cells.len() / 65, 65), cells)?;
-    let pixels = table.slice(s![.., ..64]).mapv(|pixel| f32::from(pixel) / 16.0);
-    Ok(Dataset::new(pixels, table.column(64).iter().map(|&digit| digit.into()).collect())?)
+    let pixels = table
+        .slice(s![.., ..64])
+        .mapv(|pixel| f32::from(pixel) / 16.0);
+    Ok(Dataset::new(
+        pixels,
+        table.column(64).iter().map(|&digit| digit.into()).collect(),
+    )?)
 }

@@ -26,7 +26,11 @@ fn main() -> anyhow::Result<()> {
     for step in 1..=300_000 {
         let values = online.predict_one(&state, &mut scratch)?;
         let explores = random.random_bool((1.0 - step as f64 / 10_000.0).max(0.05));
-        let action = if explores { random.random_range(0..2) } else { usize::from(values[1] > values[0]) };
+        let action = if explores {
+            random.random_range(0..2)
+        } else {
+            usize::from(values[1] > values[0])
+        };
         let next = cart_pole::push(state, action);
         memory.push((state, action, next));
         (state, age) = match next {
@@ -34,16 +38,20 @@ fn main() -> anyhow::Result<()> {
             _ => (cart_pole::start(&mut random), 0),
         };
 
-        let batch: Vec<_> = (0..BATCH).map(|_| memory[random.random_range(0..memory.len())]).collect();
+        let batch: Vec<_> = (0..BATCH)
+            .map(|_| memory[random.random_range(0..memory.len())])
+            .collect();
         let states: Vec<State> = batch.iter().map(|it| it.0).collect();
         let next_states: Vec<State> = batch.iter().map(|it| it.2.unwrap_or_default()).collect();
         let future = target.predict(&next_states[..])?;
         let values = backprop.forward(&online, &states[..])?;
         let mut slopes = Array2::zeros((BATCH, 2));
         for (row, &(_, action, next)) in batch.iter().enumerate() {
-            let wanted = 1.0 + next.map_or(0.0, |_| DISCOUNT * future[(row, 0)].max(future[(row, 1)]));
+            let wanted =
+                1.0 + next.map_or(0.0, |_| DISCOUNT * future[(row, 0)].max(future[(row, 1)]));
             // The derivative of the mean Huber loss.
-            slopes[(row, action)] = (values[(row, action)] - wanted).clamp(-1.0, 1.0) / BATCH as f32;
+            slopes[(row, action)] =
+                (values[(row, action)] - wanted).clamp(-1.0, 1.0) / BATCH as f32;
         }
         backprop.backward(&online, &slopes)?;
         adam.step(online.parameters_mut(), backprop.gradient())?;

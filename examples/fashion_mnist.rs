@@ -1,4 +1,5 @@
-//! Trains 784-256-128-10 on Fashion-MNIST (Xiao, Rasul and Vollgraf, 2017; MIT licence, © Zalando SE).
+//! Trains 784-256-128-10 on Fashion-MNIST (Xiao, Rasul and Vollgraf, 2017; MIT licence, © Zalando
+//! SE).
 
 use anyhow::{Context, Result};
 use clap::Parser;
@@ -36,8 +37,11 @@ fn run(Arguments { folder, seed }: Arguments) -> Result<()> {
     println!("{net}\n");
 
     let optimizer = AdamW::new(0.002).weight_decay(0.05);
-    let mut trainer =
-        Trainer::new(Loss::CrossEntropy, optimizer).batch_size(128).dropout(0.1).epochs(20).seed(seed);
+    let mut trainer = Trainer::new(Loss::CrossEntropy, optimizer)
+        .batch_size(128)
+        .dropout(0.1)
+        .epochs(20)
+        .seed(seed);
     let steps = trainer.total_steps(train.len());
     trainer.set_schedule(Schedule::cosine(steps).warmup(steps / 40));
     let start = Instant::now();
@@ -45,9 +49,16 @@ fn run(Arguments { folder, seed }: Arguments) -> Result<()> {
         .run(Samples::new(&train.inputs, &train.targets))
         .on_epoch(|epoch, _| println!("{epoch}"))
         .fit(&mut net)?;
-    println!("trained on {} images in {:.1?}", train.len(), start.elapsed());
+    println!(
+        "trained on {} images in {:.1?}",
+        train.len(),
+        start.elapsed()
+    );
 
-    println!("test accuracy {:.4}", metrics::accuracy(&net.predict(&test.inputs)?, &test.targets)?);
+    println!(
+        "test accuracy {:.4}",
+        metrics::accuracy(&net.predict(&test.inputs)?, &test.targets)?
+    );
     Ok(())
 }
 

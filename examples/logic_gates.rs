@@ -13,16 +13,20 @@ fn main() -> anyhow::Result<()> {
                 .layer(1, Activation::Sigmoid)
                 .seed(7)
                 .build()?;
-            Trainer::new(Loss::BinaryCrossEntropy, Adam::new(0.05)).epochs(500).fit(
-                &mut net,
-                &table.inputs,
-                &table.targets,
-            )?;
+            Trainer::new(Loss::BinaryCrossEntropy, Adam::new(0.05))
+                .epochs(500)
+                .fit(&mut net, &table.inputs, &table.targets)?;
 
             let outputs = net.predict(&table.inputs)?;
             let right = 4.0 * metrics::accuracy(&outputs, &table.targets)?;
-            let outputs: String = outputs.iter().map(|output| format!("{output:>6.2}")).collect();
-            println!("{:<6}{name:<10}{outputs}    {right} of 4", format!("{gate:?}").to_uppercase());
+            let outputs: String = outputs
+                .iter()
+                .map(|output| format!("{output:>6.2}"))
+                .collect();
+            println!(
+                "{:<6}{name:<10}{outputs}    {right} of 4",
+                format!("{gate:?}").to_uppercase()
+            );
         }
     }
     println!("One neuron draws one line, and no line parts XOR's classes.");

@@ -6,7 +6,9 @@ use mlp_data::{Generator, Pattern};
 use mlp_examples::plot;
 
 fn main() -> anyhow::Result<()> {
-    let data = Generator::new(Pattern::Moons).noise(0.1).points::<f32>(40)?;
+    let data = Generator::new(Pattern::Moons)
+        .noise(0.1)
+        .points::<f32>(40)?;
     let x = &data.inputs;
     let classes = &data.targets;
     let loss = Loss::BinaryCrossEntropy;
@@ -15,10 +17,14 @@ fn main() -> anyhow::Result<()> {
         .layer(8, Activation::Tanh)
         .layer(1, Activation::Sigmoid)
         .build()?;
-    Trainer::new(loss, Adam::new(0.01)).epochs(10).fit(&mut net, x, classes)?;
+    Trainer::new(loss, Adam::new(0.01))
+        .epochs(10)
+        .fit(&mut net, x, classes)?;
     println!("{}\n", mlp_check::health(&net, loss, x, classes)?);
 
-    let gradients = GradientCheck::new().l2(0.01).network(&net, loss, x, classes)?;
+    let gradients = GradientCheck::new()
+        .l2(0.01)
+        .network(&net, loss, x, classes)?;
     let reports: [&dyn Report; 4] = [
         &gradients,
         &mlp_check::symmetry(&net, x)?,
@@ -27,9 +33,18 @@ fn main() -> anyhow::Result<()> {
     ];
     reports.iter().for_each(|report| println!("{report}\n"));
 
-    let pairs: Vec<_> = gradients.entries.iter().map(|entry| (entry.numerical, entry.analytic)).collect();
+    let pairs: Vec<_> = gradients
+        .entries
+        .iter()
+        .map(|entry| (entry.numerical, entry.analytic))
+        .collect();
     plot::picture("model_check.svg".as_ref(), |[panel]| {
-        plot::scatter(panel, "Each derivative", ["finite differences", "backpropagation"], &pairs)
+        plot::scatter(
+            panel,
+            "Each derivative",
+            ["finite differences", "backpropagation"],
+            &pairs,
+        )
     })?;
     println!("wrote model_check.svg");
 

@@ -4,7 +4,8 @@ use mlp::ndarray::Array2;
 use mlp::optim::{self, Optimizer, Schedule, State};
 use mlp::{Activation, LossFunction, Network, Trainer};
 
-/// The negative log-likelihood of one target, for outputs that are a mean and the logarithm of a deviation.
+/// The negative log-likelihood of one target, for outputs that are a mean and the logarithm of a
+/// deviation.
 struct Gaussian;
 
 impl LossFunction<f64> for Gaussian {
@@ -58,9 +59,15 @@ impl Optimizer<f64> for Signum {
 
     fn restore(&mut self, state: State<f64>) -> optim::Result<()> {
         let ("Signum", [means]) = (state.name.as_str(), &state.buffers[..]) else {
-            return Err(optim::Error::State(format!("it is that of {}, not of Signum", state.name)));
+            return Err(optim::Error::State(format!(
+                "it is that of {}, not of Signum",
+                state.name
+            )));
         };
-        *self = Self { rate: state.rate, means: means.clone() };
+        *self = Self {
+            rate: state.rate,
+            means: means.clone(),
+        };
         Ok(())
     }
 }
@@ -68,16 +75,35 @@ impl Optimizer<f64> for Signum {
 fn main() -> anyhow::Result<()> {
     let truth = |x: f64| ((3.0 * x).sin(), 0.25 + 0.2 * x);
     let x = Array2::from_shape_fn((1000, 1), |(row, _)| row as f64 / 500.0 - 1.0);
-    let y: Vec<f64> =
-        x.iter().zip([1.0, -1.0].iter().cycle()).map(|(&x, side)| truth(x).0 + side * truth(x).1).collect();
+    let y: Vec<f64> = x
+        .iter()
+        .zip([1.0, -1.0].iter().cycle())
+        .map(|(&x, side)| truth(x).0 + side * truth(x).1)
+        .collect();
 
-    let mut net = Network::builder(1).layer(32, Activation::Tanh).layer(2, Activation::Linear).build()?;
+    let mut net = Network::builder(1)
+        .layer(32, Activation::Tanh)
+        .layer(2, Activation::Linear)
+        .build()?;
     mlp_check::assert_gradients(&net, Gaussian, &x, &y);
-    let mut trainer = Trainer::new(Gaussian, Signum { rate: 0.005, means: vec![] }).epochs(200);
+    let mut trainer = Trainer::new(
+        Gaussian,
+        Signum {
+            rate: 0.005,
+            means: vec![],
+        },
+    )
+    .epochs(200);
     trainer.set_schedule(Schedule::cosine(trainer.total_steps(y.len())));
     trainer.fit(&mut net, &x, &y)?;
 
-    let mut resumed = Trainer::new(Gaussian, Signum { rate: 0.0, means: vec![] });
+    let mut resumed = Trainer::new(
+        Gaussian,
+        Signum {
+            rate: 0.0,
+            means: vec![],
+        },
+    );
     resumed.restore(&trainer.checkpoint(&net)?)?;
     anyhow::ensure!(
         resumed.optimizer().state() == trainer.optimizer().state(),

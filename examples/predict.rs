@@ -7,12 +7,14 @@ use mlp_data::{Encoder, Table};
 use mlp_examples::tables::{ENCODER, FormatOptions, as_text};
 use std::path::PathBuf;
 
-/// Writes CSV to standard output: a prediction for each row of a table, and each class's probability.
+/// Writes CSV to standard output: a prediction for each row of a table, and each class's
+/// probability.
 #[derive(Parser)]
 struct Arguments {
     /// A model file that `train` wrote
     model: PathBuf,
-    /// The table. Its columns may be in any order, and those that the model does not use are ignored
+    /// The table. Its columns may be in any order, and those that the model does not use are
+    /// ignored
     file: PathBuf,
     #[command(flatten)]
     format: FormatOptions,
@@ -21,11 +23,17 @@ struct Arguments {
 fn main() -> std::process::ExitCode {
     // A reader such as `head` may close the pipe once it has enough.
     let is_closed = |error: &anyhow::Error| {
-        error.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == std::io::ErrorKind::BrokenPipe)
+        error
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|it| it.kind() == std::io::ErrorKind::BrokenPipe)
     };
-    mlp_examples::exit_code(
-        run(&Arguments::parse()).or_else(|error| if is_closed(&error) { Ok(()) } else { Err(error) }),
-    )
+    mlp_examples::exit_code(run(&Arguments::parse()).or_else(|error| {
+        if is_closed(&error) {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    }))
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
@@ -46,15 +54,19 @@ fn run(arguments: &Arguments) -> Result<()> {
     }
 
     if table.empty_rows() > 0 {
-        eprintln!("note: {} row(s) with nothing but delimiters get no prediction", table.empty_rows());
+        eprintln!(
+            "note: {} row(s) with nothing but delimiters get no prediction",
+            table.empty_rows()
+        );
     }
 
     let mut out = csv::Writer::from_writer(std::io::stdout().lock());
     let mut write = |row: Vec<String>| {
-        out.write_record(row).map_err(|error| match error.into_kind() {
-            csv::ErrorKind::Io(cause) => cause,
-            other => std::io::Error::other(format!("{other:?}")),
-        })
+        out.write_record(row)
+            .map_err(|error| match error.into_kind() {
+                csv::ErrorKind::Io(cause) => cause,
+                other => std::io::Error::other(format!("{other:?}")),
+            })
     };
     match &model {
         Model::Classifier(model) if !model.is_multi_label() => {
@@ -62,10 +74,18 @@ fn run(arguments: &Arguments) -> Result<()> {
             write(
                 ["prediction".into()]
                     .into_iter()
-                    .chain(model.classes().iter().map(|name| format!("probability_{name}")))
+                    .chain(
+                        model
+                            .classes()
+                            .iter()
+                            .map(|name| format!("probability_{name}")),
+                    )
                     .collect(),
             )?;
-            for (class, row) in mlp::metrics::classes(&probabilities)?.into_iter().zip(probabilities.rows()) {
+            for (class, row) in mlp::metrics::classes(&probabilities)?
+                .into_iter()
+                .zip(probabilities.rows())
+            {
                 write(
                     [as_text(&model.classes()[class]).into()]
                         .into_iter()
@@ -77,7 +97,9 @@ fn run(arguments: &Arguments) -> Result<()> {
         Model::Regressor(model) if model.outputs() == 1 => {
             let values = model.predict(&inputs)?;
             write(vec!["prediction".into()])?;
-            values.iter().try_for_each(|value| write(vec![value.to_string()]))?;
+            values
+                .iter()
+                .try_for_each(|value| write(vec![value.to_string()]))?;
         }
         _ => bail!("the model is not one that `train` writes"),
     }

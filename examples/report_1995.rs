@@ -28,7 +28,9 @@ fn steps(runs: &[Training]) -> usize {
 }
 
 fn learned(runs: &[Training]) -> u64 {
-    runs.iter().filter(|run| Goal::default().is_met(run)).count() as u64
+    runs.iter()
+        .filter(|run| Goal::default().is_met(run))
+        .count() as u64
 }
 
 /// Of the 250 pixels of the clean digits, those that the filter puts on the wrong side of ½.
@@ -46,26 +48,40 @@ fn wrong_pixels(run: &mut Training) -> Result<usize> {
     Ok(wrong)
 }
 
-/// How often each pair of digits is confused at 75% noise, in 200 readings of each digit; the most often first.
+/// How often each pair of digits is confused at 75% noise, in 200 readings of each digit; the most
+/// often first.
 fn confusions(run: &mut Training, noise: &mut Noise) -> Result<Vec<([usize; 2], usize)>> {
     let mut counts = BTreeMap::new();
-    for (digit, symbol) in SymbolSet::digits().symbols().iter().enumerate().cycle().take(2000) {
+    for (digit, symbol) in SymbolSet::digits()
+        .symbols()
+        .iter()
+        .enumerate()
+        .cycle()
+        .take(2000)
+    {
         let answer = run.read(&noise.apply(&symbol.pixels, 0.75)?)?.index;
-        *counts.entry([digit.min(answer), digit.max(answer)]).or_insert(0) += usize::from(answer != digit);
+        *counts
+            .entry([digit.min(answer), digit.max(answer)])
+            .or_insert(0) += usize::from(answer != digit);
     }
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
     Ok(counts)
 }
 
-/// Takes each run on to the limit. A point is the median over the seeds of the mean error of `window` steps.
+/// Takes each run on to the limit. A point is the median over the seeds of the mean error of
+/// `window` steps.
 fn curve(name: &str, runs: &mut [Training], window: usize) -> Series {
     let limit = Goal::default().step_limit;
-    runs.iter_mut().for_each(|run| (run.steps()..limit).for_each(|_| _ = run.step()));
+    runs.iter_mut()
+        .for_each(|run| (run.steps()..limit).for_each(|_| _ = run.step()));
     let point = |start: usize| {
-        let means = runs
-            .iter()
-            .map(|run| run.errors(Part::Filter)[start..start + window].iter().sum::<f32>() / window as f32);
+        let means = runs.iter().map(|run| {
+            run.errors(Part::Filter)[start..start + window]
+                .iter()
+                .sum::<f32>()
+                / window as f32
+        });
         ((start + window) as f64, f64::from(median(means)))
     };
     (name.into(), (0..limit).step_by(window).map(point).collect())
@@ -87,9 +103,19 @@ fn main() -> Result<()> {
     let mut large = runs(base)?;
     let mut five = runs(Settings { hidden: 5, ..base })?;
     let mut three = runs(Settings { hidden: 3, ..base })?;
-    let mut textbook =
-        runs(Settings { learning: Learning { rule: OutputRule::Textbook, ..base.learning }, ..base })?;
-    let wrong = median(five.iter_mut().map(wrong_pixels).collect::<Result<Vec<_>>>()?.into_iter());
+    let mut textbook = runs(Settings {
+        learning: Learning {
+            rule: OutputRule::Textbook,
+            ..base.learning
+        },
+        ..base
+    })?;
+    let wrong = median(
+        five.iter_mut()
+            .map(wrong_pixels)
+            .collect::<Result<Vec<_>>>()?
+            .into_iter(),
+    );
     let large_steps = steps(&large);
     let five_steps = steps(&five);
     let textbook_steps = steps(&textbook);
@@ -103,8 +129,12 @@ fn main() -> Result<()> {
         curve("5 units", &mut five, 100),
         curve("3 units", &mut three, 100),
     ];
-    let wrong_at_the_limit =
-        median(five.iter_mut().map(wrong_pixels).collect::<Result<Vec<_>>>()?.into_iter());
+    let wrong_at_the_limit = median(
+        five.iter_mut()
+            .map(wrong_pixels)
+            .collect::<Result<Vec<_>>>()?
+            .into_iter(),
+    );
     let mut clean = runs(Settings { noise: 0.0, ..base })?;
     let without_noise = [
         curve("one run, every 10 steps", &mut clean[..1], 10),
@@ -112,13 +142,18 @@ fn main() -> Result<()> {
     ];
 
     let mut noise = Noise::new(75);
-    let confused = large.iter_mut().map(|run| confusions(run, &mut noise)).collect::<Result<Vec<_>>>()?;
+    let confused = large
+        .iter_mut()
+        .map(|run| confusions(run, &mut noise))
+        .collect::<Result<Vec<_>>>()?;
     let worst_is_3_and_8 = confused.iter().filter(|pairs| pairs[0].0 == [3, 8]).count() as u64;
 
     let findings = [
         (
             "learned, with an error under 0.05, after about 2,500 steps",
-            format!("25 hidden units: {large_learned} of {SEEDS} runs learned, after {large_steps} steps"),
+            format!(
+                "25 hidden units: {large_learned} of {SEEDS} runs learned, after {large_steps} steps"
+            ),
             "within 30% of 2,500",
             (1750..=3250).contains(&large_steps),
         ),
@@ -154,8 +189,14 @@ fn main() -> Result<()> {
         ),
     ];
     for (number, (theirs, ours, tolerance, holds)) in (1..).zip(&findings) {
-        let outcome = if *holds { "reproduced" } else { "NOT reproduced" };
-        println!("{number}. report: {theirs}\n   ours:   {ours}\n   {outcome} (to count: {tolerance})\n");
+        let outcome = if *holds {
+            "reproduced"
+        } else {
+            "NOT reproduced"
+        };
+        println!(
+            "{number}. report: {theirs}\n   ours:   {ours}\n   {outcome} (to count: {tolerance})\n"
+        );
     }
     println!("The report also has a run of about 6,000 steps, whose setting we do not know.");
     let at = |step: usize| without_noise[1].1[step / 100 - 1].1;
@@ -166,8 +207,18 @@ fn main() -> Result<()> {
     println!("{:.4} at step 10,000.", at(10_000));
 
     plot::picture("report_1995.svg".as_ref(), |[left, right]| {
-        plot::curves(left, "Noise up to 50%", ["step", "the filter's error"], &with_noise)?;
-        plot::curves(right, "Without noise", ["step", "the filter's error"], &without_noise)
+        plot::curves(
+            left,
+            "Noise up to 50%",
+            ["step", "the filter's error"],
+            &with_noise,
+        )?;
+        plot::curves(
+            right,
+            "Without noise",
+            ["step", "the filter's error"],
+            &without_noise,
+        )
     })?;
     println!(
         "wrote report_1995.svg\n\n{} of {} findings reproduced",

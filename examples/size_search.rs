@@ -24,17 +24,38 @@ fn main() -> std::process::ExitCode {
     mlp_examples::exit_code(run(Arguments::parse()))
 }
 
-fn run(Arguments { set, min, max, step_limit }: Arguments) -> anyhow::Result<()> {
-    let goal = Goal { step_limit, ..Goal::default() };
-    let mut search =
-        SizeSearch::new(mlp_examples::symbol_sets::by_name(&set)?, Settings::default(), goal, min..=max)?;
+fn run(
+    Arguments {
+        set,
+        min,
+        max,
+        step_limit,
+    }: Arguments,
+) -> anyhow::Result<()> {
+    let goal = Goal {
+        step_limit,
+        ..Goal::default()
+    };
+    let mut search = SizeSearch::new(
+        mlp_examples::symbol_sets::by_name(&set)?,
+        Settings::default(),
+        goal,
+        min..=max,
+    )?;
     println!(
         "A trial succeeds when the filter's error stays under {} for {} steps in a row.\n",
         goal.error, goal.streak
     );
     for trial in &mut search {
-        let outcome = if trial.learned { "learned after" } else { "gave up after" };
-        println!("{:>4} hidden units: {outcome} {:>5} steps", trial.hidden, trial.steps);
+        let outcome = if trial.learned {
+            "learned after"
+        } else {
+            "gave up after"
+        };
+        println!(
+            "{:>4} hidden units: {outcome} {:>5} steps",
+            trial.hidden, trial.steps
+        );
     }
     match search.smallest() {
         Some(hidden) => {

@@ -28,11 +28,30 @@ fn main() -> std::process::ExitCode {
     mlp_examples::exit_code(run(Arguments::parse()))
 }
 
-fn run(Arguments { set, noise: level, hidden, steps, seed }: Arguments) -> anyhow::Result<()> {
+fn run(
+    Arguments {
+        set,
+        noise: level,
+        hidden,
+        steps,
+        seed,
+    }: Arguments,
+) -> anyhow::Result<()> {
     let set = mlp_examples::symbol_sets::by_name(&set)?;
-    let learning = Learning { rate: 0.2, ..Learning::default() };
-    let mut training =
-        Training::new(set.clone(), Settings { hidden, learning, noise: level, samples: None, seed })?;
+    let learning = Learning {
+        rate: 0.2,
+        ..Learning::default()
+    };
+    let mut training = Training::new(
+        set.clone(),
+        Settings {
+            hidden,
+            learning,
+            noise: level,
+            samples: None,
+            seed,
+        },
+    )?;
     (0..steps).for_each(|_| _ = training.step());
 
     let palette = Palette::new(Colour::Green, 100)?;
@@ -46,23 +65,42 @@ fn run(Arguments { set, noise: level, hidden, steps, seed }: Arguments) -> anyho
     let width = set.width();
     println!(
         "{}\n",
-        ["clean", "noisy", "filtered"].map(|title| format!("{title:<0$}    ", 2 * width)).concat()
+        ["clean", "noisy", "filtered"]
+            .map(|title| format!("{title:<0$}    ", 2 * width))
+            .concat()
     );
     for (index, symbol) in set.symbols().iter().enumerate() {
         let noisy = noise.apply(&symbol.pixels, level)?;
         let reading = training.read(&noisy)?;
         right += usize::from(reading.index == index);
-        let verdict =
-            if reading.index == index { String::new() } else { format!(", but it is {}", symbol.name) };
+        let verdict = if reading.index == index {
+            String::new()
+        } else {
+            format!(", but it is {}", symbol.name)
+        };
         for row in 0..set.height() {
-            let images = [&symbol.pixels, &noisy, &reading.cleaned]
-                .map(|image| image[row * width..][..width].iter().map(draw).collect::<String>());
-            let answer =
-                format!("    read as {} ({:.2}){verdict}", reading.name, reading.scores[reading.index]);
-            println!("{}{}", images.join("    "), if row == set.height() / 2 { &answer } else { "" });
+            let images = [&symbol.pixels, &noisy, &reading.cleaned].map(|image| {
+                image[row * width..][..width]
+                    .iter()
+                    .map(draw)
+                    .collect::<String>()
+            });
+            let answer = format!(
+                "    read as {} ({:.2}){verdict}",
+                reading.name, reading.scores[reading.index]
+            );
+            println!(
+                "{}{}",
+                images.join("    "),
+                if row == set.height() / 2 { &answer } else { "" }
+            );
         }
         println!();
     }
-    println!("{right} of {} symbols read right, at {:.0}% noise", set.symbols().len(), 100.0 * level);
+    println!(
+        "{right} of {} symbols read right, at {:.0}% noise",
+        set.symbols().len(),
+        100.0 * level
+    );
     Ok(())
 }

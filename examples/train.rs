@@ -10,7 +10,8 @@ use mlp_examples::tables::{ENCODER, FormatOptions};
 use mlp_examples::{plot, progress_bar};
 use std::{path::PathBuf, sync::Mutex, time::Instant};
 
-/// Trains a classifier or a regressor on a table. With no arguments, it learns the species of 344 penguins.
+/// Trains a classifier or a regressor on a table. With no arguments, it learns the species of 344
+/// penguins.
 #[derive(Parser)]
 struct Arguments {
     /// The table, as CSV
@@ -20,7 +21,11 @@ struct Arguments {
     #[arg(long, value_name = "COLUMN")]
     target: Option<String>,
     /// Where to write the model
-    #[arg(long, value_name = "OUT.safetensors", default_value = "model.safetensors")]
+    #[arg(
+        long,
+        value_name = "OUT.safetensors",
+        default_value = "model.safetensors"
+    )]
     model: PathBuf,
     /// What to learn; by default, told from the target
     #[arg(long, value_parser = task_by_name())]
@@ -45,8 +50,13 @@ struct Arguments {
 }
 
 fn task_by_name() -> impl TypedValueParser<Value = Task> {
-    PossibleValuesParser::new(["classification", "regression"])
-        .map(|name| if name == "regression" { Task::Regression } else { Task::Classification })
+    PossibleValuesParser::new(["classification", "regression"]).map(|name| {
+        if name == "regression" {
+            Task::Regression
+        } else {
+            Task::Classification
+        }
+    })
 }
 
 fn main() -> std::process::ExitCode {
@@ -60,20 +70,39 @@ fn run(arguments: &Arguments) -> Result<()> {
         Some(file) => Table::read_as(file, arguments.format.format())?,
         None => Table::parse(&include_bytes!("data/penguins.csv")[..])?,
     };
-    let header = if table.has_header() { "" } else { ", and no header" };
-    println!("{} rows, {} columns{header}", table.rows(), table.names().len());
+    let header = if table.has_header() {
+        ""
+    } else {
+        ", and no header"
+    };
+    println!(
+        "{} rows, {} columns{header}",
+        table.rows(),
+        table.names().len()
+    );
     if table.title_rows() > 0 {
-        println!("{} row(s) above the table were taken for a title", table.title_rows());
+        println!(
+            "{} row(s) above the table were taken for a title",
+            table.title_rows()
+        );
     }
-    let task = arguments.task.map_or_else(|| table.suggest_task(target), Ok)?;
+    let task = arguments
+        .task
+        .map_or_else(|| table.suggest_task(target), Ok)?;
     match table.drop_rows_without(target, task)? {
         0 => {}
         count => println!("{count} row(s) have no target, and are left out"),
     }
 
     let mut choices = Encoder::builder();
-    choices = arguments.categorical.iter().fold(choices, |choices, column| choices.categorical(column));
-    choices = arguments.numeric.iter().fold(choices, |choices, column| choices.numeric(column));
+    choices = arguments
+        .categorical
+        .iter()
+        .fold(choices, |choices, column| choices.categorical(column));
+    choices = arguments
+        .numeric
+        .iter()
+        .fold(choices, |choices, column| choices.numeric(column));
     let encoder = arguments
         .drop
         .iter()
@@ -86,7 +115,11 @@ fn run(arguments: &Arguments) -> Result<()> {
         Truth::Values(table.numbers(target)?.into_iter().flatten().collect())
     } else {
         let (names, classes) = table.classes(target)?;
-        println!("task: classification of {target}, into {} classes: {:.200}", names.len(), names.join(", "));
+        println!(
+            "task: classification of {target}, into {} classes: {:.200}",
+            names.len(),
+            names.join(", ")
+        );
         Truth::Classes(names, classes.into_iter().flatten().collect())
     };
     let inputs = encoder.encode(&table)?;
@@ -104,20 +137,33 @@ fn run(arguments: &Arguments) -> Result<()> {
             bar.set_length((progress.members * progress.epochs) as u64);
             bar.inc(1);
             if record && progress.member == 0 {
-                epochs.lock().expect("no holder panics").push(progress.epoch);
+                epochs
+                    .lock()
+                    .expect("no holder panics")
+                    .push(progress.epoch);
             }
         })
     };
-    let model = fit(&Vec::from_iter(0..inputs.nrows()), "training on all rows".into(), true)?;
+    let model = fit(
+        &Vec::from_iter(0..inputs.nrows()),
+        "training on all rows".into(),
+        true,
+    )?;
     let mut held_out = vec![];
     let mut answers = vec![];
     for (number, Split { train, test }) in (1..).zip(&splits) {
         let test_inputs = inputs.select(Axis(0), test);
-        answers.push(match fit(train, format!("scoring, {number} of {}", splits.len()), false)? {
-            Model::Classifier(model) => model.probabilities(&test_inputs)?,
-            Model::Regressor(model) => model.predict(&test_inputs)?,
-            _ => unreachable!("`fit` makes one of the two"),
-        });
+        answers.push(
+            match fit(
+                train,
+                format!("scoring, {number} of {}", splits.len()),
+                false,
+            )? {
+                Model::Classifier(model) => model.probabilities(&test_inputs)?,
+                Model::Regressor(model) => model.predict(&test_inputs)?,
+                _ => unreachable!("`fit` makes one of the two"),
+            },
+        );
         held_out.extend(test);
     }
     bar.finish_and_clear();
@@ -125,21 +171,34 @@ fn run(arguments: &Arguments) -> Result<()> {
     if held_out.is_empty() {
         println!("no score: the table has too few rows to hold any out");
     } else {
-        let answers = concatenate(Axis(0), &Vec::from_iter(answers.iter().map(|part| part.view())))?;
+        let answers = concatenate(
+            Axis(0),
+            &Vec::from_iter(answers.iter().map(|part| part.view())),
+        )?;
         let score = match &truth {
             Truth::Classes(_, classes) => {
-                format!("accuracy {:.4}", metrics::accuracy(&answers, &pick(classes, &held_out))?)
+                format!(
+                    "accuracy {:.4}",
+                    metrics::accuracy(&answers, &pick(classes, &held_out))?
+                )
             }
-            Truth::Values(values) => format!("R² {:.4}", metrics::r2(&answers, &pick(values, &held_out))?),
+            Truth::Values(values) => {
+                format!("R² {:.4}", metrics::r2(&answers, &pick(values, &held_out))?)
+            }
         };
-        println!("{score}, on {} rows that the scoring model did not train on", held_out.len());
+        println!(
+            "{score}, on {} rows that the scoring model did not train on",
+            held_out.len()
+        );
     }
 
     model.save(&arguments.model)?;
     println!("wrote {}", arguments.model.display());
     if let Some(path) = &arguments.plot {
         let epochs = epochs.lock().expect("no holder panics");
-        plot::picture(path, |[panel]| plot::losses(panel, &epochs, "held out (squared error)"))?;
+        plot::picture(path, |[panel]| {
+            plot::losses(panel, &epochs, "held out (squared error)")
+        })?;
         println!("wrote {}", path.display());
     }
     Ok(())
@@ -159,11 +218,18 @@ impl Truth {
             Self::Classes(_, classes) => classes,
             Self::Values(values) => &vec![0; values.len()],
         };
-        let mut splits = if strata.len() < 10 { vec![] } else { Split::stratified_k_fold(strata, 5, seed)? };
+        let mut splits = if strata.len() < 10 {
+            vec![]
+        } else {
+            Split::stratified_k_fold(strata, 5, seed)?
+        };
         // Without its one row of another class, a split has nothing to learn.
         splits.retain(|split| {
             matches!(self, Self::Values(_))
-                || split.train.iter().any(|&row| strata[row] != strata[split.train[0]])
+                || split
+                    .train
+                    .iter()
+                    .any(|&row| strata[row] != strata[split.train[0]])
         });
         splits.truncate(if strata.len() < 2000 { 5 } else { 1 });
         Ok(splits)
@@ -182,7 +248,10 @@ impl Truth {
         rows.iter().for_each(|&row| weights[row] = 1.0);
         Ok(match self {
             Self::Classes(names, classes) => {
-                let builder = Classifier::builder().class_names(names).sample_weights(&weights).seed(seed);
+                let builder = Classifier::builder()
+                    .class_names(names)
+                    .sample_weights(&weights)
+                    .seed(seed);
                 let mut model = builder.on_progress(watch).fit(inputs, classes)?;
                 model.entries_mut().insert(ENCODER.into(), encoder.into());
                 Model::Classifier(model)
@@ -206,10 +275,15 @@ fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
 
 /// Before the work is done, not after.
 fn check_outputs(arguments: &Arguments) -> Result<()> {
-    let table = arguments.file.as_ref().and_then(|file| file.canonicalize().ok());
+    let table = arguments
+        .file
+        .as_ref()
+        .and_then(|file| file.canonicalize().ok());
     for path in [&arguments.model].into_iter().chain(&arguments.plot) {
         ensure!(
-            std::path::absolute(path)?.parent().is_some_and(|folder| folder.is_dir()),
+            std::path::absolute(path)?
+                .parent()
+                .is_some_and(|folder| folder.is_dir()),
             "the folder of {} does not exist",
             path.display()
         );
@@ -219,6 +293,9 @@ fn check_outputs(arguments: &Arguments) -> Result<()> {
             path.display()
         );
     }
-    ensure!(arguments.plot.as_ref() != Some(&arguments.model), "the picture would overwrite the model");
+    ensure!(
+        arguments.plot.as_ref() != Some(&arguments.model),
+        "the picture would overwrite the model"
+    );
     Ok(())
 }

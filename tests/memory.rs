@@ -11,10 +11,13 @@ use std::io::Write;
 
 /// Runs the call in a process that has 500 MB, and expects it to be refused.
 fn assert_too_large<T, E: ToString>(call: impl FnOnce() -> Result<T, E>) {
-    child::in_child(child::after("ulimit -v 500000; export RAYON_NUM_THREADS=1"), || {
-        let message = call().err().expect("it cannot fit").to_string();
-        assert!(message.contains("not enough memory"), "{message}");
-    });
+    child::in_child(
+        child::after("ulimit -v 500000; export RAYON_NUM_THREADS=1"),
+        || {
+            let message = call().err().expect("it cannot fit").to_string();
+            assert!(message.contains("not enough memory"), "{message}");
+        },
+    );
 }
 
 /// A gzipped IDX file of `2^power` zero bytes.
@@ -25,7 +28,11 @@ fn zeros(power: u32) -> Vec<u8> {
         encoder.finish().unwrap()
     };
     let header = [[0, 0, 8, 1], (1_u32 << power).to_be_bytes()].concat();
-    [gzip(&header), gzip(&vec![0; 1 << 20]).repeat(1 << (power - 20))].concat()
+    [
+        gzip(&header),
+        gzip(&vec![0; 1 << 20]).repeat(1 << (power - 20)),
+    ]
+    .concat()
 }
 
 #[test]
@@ -52,20 +59,32 @@ fn data_that_leave_no_room_for_their_scaled_copy() {
     assert_too_large(|| {
         let row = Array2::<f32>::zeros((1, 20_000));
         let classes = [0, 1].repeat(5000);
-        Classifier::builder().scale_inputs(false).fit(row.broadcast((10_000, 20_000)).unwrap(), &classes)
+        Classifier::builder()
+            .scale_inputs(false)
+            .fit(row.broadcast((10_000, 20_000)).unwrap(), &classes)
     });
 }
 
 #[test]
 fn a_large_network() {
-    assert_too_large(|| Network::<f32>::builder(30_000).layer(30_000, Activation::Relu).build());
+    assert_too_large(|| {
+        Network::<f32>::builder(30_000)
+            .layer(30_000, Activation::Relu)
+            .build()
+    });
 }
 
 #[test]
 fn many_predictions() {
     assert_too_large(|| {
-        let network = Network::<f32>::builder(1).layer(1000, Activation::Relu).build()?;
-        network.predict(ArrayView2::from(&[[0.0]]).broadcast((1_000_000, 1)).unwrap())
+        let network = Network::<f32>::builder(1)
+            .layer(1000, Activation::Relu)
+            .build()?;
+        network.predict(
+            ArrayView2::from(&[[0.0]])
+                .broadcast((1_000_000, 1))
+                .unwrap(),
+        )
     });
 }
 

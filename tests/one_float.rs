@@ -19,15 +19,26 @@ impl<F: Float> Own for F {}
 fn use_all_five<F: Float>() -> anyhow::Result<()> {
     let moons = Generator::new(Pattern::Moons).points::<F>(50)?;
     let inputs = &moons.inputs * F::of(F::predict()).forward();
-    let mut network = Network::builder(2).layer(4, Activation::Tanh).layer(2, Activation::Softmax).build()?;
+    let mut network = Network::builder(2)
+        .layer(4, Activation::Tanh)
+        .layer(2, Activation::Softmax)
+        .build()?;
     let mut backprop = Backprop::new(&network);
-    let before = backprop.loss_and_gradient(&network, Loss::CrossEntropy, &inputs, &moons.targets)?;
+    let before =
+        backprop.loss_and_gradient(&network, Loss::CrossEntropy, &inputs, &moons.targets)?;
     Adam::new(0.001).step(network.parameters_mut(), backprop.gradient())?;
-    let after = backprop.loss_and_gradient(&network, Loss::CrossEntropy, &inputs, &moons.targets)?;
+    let after =
+        backprop.loss_and_gradient(&network, Loss::CrossEntropy, &inputs, &moons.targets)?;
     assert!(after < before);
-    assert_eq!(mlp_check::same_outputs(&network, &network, &inputs)?.largest_difference, 0.0);
+    assert_eq!(
+        mlp_check::same_outputs(&network, &network, &inputs)?.largest_difference,
+        0.0
+    );
     let old = neural95::Engine::new([2, 3, 1], neural95::Learning::default(), 0)?;
-    assert_eq!(old.to_network()?.cast::<F>()?.predict(&inputs)?.dim(), (50, 1));
+    assert_eq!(
+        old.to_network()?.cast::<F>()?.predict(&inputs)?.dim(),
+        (50, 1)
+    );
     Ok(())
 }
 

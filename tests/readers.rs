@@ -36,8 +36,12 @@ fn read_with_all(bytes: &[u8]) -> usize {
     };
     let results = [
         Model::<f32>::from_bytes(bytes).is_ok(),
-        Trainer::<f32>::new(Loss::CrossEntropy, AdamW::new(0.1)).restore(bytes).is_ok(),
-        StateDict::new(&[Activation::Relu; 3]).read::<f64>(bytes).is_ok(),
+        Trainer::<f32>::new(Loss::CrossEntropy, AdamW::new(0.1))
+            .restore(bytes)
+            .is_ok(),
+        StateDict::new(&[Activation::Relu; 3])
+            .read::<f64>(bytes)
+            .is_ok(),
         serde_json::from_slice::<Network<f32>>(bytes).is_ok(),
         idx::parse::<f32>(bytes).is_ok(),
         Table::parse(bytes).and_then(use_table).is_ok(),

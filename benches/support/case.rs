@@ -27,14 +27,30 @@ impl<F: Float + Real> Case<F> {
             problem::Loss::Ce => (Loss::CrossEntropy, Activation::Softmax),
             problem::Loss::Mse => (Loss::MeanSquaredError, activation(spec.output)),
         };
-        let [inputs, hidden @ .., outputs] = &spec.sizes[..] else { panic!("a workload needs two sizes") };
-        let builder =
-            Network::builder(*inputs).layers(hidden, activation(spec.activation)).layer(*outputs, last);
-        let layers =
-            problem.weights.iter().map(|weights| [weights.data.clone(), vec![F::zero(); weights.rows()]]);
-        let network = builder.build_from(&layers.flatten().collect::<Vec<_>>().concat()).unwrap();
-        let classes = problem.classes.iter().map(|&class| class as usize).collect();
-        Self { problem, network, loss, classes }
+        let [inputs, hidden @ .., outputs] = &spec.sizes[..] else {
+            panic!("a workload needs two sizes")
+        };
+        let builder = Network::builder(*inputs)
+            .layers(hidden, activation(spec.activation))
+            .layer(*outputs, last);
+        let layers = problem
+            .weights
+            .iter()
+            .map(|weights| [weights.data.clone(), vec![F::zero(); weights.rows()]]);
+        let network = builder
+            .build_from(&layers.flatten().collect::<Vec<_>>().concat())
+            .unwrap();
+        let classes = problem
+            .classes
+            .iter()
+            .map(|&class| class as usize)
+            .collect();
+        Self {
+            problem,
+            network,
+            loss,
+            classes,
+        }
     }
 
     pub fn inputs(&self) -> ArrayView2<'_, F> {
@@ -57,7 +73,9 @@ impl<F: Float + Real> Case<F> {
 
     /// One epoch for each call of `fit`, so that each pays for the checks of all data.
     pub fn trainer(&self) -> Trainer<F> {
-        Trainer::new(self.loss, self.optimizer()).batch_size(self.problem.spec.batch).epochs(1)
+        Trainer::new(self.loss, self.optimizer())
+            .batch_size(self.problem.spec.batch)
+            .epochs(1)
     }
 
     /// Whether the peers' outputs are logits.
@@ -66,12 +84,18 @@ impl<F: Float + Real> Case<F> {
     }
 
     pub fn outputs(&self, network: &Network<F>, inputs: ArrayView2<'_, F>) -> Array2<F> {
-        if self.gives_logits() { network.logits(inputs) } else { network.predict(inputs) }.unwrap()
+        if self.gives_logits() {
+            network.logits(inputs)
+        } else {
+            network.predict(inputs)
+        }
+        .unwrap()
     }
 
     /// The loss on all rows, by the harness's own arithmetic.
     pub fn loss_of(&self, network: &Network<F>) -> f64 {
-        self.problem.loss(self.outputs(network, self.inputs()).as_slice().unwrap())
+        self.problem
+            .loss(self.outputs(network, self.inputs()).as_slice().unwrap())
     }
 }
 

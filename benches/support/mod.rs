@@ -13,15 +13,24 @@ pub fn workloads() -> Vec<problem::Workload> {
     serde_json::from_str(include_str!("../peers/workloads.json")).unwrap()
 }
 
-/// Uses one thread, and the best instruction set, unless `THREADS` or `INSTRUCTION_SET` say otherwise.
+/// Uses one thread, and the best instruction set, unless `THREADS` or `INSTRUCTION_SET` say
+/// otherwise.
 pub fn set_up() -> String {
-    let threads =
-        std::env::var("THREADS").map_or(1, |count| count.parse().expect("THREADS must be a number"));
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().unwrap();
+    let threads = std::env::var("THREADS")
+        .map_or(1, |count| count.parse().expect("THREADS must be a number"));
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build_global()
+        .unwrap();
     if let Ok(name) = std::env::var("INSTRUCTION_SET") {
         let sets = InstructionSet::available();
-        let set = sets.iter().find(|set| format!("{set:?}").eq_ignore_ascii_case(&name));
-        assert!(set.is_some_and(|set| set.select()), "INSTRUCTION_SET must be one of {sets:?}");
+        let set = sets
+            .iter()
+            .find(|set| format!("{set:?}").eq_ignore_ascii_case(&name));
+        assert!(
+            set.is_some_and(|set| set.select()),
+            "INSTRUCTION_SET must be one of {sets:?}"
+        );
     }
     format!("{:?}, {threads} thread(s)", InstructionSet::current())
 }

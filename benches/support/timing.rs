@@ -28,7 +28,11 @@ pub fn peak<F: Vectorized>() -> f64 {
     /// Twelve registers of independent sums hide the latency on every current CPU.
     #[inline(always)]
     fn spin<V: Vector>(cpu: Cpu<V>) -> f64 {
-        let count = if cfg!(target_arch = "aarch64") { 6 } else { 12 / V::REGISTERS };
+        let count = if cfg!(target_arch = "aarch64") {
+            6
+        } else {
+            12 / V::REGISTERS
+        };
         let factor = cpu.constant(black_box(0.5));
         let mut sums = black_box([cpu.constant(1.0); 12]);
         for _ in 0..ROUNDS {

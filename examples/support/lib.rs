@@ -11,13 +11,16 @@ use std::process::ExitCode;
 
 /// A bar on standard error. It stays hidden where that is not a terminal.
 pub fn progress_bar(length: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {msg}").expect("the template is valid");
+    let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {msg}")
+        .expect("the template is valid");
     ProgressBar::new(length).with_style(style)
 }
 
 /// Ends a program. An error is printed in plain words, without a backtrace.
 pub fn exit_code(result: anyhow::Result<()>) -> ExitCode {
-    let Err(error) = result else { return ExitCode::SUCCESS };
+    let Err(error) = result else {
+        return ExitCode::SUCCESS;
+    };
     // The libraries' messages include their causes, but a context does not.
     let mut message = error.to_string();
     for cause in error.chain().skip(1).map(ToString::to_string) {

@@ -20,7 +20,10 @@ pub fn report(
     test: &Dataset<f32>,
 ) -> Result<()> {
     for (name, set) in [("train", train), ("test", test)] {
-        println!("{name} accuracy {:.3}", metrics::accuracy(&net.predict(&set.inputs)?, &set.targets)?);
+        println!(
+            "{name} accuracy {:.3}",
+            metrics::accuracy(&net.predict(&set.inputs)?, &set.targets)?
+        );
     }
     plot::picture(Path::new(path), |[left, right]| {
         boundary(left, net, train).and(plot::losses(right, &history.epochs, "test"))
@@ -32,23 +35,40 @@ pub fn report(
 fn boundary(panel: &Panel<'_>, net: &Network<f32>, points: &Dataset<f32>) -> Result<()> {
     let step = 2.0 * EDGE / CELLS as f64;
     let corner = |cell: usize| [cell % CELLS, cell / CELLS].map(|index| index as f64 * step - EDGE);
-    let centres =
-        Array2::from_shape_fn((CELLS * CELLS, 2), |(cell, axis)| (corner(cell)[axis] + step / 2.0) as f32);
+    let centres = Array2::from_shape_fn((CELLS * CELLS, 2), |(cell, axis)| {
+        (corner(cell)[axis] + step / 2.0) as f32
+    });
     let probabilities = net.predict(&centres)?;
 
-    let mut chart = plot::frame(panel, "Decision boundary").build_cartesian_2d(-EDGE..EDGE, -EDGE..EDGE)?;
+    let mut chart =
+        plot::frame(panel, "Decision boundary").build_cartesian_2d(-EDGE..EDGE, -EDGE..EDGE)?;
     chart.configure_mesh().disable_mesh().draw()?;
-    let cells = metrics::classes(&probabilities)?.into_iter().zip(probabilities.rows()).enumerate();
+    let cells = metrics::classes(&probabilities)?
+        .into_iter()
+        .zip(probabilities.rows())
+        .enumerate();
     chart.draw_series(cells.map(|(cell, (class, row))| {
         let [x, y] = corner(cell);
         let RGBColor(red, green, blue) = COLOURS[class % COLOURS.len()];
-        let sure =
-            if row.len() == 1 { (2.0 * row[0] - 1.0).abs() } else { (2.0 * row[class] - 1.0).max(0.0) };
+        let sure = if row.len() == 1 {
+            (2.0 * row[0] - 1.0).abs()
+        } else {
+            (2.0 * row[class] - 1.0).max(0.0)
+        };
         let tint = |channel: u8| 255 - (f32::from(255 - channel) * 0.35 * sure) as u8;
-        Rectangle::new([(x, y), (x + step, y + step)], RGBColor(tint(red), tint(green), tint(blue)).filled())
+        Rectangle::new(
+            [(x, y), (x + step, y + step)],
+            RGBColor(tint(red), tint(green), tint(blue)).filled(),
+        )
     }))?;
-    chart.draw_series(points.inputs.rows().into_iter().zip(&points.targets).map(|(point, class)| {
-        Circle::new((point[0].into(), point[1].into()), 3, COLOURS[class % COLOURS.len()].filled())
-    }))?;
+    chart.draw_series(points.inputs.rows().into_iter().zip(&points.targets).map(
+        |(point, class)| {
+            Circle::new(
+                (point[0].into(), point[1].into()),
+                3,
+                COLOURS[class % COLOURS.len()].filled(),
+            )
+        },
+    ))?;
     Ok(())
 }

@@ -21,45 +21,81 @@ pub const COLOURS: [RGBColor; 6] = [
 ];
 
 /// Writes a picture of `N` panels side by side.
-pub fn picture<const N: usize>(path: &Path, draw: impl FnOnce(&[Panel<'_>; N]) -> Result<()>) -> Result<()> {
+pub fn picture<const N: usize>(
+    path: &Path,
+    draw: impl FnOnce(&[Panel<'_>; N]) -> Result<()>,
+) -> Result<()> {
     let root = SVGBackend::new(path, (560 * N as u32, 500)).into_drawing_area();
     root.fill(&WHITE)?;
     let panels = root.split_evenly((1, N));
     draw(panels[..].try_into()?)?;
-    root.present().with_context(|| format!("cannot write {}", path.display()))
+    root.present()
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// A chart with its title, and room for its axes.
-pub fn frame<'a, 'b>(panel: &'a Panel<'b>, title: &str) -> ChartBuilder<'a, 'static, SVGBackend<'b>> {
+pub fn frame<'a, 'b>(
+    panel: &'a Panel<'b>,
+    title: &str,
+) -> ChartBuilder<'a, 'static, SVGBackend<'b>> {
     let mut builder = ChartBuilder::on(panel);
-    builder.caption(title, ("sans-serif", 20)).margin(16).x_label_area_size(40).y_label_area_size(60);
+    builder
+        .caption(title, ("sans-serif", 20))
+        .margin(16)
+        .x_label_area_size(40)
+        .y_label_area_size(60);
     builder
 }
 
 fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
-    let (low, high) =
-        values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
-    if low < high { low..high } else { low / 2.0..low.abs() + 1.0 }
+    let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| {
+        (low.min(value), high.max(value))
+    });
+    if low < high {
+        low..high
+    } else {
+        low / 2.0..low.abs() + 1.0
+    }
 }
 
 /// Curves on a logarithmic scale.
-pub fn curves(panel: &Panel<'_>, title: &str, [x_name, y_name]: [&str; 2], all: &[Series]) -> Result<()> {
-    let points = |series: &Series| series.1.iter().map(|&(x, y)| (x, y.max(1e-9))).collect::<Vec<_>>();
+pub fn curves(
+    panel: &Panel<'_>,
+    title: &str,
+    [x_name, y_name]: [&str; 2],
+    all: &[Series],
+) -> Result<()> {
+    let points = |series: &Series| {
+        series
+            .1
+            .iter()
+            .map(|&(x, y)| (x, y.max(1e-9)))
+            .collect::<Vec<_>>()
+    };
     let x = span(all.iter().flat_map(points).map(|it| it.0));
     let y = span(all.iter().flat_map(points).map(|it| it.1));
-    let mut chart = frame(panel, title)
-        .build_cartesian_2d(x, (10_f64.powf(y.start.log10().floor())..1.5 * y.end).log_scale())?;
-    (chart.configure_mesh().light_line_style(TRANSPARENT).x_desc(x_name).y_desc(y_name))
-        .x_label_formatter(&|x| format!("{x:.0}"))
-        .y_label_formatter(&|y| format!("{}", *y as f32))
-        .draw()?;
+    let mut chart = frame(panel, title).build_cartesian_2d(
+        x,
+        (10_f64.powf(y.start.log10().floor())..1.5 * y.end).log_scale(),
+    )?;
+    (chart
+        .configure_mesh()
+        .light_line_style(TRANSPARENT)
+        .x_desc(x_name)
+        .y_desc(y_name))
+    .x_label_formatter(&|x| format!("{x:.0}"))
+    .y_label_formatter(&|y| format!("{}", *y as f32))
+    .draw()?;
     for (series, colour) in all.iter().zip(COLOURS.iter().cycle()) {
         let line = chart.draw_series(LineSeries::new(points(series), colour.stroke_width(2)))?;
         line.label(&series.0)
             .legend(|(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2)));
     }
     let mut legend = chart.configure_series_labels();
-    Ok(legend.position(SeriesLabelPosition::UpperRight).background_style(WHITE.mix(0.8)).draw()?)
+    Ok(legend
+        .position(SeriesLabelPosition::UpperRight)
+        .background_style(WHITE.mix(0.8))
+        .draw()?)
 }
 
 /// Points that should lie on the diagonal.
@@ -72,17 +108,38 @@ pub fn scatter(
     let Range { start, end } = span(points.iter().flat_map(|&(x, y)| [x, y]));
     let range = start - (end - start) / 20.0..end + (end - start) / 20.0;
     let mut chart = frame(panel, title).build_cartesian_2d(range.clone(), range)?;
-    chart.configure_mesh().light_line_style(TRANSPARENT).x_desc(x_name).y_desc(y_name).draw()?;
-    chart.draw_series(LineSeries::new([(start, start), (end, end)], BLACK.mix(0.4)))?;
-    chart.draw_series(points.iter().map(|&point| Circle::new(point, 3, COLOURS[0].mix(0.6).filled())))?;
+    chart
+        .configure_mesh()
+        .light_line_style(TRANSPARENT)
+        .x_desc(x_name)
+        .y_desc(y_name)
+        .draw()?;
+    chart.draw_series(LineSeries::new(
+        [(start, start), (end, end)],
+        BLACK.mix(0.4),
+    ))?;
+    chart.draw_series(
+        points
+            .iter()
+            .map(|&point| Circle::new(point, 3, COLOURS[0].mix(0.6).filled())),
+    )?;
     Ok(())
 }
 
 /// The training loss of each epoch, and its validation loss under the name `held_out`.
 pub fn losses(panel: &Panel<'_>, epochs: &[mlp::Epoch], held_out: &str) -> Result<()> {
     let series = |name: &str, loss: fn(&mlp::Epoch) -> Option<f64>| {
-        (name.into(), epochs.iter().filter_map(|epoch| Some((epoch.number as f64, loss(epoch)?))).collect())
+        (
+            name.into(),
+            epochs
+                .iter()
+                .filter_map(|epoch| Some((epoch.number as f64, loss(epoch)?)))
+                .collect(),
+        )
     };
-    let all = [series("train", |epoch| Some(epoch.loss)), series(held_out, |epoch| epoch.validation_loss)];
+    let all = [
+        series("train", |epoch| Some(epoch.loss)),
+        series(held_out, |epoch| epoch.validation_loss),
+    ];
     curves(panel, "Loss", ["epoch", "loss"], &all)
 }

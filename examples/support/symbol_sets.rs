@@ -8,9 +8,9 @@ pub fn by_name(name: &str) -> anyhow::Result<SymbolSet> {
         "digits" => SymbolSet::digits(),
         "letters" => SymbolSet::letters(),
         "shapes" => SymbolSet::shapes(),
-        path if path.to_lowercase().ends_with(".txt") => {
-            SymbolSet::from_art(&anyhow::Context::context(std::fs::read_to_string(path), path.to_owned())?)?
-        }
+        path if path.to_lowercase().ends_with(".txt") => SymbolSet::from_art(
+            &anyhow::Context::context(std::fs::read_to_string(path), path.to_owned())?,
+        )?,
         path => nfs::read(path, None)?,
     })
 }

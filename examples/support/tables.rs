@@ -27,8 +27,12 @@ enum Mark {
 impl FormatOptions {
     /// What was given.
     pub fn format(&self) -> CsvFormat {
-        let format = self.header.into_iter().fold(CsvFormat::default(), CsvFormat::header);
-        self.decimal.map_or(format, |mark| format.decimal_comma(mark == Mark::Comma))
+        let format = self
+            .header
+            .into_iter()
+            .fold(CsvFormat::default(), CsvFormat::header);
+        self.decimal
+            .map_or(format, |mark| format.decimal_comma(mark == Mark::Comma))
     }
 }
 
@@ -41,8 +45,16 @@ impl FormatOptions {
 /// assert_eq!(["-1.5", "+2e3", "-0,5", "+", "-", "a=b"].map(as_text), ["-1.5", "+2e3", "-0,5", "+", "-", "a=b"]);
 /// ```
 pub fn as_text(cell: &str) -> Cow<'_, str> {
-    let is_harmless =
-        matches!(cell, "+" | "-") || cell.replacen(',', ".", 1).parse::<f64>().is_ok_and(f64::is_finite);
-    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']);
-    if is_formula && !is_harmless { format!("'{cell}").into() } else { cell.into() }
+    let is_harmless = matches!(cell, "+" | "-")
+        || cell
+            .replacen(',', ".", 1)
+            .parse::<f64>()
+            .is_ok_and(f64::is_finite);
+    let is_formula =
+        cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']);
+    if is_formula && !is_harmless {
+        format!("'{cell}").into()
+    } else {
+        cell.into()
+    }
 }

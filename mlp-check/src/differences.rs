@@ -36,7 +36,8 @@ impl fmt::Display for Location {
 pub enum Verdict {
     /// It equals the centred difference.
     Agrees,
-    /// The slopes on the two sides differ, as for ReLU or MAE at 0, so there is no derivative to be wrong about.
+    /// The slopes on the two sides differ, as for ReLU or MAE at 0, so there is no derivative to be
+    /// wrong about.
     Kink,
     /// It is off. At a kink: it is neither between the two slopes, nor what `mlp` takes there.
     Wrong,
@@ -52,7 +53,8 @@ pub struct Entry {
     pub analytic: f64,
     /// The centred difference.
     pub numerical: f64,
-    /// Their distance over the larger of the two, or over the size below which rounding would decide.
+    /// Their distance over the larger of the two, or over the size below which rounding would
+    /// decide.
     pub relative_error: f64,
     /// Whether both values are so small that rounding hides most faults in them.
     pub is_faint: bool,
@@ -73,18 +75,25 @@ pub struct GradientReport {
 impl GradientReport {
     /// The entry with the largest error, kinks apart.
     pub fn worst(&self) -> Option<&Entry> {
-        let judged = self.entries.iter().filter(|entry| entry.verdict != Verdict::Kink);
+        let judged = self
+            .entries
+            .iter()
+            .filter(|entry| entry.verdict != Verdict::Kink);
         judged.max_by(|a, b| a.relative_error.total_cmp(&b.relative_error))
     }
 
     /// The entries at a kink.
     pub fn kinks(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(|entry| entry.verdict == Verdict::Kink)
+        self.entries
+            .iter()
+            .filter(|entry| entry.verdict == Verdict::Kink)
     }
 
     /// The entries that are wrong.
     pub fn failures(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(|entry| entry.verdict == Verdict::Wrong)
+        self.entries
+            .iter()
+            .filter(|entry| entry.verdict == Verdict::Wrong)
     }
 }
 
@@ -106,9 +115,19 @@ impl fmt::Display for GradientReport {
             outcome(self)
         )?;
         if self.entries.iter().all(|entry| entry.is_faint) {
-            write!(out, "All are near 0, so this shows little; try a point farther from the minimum. ")?;
+            write!(
+                out,
+                "All are near 0, so this shows little; try a point farther from the minimum. "
+            )?;
         }
-        let Some(Entry { location, analytic, numerical, relative_error, .. }) = self.worst() else {
+        let Some(Entry {
+            location,
+            analytic,
+            numerical,
+            relative_error,
+            ..
+        }) = self.worst()
+        else {
             return write!(out, "None could be compared.");
         };
         write!(
@@ -131,11 +150,11 @@ pub struct Judge {
 }
 
 impl Judge {
-    /// Compares `analytic` with the slope of `function` at `x`, where its value is `centre`. At a kink,
-    /// `convention` is accepted too.
+    /// Compares `analytic` with the slope of `function` at `x`, where its value is `centre`. At a
+    /// kink, `convention` is accepted too.
     ///
-    /// The slopes from the left and from the right must agree before a centred difference means anything. Where
-    /// they do not, a smaller step leaves out a kink that is only near.
+    /// The slopes from the left and from the right must agree before a centred difference means
+    /// anything. Where they do not, a smaller step leaves out a kink that is only near.
     pub fn entry(
         &self,
         location: Location,
@@ -150,17 +169,26 @@ impl Judge {
             let h = (x + step) - x;
             let [far_left, left, right, far_right] =
                 [-2.0, -1.0, 1.0, 2.0].map(|steps| function(x + steps * h) - centre);
-            let sides = [(far_left - 4.0 * left) / (2.0 * h), (4.0 * right - far_right) / (2.0 * h)];
-            // The first formula is the more exact. The second holds also where only the curvature jumps.
-            let centred =
-                [(8.0 * (right - left) - (far_right - far_left)) / (12.0 * h), (sides[0] + sides[1]) / 2.0];
+            let sides = [
+                (far_left - 4.0 * left) / (2.0 * h),
+                (4.0 * right - far_right) / (2.0 * h),
+            ];
+            // The first formula is the more exact. The second holds also where only the curvature
+            // jumps.
+            let centred = [
+                (8.0 * (right - left) - (far_right - far_left)) / (12.0 * h),
+                (sides[0] + sides[1]) / 2.0,
+            ];
             let numerical =
                 centred[usize::from((centred[1] - analytic).abs() < (centred[0] - analytic).abs())];
 
             // A smaller step has more noise, which must not excuse what a larger one found wrong.
             let noise = 16.0 * f64::EPSILON * (centre.abs() + self.size) / h;
-            let floor = wrong.map_or(noise / self.tolerance, |wrong| wrong.1).max(f64::MIN_POSITIVE);
-            let distance = |a: f64, b: f64, floor: f64| ((a - b) / a.abs().max(b.abs()).max(floor)).abs();
+            let floor = wrong
+                .map_or(noise / self.tolerance, |wrong| wrong.1)
+                .max(f64::MIN_POSITIVE);
+            let distance =
+                |a: f64, b: f64, floor: f64| ((a - b) / a.abs().max(b.abs()).max(floor)).abs();
             let analytic_floor = floor + self.rounding / self.tolerance;
             let error = |a: f64, b: f64| distance(a, b, analytic_floor);
             let entry = |verdict| Entry {
@@ -177,7 +205,10 @@ impl Judge {
                     return entry(Verdict::Agrees);
                 }
                 // A faint kink nearby spoils the centred difference, but only one of the sides.
-                if wrong.is_none() && sides.iter().any(|&side| error(analytic, side) <= self.tolerance / 2.0)
+                if wrong.is_none()
+                    && sides
+                        .iter()
+                        .any(|&side| error(analytic, side) <= self.tolerance / 2.0)
                 {
                     return entry(Verdict::Kink);
                 }

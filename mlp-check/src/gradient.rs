@@ -9,8 +9,8 @@ use mlp::{Backprop, Error, Float, LossFunction, Network, Result, Samples, Target
 use mlp_simd::Allowed;
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 
-/// Compares derivatives with centred differences, in `f64` whatever the network's type. A loss of your own must
-/// therefore implement `LossFunction<f64>`.
+/// Compares derivatives with centred differences, in `f64` whatever the network's type. A loss of
+/// your own must therefore implement `LossFunction<f64>`.
 ///
 /// Each derivative costs four evaluations of the loss, so give a large network few rows, and a
 /// [`sample`](Self::sample).
@@ -35,7 +35,13 @@ pub struct GradientCheck {
 
 impl Default for GradientCheck {
     fn default() -> Self {
-        Self { l2: 0.0, step: 1e-5, tolerance: 1e-5, sample: None, weights: None }
+        Self {
+            l2: 0.0,
+            step: 1e-5,
+            tolerance: 1e-5,
+            sample: None,
+            weights: None,
+        }
     }
 }
 
@@ -52,7 +58,10 @@ impl GradientCheck {
 
     /// A weight for each row of a network's data.
     pub fn sample_weights(self, weights: &[f64]) -> Self {
-        Self { weights: Some(weights.into()), ..self }
+        Self {
+            weights: Some(weights.into()),
+            ..self
+        }
     }
 
     /// The first step, times the value if that is above 1; 1e-5 by default.
@@ -67,7 +76,10 @@ impl GradientCheck {
 
     /// Checks only `count` parameters and `count` inputs, chosen by the seed.
     pub fn sample(self, count: usize, seed: u64) -> Self {
-        Self { sample: Some((count, seed)), ..self }
+        Self {
+            sample: Some((count, seed)),
+            ..self
+        }
     }
 
     /// Checks backpropagation, for the parameters and for the inputs.
@@ -84,12 +96,16 @@ impl GradientCheck {
         let problem = Problem::new(self, network, &loss, inputs, targets)?;
         let mut entries = problem.parameters(problem.backprop.gradient(), &[])?;
         entries.extend(problem.inputs()?);
-        Ok(GradientReport { entries, tolerance: self.tolerance })
+        Ok(GradientReport {
+            entries,
+            tolerance: self.tolerance,
+        })
     }
 
-    /// Checks a gradient that you computed, in the order of [`Network::parameters`]. One in `f32` carries that
-    /// type's rounding, which near a minimum can be large beside the gradient itself. So each entry may be off by eight
-    /// times what rounding is measured to do to it, when backpropagation runs in both types at 16 nearby points.
+    /// Checks a gradient that you computed, in the order of [`Network::parameters`]. One in `f32`
+    /// carries that type's rounding, which near a minimum can be large beside the gradient itself.
+    /// So each entry may be off by eight times what rounding is measured to do to it, when
+    /// backpropagation runs in both types at 16 nearby points.
     ///
     /// # Errors
     /// As [`network`](Self::network), or the gradient has the wrong length.
@@ -103,10 +119,17 @@ impl GradientCheck {
     ) -> Result<GradientReport> {
         same_length(network.parameters().len(), gradient.len())?;
         let problem = Problem::new(self, network, &loss, inputs, targets)?;
-        let rounding = if size_of::<F>() == size_of::<f32>() { problem.rounding_in_f32()? } else { vec![] };
+        let rounding = if size_of::<F>() == size_of::<f32>() {
+            problem.rounding_in_f32()?
+        } else {
+            vec![]
+        };
         let gradient: Vec<f64> = gradient.iter().map(|value| value.widen()).collect();
         let entries = problem.parameters(&gradient, &rounding)?;
-        Ok(GradientReport { entries, tolerance: self.tolerance })
+        Ok(GradientReport {
+            entries,
+            tolerance: self.tolerance,
+        })
     }
 
     /// Checks the gradient of any function at `point`.
@@ -136,36 +159,60 @@ impl GradientCheck {
             moved[index] = point[index];
             entry
         });
-        Ok(GradientReport { entries: entries.collect(), tolerance: self.tolerance })
+        Ok(GradientReport {
+            entries: entries.collect(),
+            tolerance: self.tolerance,
+        })
     }
 
     fn judge(&self, gradient: &[f64], least_size: f64) -> Result<Judge> {
         Allowed::AboveZeroBelowOne.check("the step", self.step)?;
         Allowed::AboveZeroBelowOne.check("the tolerance", self.tolerance)?;
         let size = least_size + largest(gradient.iter().copied().filter(|value| value.is_finite()));
-        Ok(Judge { step: self.step, tolerance: self.tolerance, size, rounding: 0.0 })
+        Ok(Judge {
+            step: self.step,
+            tolerance: self.tolerance,
+            size,
+            rounding: 0.0,
+        })
     }
 
     fn chosen(&self, all: usize) -> Vec<usize> {
-        let Some((count, seed)) = self.sample else { return (0..all).collect() };
+        let Some((count, seed)) = self.sample else {
+            return (0..all).collect();
+        };
         let mut chosen =
-            rand::seq::index::sample(&mut ChaCha8Rng::seed_from_u64(seed), all, count.min(all)).into_vec();
+            rand::seq::index::sample(&mut ChaCha8Rng::seed_from_u64(seed), all, count.min(all))
+                .into_vec();
         chosen.sort();
         chosen
     }
 }
 
 fn same_length(expected: usize, found: usize) -> Result<()> {
-    if expected == found { Ok(()) } else { Err(Error::shape("the gradient's length", expected, found)) }
+    if expected == found {
+        Ok(())
+    } else {
+        Err(Error::shape("the gradient's length", expected, found))
+    }
 }
 
-/// The size of what rounding the outputs does to a loss. Near a minimum that is far more than the loss's own rounding.
-fn output_rounding(outputs: &Array2<f64>, targets: &Array2<f64>, loss: &dyn LossFunction<f64>) -> f64 {
-    let steepest = outputs.rows().into_iter().zip(targets.rows()).map(|(outputs, targets)| {
-        let mut slopes = vec![0.0; outputs.len()];
-        loss.loss_and_gradient(&outputs.to_vec(), &targets.to_vec(), &mut slopes);
-        largest(slopes)
-    });
+/// The size of what rounding the outputs does to a loss. Near a minimum that is far more than the
+/// loss's own rounding.
+fn output_rounding(
+    outputs: &Array2<f64>,
+    targets: &Array2<f64>,
+    loss: &dyn LossFunction<f64>,
+) -> f64 {
+    let steepest = outputs
+        .rows()
+        .into_iter()
+        .zip(targets.rows())
+        .map(|(outputs, targets)| {
+            let mut slopes = vec![0.0; outputs.len()];
+            loss.loss_and_gradient(&outputs.to_vec(), &targets.to_vec(), &mut slopes);
+            largest(slopes)
+        });
     largest(steepest) * largest(outputs.iter().copied())
 }
 
@@ -192,9 +239,16 @@ impl<'a> Problem<'a> {
         let network = network.cast()?;
         let inputs = inputs.into().mapv(F::widen);
         let targets = targets.into().to_matrix(network.outputs())?.mapv(F::widen);
-        let weights = check.weights.clone().unwrap_or_else(|| vec![1.0; inputs.nrows()]);
+        let weights = check
+            .weights
+            .clone()
+            .unwrap_or_else(|| vec![1.0; inputs.nrows()]);
         let mut backprop = Backprop::new(&network).with_input_gradient();
-        backprop.loss_and_gradient_of(&network, loss, Samples::new(&inputs, &targets).weights(&weights))?;
+        backprop.loss_and_gradient_of(
+            &network,
+            loss,
+            Samples::new(&inputs, &targets).weights(&weights),
+        )?;
         backprop.add_l2(&network, check.l2)?;
         // A loss on logits can be tiny and still carry the rounding of a sum near 1.
         let least_size = if loss.reads_logits() {
@@ -202,12 +256,25 @@ impl<'a> Problem<'a> {
         } else {
             output_rounding(&network.predict(&inputs)?, &targets, loss)
         };
-        Ok(Self { check, network, loss, inputs, targets, weights, backprop, least_size })
+        Ok(Self {
+            check,
+            network,
+            loss,
+            inputs,
+            targets,
+            weights,
+            backprop,
+            least_size,
+        })
     }
 
     fn rounding_in_f32(&self) -> Result<Vec<f64>> {
-        let data =
-            Data { inputs: &self.inputs, targets: &self.targets, weights: &self.weights, l2: self.check.l2 };
+        let data = Data {
+            inputs: &self.inputs,
+            targets: &self.targets,
+            weights: &self.weights,
+            l2: self.check.l2,
+        };
         rounding::errors(&self.network, self.loss, &data)
     }
 
@@ -221,17 +288,29 @@ impl<'a> Problem<'a> {
         let centre = loss(&self.network);
         let mut moved = self.network.clone();
         let judge = self.check.judge(own, self.least_size)?;
-        let entries = self.check.chosen(own.len()).into_iter().filter_map(|index| {
-            let location = Location::Parameter(self.network.place(index)?);
-            let value = self.network.parameters()[index];
-            let judge = Judge { rounding: rounding.get(index).copied().unwrap_or(0.0), ..judge };
-            let entry = judge.entry(location, [value, centre], [gradient[index], own[index]], |x| {
-                moved.parameters_mut()[index] = x;
-                loss(&moved)
+        let entries = self
+            .check
+            .chosen(own.len())
+            .into_iter()
+            .filter_map(|index| {
+                let location = Location::Parameter(self.network.place(index)?);
+                let value = self.network.parameters()[index];
+                let judge = Judge {
+                    rounding: rounding.get(index).copied().unwrap_or(0.0),
+                    ..judge
+                };
+                let entry = judge.entry(
+                    location,
+                    [value, centre],
+                    [gradient[index], own[index]],
+                    |x| {
+                        moved.parameters_mut()[index] = x;
+                        loss(&moved)
+                    },
+                );
+                moved.parameters_mut()[index] = value;
+                Some(entry)
             });
-            moved.parameters_mut()[index] = value;
-            Some(entry)
-        });
         Ok(entries.collect())
     }
 
@@ -239,18 +318,28 @@ impl<'a> Problem<'a> {
     fn inputs(&self) -> Result<Vec<Entry>> {
         let gradient = self.backprop.input_gradient()?;
         let total = self.weights.iter().sum::<f64>();
-        let judge = self.check.judge(self.backprop.gradient(), self.least_size)?;
+        let judge = self
+            .check
+            .judge(self.backprop.gradient(), self.least_size)?;
         let entries = self.check.chosen(gradient.len()).into_iter().map(|index| {
             let row = index / gradient.ncols();
             let column = index % gradient.ncols();
-            let [mut input, target] = [&self.inputs, &self.targets].map(|all| all.select(Axis(0), &[row]));
+            let [mut input, target] =
+                [&self.inputs, &self.targets].map(|all| all.select(Axis(0), &[row]));
             let value = input[(0, column)];
             let share = self.weights[row] / total;
             let mut loss = |x| {
                 input[(0, column)] = x;
-                share * self.network.loss(self.loss, Samples::new(&input, &target)).unwrap_or(f64::NAN)
+                share
+                    * self
+                        .network
+                        .loss(self.loss, Samples::new(&input, &target))
+                        .unwrap_or(f64::NAN)
             };
-            let judge = Judge { size: share * judge.size, ..judge };
+            let judge = Judge {
+                size: share * judge.size,
+                ..judge
+            };
             judge.entry(
                 Location::Input { row, column },
                 [value, loss(value)],

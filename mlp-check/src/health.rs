@@ -3,12 +3,15 @@
 use crate::report::{Report, assert_ran_and_passed, largest, outcome};
 use mlp::AsMatrix;
 use mlp::ndarray::{ArrayView1, ArrayView2};
-use mlp::{Activation, Backprop, Float, Layer, LossFunction, Network, Result, Targets, optim::norm};
+use mlp::{
+    Activation, Backprop, Float, Layer, LossFunction, Network, Result, Targets, optim::norm,
+};
 use std::fmt;
 
 /// A layer's gradient this much smaller than the largest has vanished.
 const VANISHED: f64 = 1e-6;
-/// On scaled inputs, a unit's sums have a mean near 0 and a deviation near 1. A mean of this many deviations is far.
+/// On scaled inputs, a unit's sums have a mean near 0 and a deviation near 1. A mean of this many
+/// deviations is far.
 const FAR_OFFSET: f64 = 10.0;
 /// And so is this deviation.
 const WIDE_DEVIATION: f64 = 100.0;
@@ -25,7 +28,8 @@ pub struct LayerHealth {
     pub dead: usize,
     /// Units of a sigmoid, tanh or softmax within 1% of an end of their range, on 95% of the rows.
     pub saturated: usize,
-    /// Units of a first, hidden layer that the inputs' offset or scale drives far from where the activation bends.
+    /// Units of a first, hidden layer that the inputs' offset or scale drives far from where the
+    /// activation bends.
     pub unscaled: usize,
     /// The Euclidean norm of its weights.
     pub weight_norm: f64,
@@ -44,7 +48,8 @@ pub struct HealthReport {
 }
 
 impl HealthReport {
-    /// What is wrong, each with what to try. A saturated last layer is only a sure one, and does not count.
+    /// What is wrong, each with what to try. A saturated last layer is only a sure one, and does
+    /// not count.
     pub fn problems(&self) -> Vec<String> {
         let strongest = largest(self.layers.iter().map(|layer| layer.gradient_norm));
         let mut problems = vec![];
@@ -74,10 +79,26 @@ impl Report for HealthReport {
 
 impl fmt::Display for HealthReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "health: {}. The loss is {:.5}.", outcome(self), self.loss)?;
-        write!(out, "\nlayer  activation       units   dead  saturated  |weights|  |gradient|")?;
+        write!(
+            out,
+            "health: {}. The loss is {:.5}.",
+            outcome(self),
+            self.loss
+        )?;
+        write!(
+            out,
+            "\nlayer  activation       units   dead  saturated  |weights|  |gradient|"
+        )?;
         for (index, layer) in self.layers.iter().enumerate() {
-            let LayerHealth { activation, units, dead, saturated, weight_norm, gradient_norm, .. } = layer;
+            let LayerHealth {
+                activation,
+                units,
+                dead,
+                saturated,
+                weight_norm,
+                gradient_norm,
+                ..
+            } = layer;
             write!(
                 out,
                 "\n{index:>5}  {:<15} {units:>6} {dead:>6} {saturated:>10}",
@@ -85,7 +106,9 @@ impl fmt::Display for HealthReport {
             )?;
             write!(out, " {weight_norm:>10.2e} {gradient_norm:>11.2e}")?;
         }
-        self.problems().iter().try_for_each(|problem| write!(out, "\n{problem}"))
+        self.problems()
+            .iter()
+            .try_for_each(|problem| write!(out, "\n{problem}"))
     }
 }
 
@@ -102,20 +125,30 @@ pub fn health<'a, F: Float>(
     let inputs = inputs.into();
     let mut backprop = Backprop::new(network);
     let mut layers = vec![];
-    let loss = backprop.loss_and_gradient(network, loss, inputs, targets)?.widen();
+    let loss = backprop
+        .loss_and_gradient(network, loss, inputs, targets)?
+        .widen();
     backprop.forward(network, inputs)?;
     for (index, (layer, range)) in network.layers().zip(network.weight_ranges()).enumerate() {
         let activation = layer.activation;
         let values = backprop.activations(index)?.mapv(F::widen);
         let count = |holds: fn(Activation, ArrayView1<'_, f64>) -> bool| {
-            values.columns().into_iter().filter(|unit| holds(activation, *unit)).count()
+            values
+                .columns()
+                .into_iter()
+                .filter(|unit| holds(activation, *unit))
+                .count()
         };
         layers.push(LayerHealth {
             activation,
             units: values.ncols(),
             dead: count(is_dead),
             saturated: count(is_saturated),
-            unscaled: if index == 0 && network.depth() > 1 { count_unscaled(&layer, inputs) } else { 0 },
+            unscaled: if index == 0 && network.depth() > 1 {
+                count_unscaled(&layer, inputs)
+            } else {
+                0
+            },
             weight_norm: norm(&network.parameters()[range.clone()]),
             gradient_norm: norm(&backprop.gradient()[range]),
         });
@@ -123,7 +156,8 @@ pub fn health<'a, F: Float>(
     Ok(HealthReport { layers, loss })
 }
 
-/// A ReLU on such inputs is not flat, but it is always on or always off, and so cannot bend within the data.
+/// A ReLU on such inputs is not flat, but it is always on or always off, and so cannot bend within
+/// the data.
 fn count_unscaled<F: Float>(layer: &Layer<'_, F>, inputs: ArrayView2<'_, F>) -> usize {
     let products = inputs.mapv(F::widen).dot(&layer.weights.mapv(F::widen).t());
     let is_unscaled = |(products, bias): &(ArrayView1<'_, f64>, &F)| {
@@ -133,7 +167,12 @@ fn count_unscaled<F: Float>(layer: &Layer<'_, F>, inputs: ArrayView2<'_, F>) -> 
         let offset = mean.abs().min((mean + bias.widen()).abs());
         offset > FAR_OFFSET * deviation.max(1.0) || deviation > WIDE_DEVIATION
     };
-    products.columns().into_iter().zip(layer.biases).filter(is_unscaled).count()
+    products
+        .columns()
+        .into_iter()
+        .zip(layer.biases)
+        .filter(is_unscaled)
+        .count()
 }
 
 fn is_dead(activation: Activation, values: ArrayView1<'_, f64>) -> bool {

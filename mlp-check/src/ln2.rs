@@ -18,7 +18,8 @@ pub struct Ln2Report {
     pub expected: f64,
     /// The largest error of one row's loss.
     pub row_error: f64,
-    /// What passes for a row: 0 for one sigmoid, 2 for a softmax, and a little more for many sigmoids.
+    /// What passes for a row: 0 for one sigmoid, 2 for a softmax, and a little more for many
+    /// sigmoids.
     pub row_limit: f64,
     /// The mean loss of many rows.
     pub mean: f64,
@@ -40,7 +41,14 @@ impl Ln2Report {
         } else {
             2.0 + outputs as f64 / 4.0
         };
-        Self { classes, expected, row_error, row_limit, mean, mean_error: (mean - expected).abs() / ulp }
+        Self {
+            classes,
+            expected,
+            row_error,
+            row_limit,
+            mean,
+            mean_error: (mean - expected).abs() / ulp,
+        }
     }
 }
 
@@ -52,23 +60,41 @@ impl Report for Ln2Report {
 
 impl fmt::Display for Ln2Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { classes, expected, row_error, mean, mean_error, .. } = self;
+        let Self {
+            classes,
+            expected,
+            row_error,
+            mean,
+            mean_error,
+            ..
+        } = self;
         write!(
             out,
             "ln {classes} invariant: {}. Each row's loss is within {row_error:.0} ULP of {expected:.9}, ",
             outcome(self)
         )?;
-        write!(out, "and the mean of many rows is {mean:.9}, off by {mean_error:.1} ULP.")
+        write!(
+            out,
+            "and the mean of many rows is {mean:.9}, off by {mean_error:.1} ULP."
+        )
     }
 }
 
-/// With the output layer set to zero, each row's cross-entropy must be ln 2, or ln K after a softmax, and the mean
-/// of a million rows must not drift. Any other last activation is replaced by a sigmoid.
+/// With the output layer set to zero, each row's cross-entropy must be ln 2, or ln K after a
+/// softmax, and the mean of a million rows must not drift. Any other last activation is replaced by
+/// a sigmoid.
 ///
 /// # Errors
 /// The inputs are empty or do not fit.
-pub fn ln2_invariant<'a, F: Float>(network: &Network<F>, inputs: impl AsMatrix<'a, F>) -> Result<Ln2Report> {
-    let loss = if ends_in_softmax(network) { Loss::CrossEntropy } else { Loss::BinaryCrossEntropy };
+pub fn ln2_invariant<'a, F: Float>(
+    network: &Network<F>,
+    inputs: impl AsMatrix<'a, F>,
+) -> Result<Ln2Report> {
+    let loss = if ends_in_softmax(network) {
+        Loss::CrossEntropy
+    } else {
+        Loss::BinaryCrossEntropy
+    };
     ln2_invariant_of(network, loss, inputs)
 }
 
@@ -83,9 +109,16 @@ pub fn ln2_invariant_of<'a, F: Float>(
 ) -> Result<Ln2Report> {
     let inputs = inputs.into();
     let outputs = network.outputs();
-    let (last, classes) =
-        if ends_in_softmax(network) { (Activation::Softmax, outputs) } else { (Activation::Sigmoid, 2) };
-    let labels = |rows: usize| (0..rows).map(|row| row % outputs.max(2)).collect::<Vec<_>>();
+    let (last, classes) = if ends_in_softmax(network) {
+        (Activation::Softmax, outputs)
+    } else {
+        (Activation::Sigmoid, 2)
+    };
+    let labels = |rows: usize| {
+        (0..rows)
+            .map(|row| row % outputs.max(2))
+            .collect::<Vec<_>>()
+    };
 
     let hidden = network.layers().take(network.depth() - 1);
     let builder = hidden.fold(Network::builder(network.inputs()), |all, layer| {
@@ -98,17 +131,27 @@ pub fn ln2_invariant_of<'a, F: Float>(
     backprop.loss_and_gradient(&blank, &loss, inputs, &labels(inputs.nrows()))?;
 
     // The hidden layers no longer matter, so the million rows go through the last one alone.
-    let head = Network::builder(1).layer_with_init(outputs, last, Init::Zeros).build()?;
+    let head = Network::builder(1)
+        .layer_with_init(outputs, last, Init::Zeros)
+        .build()?;
     let one = [[F::one()]];
     let one = ArrayView2::from(&one);
     let many = one.broadcast((MANY_ROWS, 1)).expect("one row broadcasts");
     let mean = head.loss(&loss, Samples::new(many, &labels(MANY_ROWS)))?;
-    Ok(Ln2Report::of(outputs, classes, backprop.sample_losses(), mean))
+    Ok(Ln2Report::of(
+        outputs,
+        classes,
+        backprop.sample_losses(),
+        mean,
+    ))
 }
 
 fn ends_in_softmax<F: Float>(network: &Network<F>) -> bool {
     network.outputs() > 1
-        && network.layers().last().is_some_and(|layer| layer.activation == Activation::Softmax)
+        && network
+            .layers()
+            .last()
+            .is_some_and(|layer| layer.activation == Activation::Softmax)
 }
 
 /// [`ln2_invariant`] in one line.

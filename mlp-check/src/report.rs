@@ -29,5 +29,9 @@ pub fn outcome(report: &impl Report) -> &'static str {
 
 /// The largest absolute value; NaN if there is one.
 pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
-    values.into_iter().map(f64::abs).max_by(f64::total_cmp).unwrap_or(0.0)
+    values
+        .into_iter()
+        .map(f64::abs)
+        .max_by(f64::total_cmp)
+        .unwrap_or(0.0)
 }

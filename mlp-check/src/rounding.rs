@@ -1,8 +1,8 @@
 //! How far rounding moves a gradient in `f32`.
 //!
-//! Near a minimum, a gradient is a small difference of large terms, so its rounding error has nothing to do with its
-//! own size. The error is therefore measured: backpropagation runs in both types at a few points that lie some ULP
-//! apart, where the roundings fall differently.
+//! Near a minimum, a gradient is a small difference of large terms, so its rounding error has
+//! nothing to do with its own size. The error is therefore measured: backpropagation runs in both
+//! types at a few points that lie some ULP apart, where the roundings fall differently.
 
 use mlp::ndarray::Array2;
 use mlp::{Backprop, Float, Loss, LossFunction, Network, Result, Samples};
@@ -11,8 +11,8 @@ use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 const POINTS: usize = 16;
 /// How far the points lie from the given one.
 const SHIFT_IN_ULP: f64 = 4.0;
-/// Sums in another order may err by this many times the largest error that was seen. Were the errors normal,
-/// one entry in billions would err by more.
+/// Sums in another order may err by this many times the largest error that was seen. Were the
+/// errors normal, one entry in billions would err by more.
 const MARGIN: f64 = 8.0;
 
 /// A network's data, which `f32` holds exactly but for the weights.
@@ -24,7 +24,11 @@ pub struct Data<'a> {
 }
 
 /// For each parameter, the error that rounding to `f32` can explain.
-pub fn errors(network: &Network<f64>, loss: &dyn LossFunction<f64>, data: &Data<'_>) -> Result<Vec<f64>> {
+pub fn errors(
+    network: &Network<f64>,
+    loss: &dyn LossFunction<f64>,
+    data: &Data<'_>,
+) -> Result<Vec<f64>> {
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let mut errors = vec![0.0_f64; network.parameters().len()];
     for point in 0..POINTS {
@@ -32,16 +36,28 @@ pub fn errors(network: &Network<f64>, loss: &dyn LossFunction<f64>, data: &Data<
         let mut targets = data.targets.clone();
         if point > 0 {
             for value in single.parameters_mut() {
-                *value *= 1.0 + f32::EPSILON * (SHIFT_IN_ULP * random.random_range(-1.0..1.0)) as f32;
+                *value *=
+                    1.0 + f32::EPSILON * (SHIFT_IN_ULP * random.random_range(-1.0..1.0)) as f32;
             }
-            // The usual formula for a cross-entropy, p − t, has the rounding of p, which `mlp`'s own avoids.
-            if matches!(loss.built_in(), Some(Loss::BinaryCrossEntropy | Loss::CrossEntropy)) {
+            // The usual formula for a cross-entropy, p − t, has the rounding of p, which `mlp`'s
+            // own avoids.
+            if matches!(
+                loss.built_in(),
+                Some(Loss::BinaryCrossEntropy | Loss::CrossEntropy)
+            ) {
                 targets.mapv_inplace(|target| {
                     target * (1.0 - random.random_range(0.0..f64::from(f32::EPSILON)))
                 });
             }
         }
-        let rounded = gradient(&single, &InSingle(loss), &Data { targets: &targets, ..*data })?;
+        let rounded = gradient(
+            &single,
+            &InSingle(loss),
+            &Data {
+                targets: &targets,
+                ..*data
+            },
+        )?;
         let exact = gradient(&single.cast::<f64>()?, loss, data)?;
         for ((error, rounded), exact) in errors.iter_mut().zip(rounded).zip(exact) {
             // Even a single rounding has half a ULP.
@@ -52,14 +68,26 @@ pub fn errors(network: &Network<f64>, loss: &dyn LossFunction<f64>, data: &Data<
     Ok(errors)
 }
 
-fn gradient<F: Float>(network: &Network<F>, loss: &dyn LossFunction<F>, data: &Data<'_>) -> Result<Vec<f64>> {
+fn gradient<F: Float>(
+    network: &Network<F>,
+    loss: &dyn LossFunction<F>,
+    data: &Data<'_>,
+) -> Result<Vec<f64>> {
     let inputs = data.inputs.mapv(F::of);
     let targets = data.targets.mapv(F::of);
     let weights: Vec<F> = data.weights.iter().map(|&weight| F::of(weight)).collect();
     let mut backprop = Backprop::new(network);
-    backprop.loss_and_gradient_of(network, loss, Samples::new(&inputs, &targets).weights(&weights))?;
+    backprop.loss_and_gradient_of(
+        network,
+        loss,
+        Samples::new(&inputs, &targets).weights(&weights),
+    )?;
     backprop.add_l2(network, data.l2)?;
-    Ok(backprop.gradient().iter().map(|value| value.widen()).collect())
+    Ok(backprop
+        .gradient()
+        .iter()
+        .map(|value| value.widen())
+        .collect())
 }
 
 /// A loss in `f64`, for a network in `f32`.
@@ -67,10 +95,20 @@ struct InSingle<'a>(&'a dyn LossFunction<f64>);
 
 impl LossFunction<f32> for InSingle<'_> {
     fn loss_and_gradient(&self, outputs: &[f32], targets: &[f32], gradient: &mut [f32]) -> f32 {
-        let widen = |values: &[f32]| values.iter().map(|&value| f64::from(value)).collect::<Vec<_>>();
+        let widen = |values: &[f32]| {
+            values
+                .iter()
+                .map(|&value| f64::from(value))
+                .collect::<Vec<_>>()
+        };
         let mut slopes = widen(gradient);
-        let loss = self.0.loss_and_gradient(&widen(outputs), &widen(targets), &mut slopes);
-        gradient.iter_mut().zip(slopes).for_each(|(rounded, slope)| *rounded = slope as f32);
+        let loss = self
+            .0
+            .loss_and_gradient(&widen(outputs), &widen(targets), &mut slopes);
+        gradient
+            .iter_mut()
+            .zip(slopes)
+            .for_each(|(rounded, slope)| *rounded = slope as f32);
         loss as f32
     }
 

@@ -27,7 +27,11 @@ impl Report for XorReport {
 
 impl fmt::Display for XorReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let diverged = if self.diverged { " Training diverged." } else { "" };
+        let diverged = if self.diverged {
+            " Training diverged."
+        } else {
+            ""
+        };
         write!(
             out,
             "XOR: {}. {} of 4 points are right; the outputs are {:.3?}.{diverged}",
@@ -52,15 +56,22 @@ pub fn xor<F: Float>() -> Result<XorReport> {
 /// The trainer refuses its settings.
 pub fn xor_with<F: Float>(mut trainer: Trainer<F>) -> Result<XorReport> {
     let inputs = array![[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]].mapv(F::of);
-    let mut network =
-        Network::builder(2).layer(4, Activation::Tanh).layer(1, Activation::Sigmoid).seed(7).build()?;
+    let mut network = Network::builder(2)
+        .layer(4, Activation::Tanh)
+        .layer(1, Activation::Sigmoid)
+        .seed(7)
+        .build()?;
     let diverged = match trainer.fit(&mut network, &inputs, &CLASSES) {
         Err(Error::Diverged { .. }) => true,
         other => other.map(|_| false)?,
     };
     let outputs = network.predict(&inputs)?;
     let right = (4.0 * mlp::metrics::accuracy(&outputs, &CLASSES)?) as usize;
-    Ok(XorReport { outputs: [0, 1, 2, 3].map(|row| outputs[(row, 0)].widen()), right, diverged })
+    Ok(XorReport {
+        outputs: [0, 1, 2, 3].map(|row| outputs[(row, 0)].widen()),
+        right,
+        diverged,
+    })
 }
 
 /// [`xor`] in one line.

@@ -17,13 +17,36 @@ fn seeded(cases: u32) -> ProptestConfig {
 
 #[test]
 fn every_activation_under_every_valid_loss() {
-    let plain = [Loss::MeanSquaredError, Loss::MeanAbsoluteError, Loss::Huber(0.3)];
-    let all = [Linear, Sigmoid, Tanh, Relu, LeakyRelu(0.1), Softmax, Gelu, Silu, Softplus, Elu(1.5), Sin];
+    let plain = [
+        Loss::MeanSquaredError,
+        Loss::MeanAbsoluteError,
+        Loss::Huber(0.3),
+    ];
+    let all = [
+        Linear,
+        Sigmoid,
+        Tanh,
+        Relu,
+        LeakyRelu(0.1),
+        Softmax,
+        Gelu,
+        Silu,
+        Softplus,
+        Elu(1.5),
+        Sin,
+    ];
     for activation in all {
-        let crossed = [(Sigmoid, Loss::BinaryCrossEntropy), (Softmax, Loss::CrossEntropy)];
-        for (last, loss) in plain.map(|loss| (activation, loss)).into_iter().chain(crossed) {
-            let shapes =
-                (1..10_usize, 1..20_usize).prop_flat_map(|(inputs, rows)| batch::<f64>(rows, inputs));
+        let crossed = [
+            (Sigmoid, Loss::BinaryCrossEntropy),
+            (Softmax, Loss::CrossEntropy),
+        ];
+        for (last, loss) in plain
+            .map(|loss| (activation, loss))
+            .into_iter()
+            .chain(crossed)
+        {
+            let shapes = (1..10_usize, 1..20_usize)
+                .prop_flat_map(|(inputs, rows)| batch::<f64>(rows, inputs));
             proptest!(seeded(4), |(x in shapes, hidden in 1..12_usize, outputs in 2..10_usize, seed: u64)| {
                 let network = Network::builder(x.ncols()).layer(hidden, activation).layer(outputs, last).seed(seed).build()?;
                 let classes: Vec<usize> = (0..x.nrows()).map(|row| row % outputs).collect();
@@ -34,13 +57,25 @@ fn every_activation_under_every_valid_loss() {
     }
 }
 
-fn assert_singles_equal_the_batch<F: Float>(network: &Network<F>, inputs: &Array2<F>, tolerance: f64) {
+fn assert_singles_equal_the_batch<F: Float>(
+    network: &Network<F>,
+    inputs: &Array2<F>,
+    tolerance: f64,
+) {
     let mut predictor = network.predictor();
     let mut scratch = Scratch::new();
-    for (row, expected) in inputs.rows().into_iter().zip(network.predict(inputs).unwrap().rows()) {
+    for (row, expected) in inputs
+        .rows()
+        .into_iter()
+        .zip(network.predict(inputs).unwrap().rows())
+    {
         let row = row.as_slice().unwrap();
-        for found in [predictor.predict(row).unwrap(), network.predict_one(row, &mut scratch).unwrap()] {
-            let close = |(a, b): (&F, &F)| (*a - *b).abs().widen() <= tolerance * (1.0 + b.abs().widen());
+        for found in [
+            predictor.predict(row).unwrap(),
+            network.predict_one(row, &mut scratch).unwrap(),
+        ] {
+            let close =
+                |(a, b): (&F, &F)| (*a - *b).abs().widen() <= tolerance * (1.0 + b.abs().widen());
             assert!(
                 found.len() == expected.len() && found.iter().zip(expected).all(close),
                 "{found:?} ≠ {expected}"

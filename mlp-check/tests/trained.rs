@@ -1,7 +1,9 @@
 //! The gradient check near a minimum, where rounding is large beside the gradient.
 
 use mlp::ndarray::{Array2, array};
-use mlp::{Activation, Activation::*, Backprop, Loss, LossFunction, Network, Samples, Trainer, optim::Adam};
+use mlp::{
+    Activation, Activation::*, Backprop, Loss, LossFunction, Network, Samples, Trainer, optim::Adam,
+};
 use mlp_check::{GradientCheck, Report};
 
 struct Trained {
@@ -18,21 +20,36 @@ impl Trained {
             let x = array![[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]];
             (x, array![[1.0, 0.0], [0.0, 1.0], [0.0, 1.0], [1.0, 0.0]])
         } else {
-            let x = Array2::from_shape_fn((40, 3), |(row, column)| ((row * 3 + column) as f32).powi(2).sin());
+            let x = Array2::from_shape_fn((40, 3), |(row, column)| {
+                ((row * 3 + column) as f32).powi(2).sin()
+            });
             let classes = mlp::metrics::classes(&x).unwrap();
             (x, mlp::Targets::from(&classes).to_matrix(3).unwrap())
         };
         let widths = vec![5; 1 + seed as usize / 2 % 2];
-        let builder = Network::builder(x.ncols()).layers(&widths, hidden).layer(y.ncols(), last);
+        let builder = Network::builder(x.ncols())
+            .layers(&widths, hidden)
+            .layer(y.ncols(), last);
         let mut network = builder.seed(seed).build().unwrap();
         let epochs = [100, 500, 2000][seed as usize % 3];
-        Trainer::new(loss, Adam::new(0.05)).full_batch().epochs(epochs).fit(&mut network, &x, &y).unwrap();
-        Self { network, loss, x, y }
+        Trainer::new(loss, Adam::new(0.05))
+            .full_batch()
+            .epochs(epochs)
+            .fit(&mut network, &x, &y)
+            .unwrap();
+        Self {
+            network,
+            loss,
+            x,
+            y,
+        }
     }
 
     fn gradient(&self) -> Vec<f32> {
         let mut backprop = Backprop::new(&self.network);
-        backprop.loss_and_gradient(&self.network, self.loss, &self.x, &self.y).unwrap();
+        backprop
+            .loss_and_gradient(&self.network, self.loss, &self.x, &self.y)
+            .unwrap();
         backprop.gradient().to_vec()
     }
 
@@ -52,13 +69,17 @@ impl Trained {
             if LossFunction::<f32>::reads_logits(&self.loss) {
                 backprop.forward_logits(&self.network, x).unwrap();
             }
-            backprop.backward(&self.network, &(errors * factor)).unwrap();
+            backprop
+                .backward(&self.network, &(errors * factor))
+                .unwrap();
         }
         backprop.gradient().to_vec()
     }
 
     fn judge(&self, gradient: &[f32]) -> mlp_check::GradientReport {
-        GradientCheck::new().gradient(&self.network, self.loss, &self.x, &self.y, gradient).unwrap()
+        GradientCheck::new()
+            .gradient(&self.network, self.loss, &self.x, &self.y, gradient)
+            .unwrap()
     }
 }
 
@@ -69,8 +90,9 @@ fn all_trained() -> impl Iterator<Item = Trained> {
         (Linear, Loss::MeanSquaredError),
         (Sigmoid, Loss::MeanSquaredError),
     ];
-    let kinds =
-        [Tanh, Relu, Sigmoid, Gelu].into_iter().flat_map(move |hidden| heads.map(|head| (hidden, head)));
+    let kinds = [Tanh, Relu, Sigmoid, Gelu]
+        .into_iter()
+        .flat_map(move |hidden| heads.map(|head| (hidden, head)));
     kinds.flat_map(|(hidden, head)| (0..6).map(move |seed| Trained::new(hidden, head, seed)))
 }
 
@@ -97,7 +119,13 @@ fn planted_faults_still_fail() {
         let with_l2 = GradientCheck::new().l2(1e-4);
         assert!(
             !with_l2
-                .gradient(&trained.network, trained.loss, &trained.x, &trained.y, &right)
+                .gradient(
+                    &trained.network,
+                    trained.loss,
+                    &trained.x,
+                    &trained.y,
+                    &right
+                )
                 .unwrap()
                 .passed()
         );
@@ -116,13 +144,32 @@ impl LossFunction<f64> for Own {
 
 #[test]
 fn a_loss_of_your_own_and_weights_are_allowed_their_rounding_too() {
-    let Trained { network, loss, x, y } = Trained::new(Tanh, (Linear, Loss::MeanSquaredError), 0);
+    let Trained {
+        network,
+        loss,
+        x,
+        y,
+    } = Trained::new(Tanh, (Linear, Loss::MeanSquaredError), 0);
     let mut backprop = Backprop::new(&network);
     backprop
-        .loss_and_gradient_of(&network, loss, Samples::new(&x, &y).weights(&[1.0, 2.0, 0.0, 3.0]))
+        .loss_and_gradient_of(
+            &network,
+            loss,
+            Samples::new(&x, &y).weights(&[1.0, 2.0, 0.0, 3.0]),
+        )
         .unwrap();
     let check = GradientCheck::new().sample_weights(&[1.0, 2.0, 0.0, 3.0]);
-    check.gradient(&network, Own, &x, &y, backprop.gradient()).unwrap().assert();
+    check
+        .gradient(&network, Own, &x, &y, backprop.gradient())
+        .unwrap()
+        .assert();
     backprop.gradient_mut()[3] += 1e-5;
-    assert_eq!(check.gradient(&network, Own, &x, &y, backprop.gradient()).unwrap().failures().count(), 1);
+    assert_eq!(
+        check
+            .gradient(&network, Own, &x, &y, backprop.gradient())
+            .unwrap()
+            .failures()
+            .count(),
+        1
+    );
 }

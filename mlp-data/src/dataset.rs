@@ -41,7 +41,10 @@ impl<F: Clone, T: Clone> Dataset<F, T> {
         self.check()?;
         require_rows(rows, self.len())?;
         let targets = rows.iter().map(|&row| self.targets[row].clone()).collect();
-        Ok(Self { inputs: self.inputs.select(Axis(0), rows), targets })
+        Ok(Self {
+            inputs: self.inputs.select(Axis(0), rows),
+            targets,
+        })
     }
 
     /// The training set and the test set of a split.
@@ -54,13 +57,21 @@ impl<F: Clone, T: Clone> Dataset<F, T> {
 
     fn check(&self) -> Result<()> {
         let need = format!("{}, the number of rows", self.len());
-        require(self.targets.len() == self.len(), "the number of targets", need, self.targets.len() as f64)
+        require(
+            self.targets.len() == self.len(),
+            "the number of targets",
+            need,
+            self.targets.len() as f64,
+        )
     }
 }
 
 impl<F> Dataset<F> {
     /// One more than the largest class index.
     pub fn classes(&self) -> usize {
-        self.targets.iter().max().map_or(0, |largest| largest.saturating_add(1))
+        self.targets
+            .iter()
+            .max()
+            .map_or(0, |largest| largest.saturating_add(1))
     }
 }

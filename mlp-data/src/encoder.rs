@@ -22,12 +22,14 @@ pub enum Treatment {
     Number {
         /// What a missing cell becomes: the median.
         fill: f64,
-        /// The point or comma that parted thousands, if any did. Later cells are not read against it.
+        /// The point or comma that parted thousands, if any did. Later cells are not read against
+        /// it.
         thousands: Option<char>,
         /// The cells that were missing.
         missing: usize,
     },
-    /// A feature for each category, and one for missing cells if there were any. An unseen category is all zeros.
+    /// A feature for each category, and one for missing cells if there were any. An unseen category
+    /// is all zeros.
     Category {
         /// The categories, sorted.
         names: Vec<String>,
@@ -63,12 +65,17 @@ impl Treatment {
 
     /// The feature of a category, or of a missing cell.
     fn slot(&self, category: Option<&str>) -> Option<usize> {
-        let Self::Category { names, missing } = self else { return None };
+        let Self::Category { names, missing } = self else {
+            return None;
+        };
         match category {
-            Some(category) => names.binary_search_by(|name| name.as_str().cmp(category)).ok().or_else(|| {
-                let key = cell::key(category);
-                names.iter().position(|name| cell::key(name) == key)
-            }),
+            Some(category) => names
+                .binary_search_by(|name| name.as_str().cmp(category))
+                .ok()
+                .or_else(|| {
+                    let key = cell::key(category);
+                    names.iter().position(|name| cell::key(name) == key)
+                }),
             None => (*missing > 0).then_some(names.len()),
         }
     }
@@ -91,13 +98,21 @@ impl fmt::Display for ColumnNote {
         match &self.treatment {
             Treatment::Number { missing: 0, .. } => write!(out, "number"),
             Treatment::Number { fill, missing, .. } => {
-                write!(out, "number; {missing} missing, filled with {}", *fill as f32)
+                write!(
+                    out,
+                    "number; {missing} missing, filled with {}",
+                    *fill as f32
+                )
             }
             Treatment::Category { names, missing } => {
                 let shown = names[..names.len().min(5)].join(", ");
                 let more = if names.len() > 5 { ", …" } else { "" };
                 write!(out, "{} categories ({shown:.80}{more})", names.len())?;
-                if *missing > 0 { write!(out, "; {missing} missing") } else { Ok(()) }
+                if *missing > 0 {
+                    write!(out, "; {missing} missing")
+                } else {
+                    Ok(())
+                }
             }
             Treatment::Dropped => write!(out, "not an input"),
             Treatment::Constant => write!(out, "left out, because it is constant"),
@@ -137,17 +152,25 @@ impl EncoderBuilder {
     /// Learns each column's treatment.
     ///
     /// # Errors
-    /// A chosen column is not there; a column of numbers has a bad cell; no column is left; or the table is past
-    /// [`MAX_CATEGORIES`] or [`MAX_FEATURES`].
+    /// A chosen column is not there; a column of numbers has a bad cell; no column is left; or the
+    /// table is past [`MAX_CATEGORIES`] or [`MAX_FEATURES`].
     pub fn fit<F: Float>(&self, table: &Table<F>) -> Result<Encoder> {
-        let choices = self.choices.iter().map(|(name, nature)| Ok((&table.column(name)?.name, *nature)));
+        let choices = self
+            .choices
+            .iter()
+            .map(|(name, nature)| Ok((&table.column(name)?.name, *nature)));
         let choices: HashMap<&String, Option<Nature>> = choices.collect::<Result<_>>()?;
         if table.rows() == 0 {
             return Err(Error::Table("the table has no rows".into()));
         }
         let choice = |column: &Column<F>| choices.get(&column.name).copied();
         // A lone column that counts up is an input, as in y = f(x).
-        let has_company = table.columns.iter().filter(|column| choice(column) != Some(None)).count() > 1;
+        let has_company = table
+            .columns
+            .iter()
+            .filter(|column| choice(column) != Some(None))
+            .count()
+            > 1;
         let note = |(position, column): (usize, &Column<F>)| {
             let treatment = match choice(column).unwrap_or_else(|| Some(column.nature())) {
                 None => Treatment::Dropped,
@@ -156,45 +179,70 @@ impl EncoderBuilder {
                 Some(Nature::Numbers) => {
                     let values = column.numbers(None)?;
                     // pandas leaves its index without a name.
-                    let name =
-                        if table.has_header() && column.name == "column1" { "index" } else { &column.name };
-                    let only_counts =
-                        choice(column).is_none() && has_company && is_identifier(name, position, &values);
-                    if only_counts { Treatment::Identifier } else { fit_numbers(column, &values)? }
+                    let name = if table.has_header() && column.name == "column1" {
+                        "index"
+                    } else {
+                        &column.name
+                    };
+                    let only_counts = choice(column).is_none()
+                        && has_company
+                        && is_identifier(name, position, &values);
+                    if only_counts {
+                        Treatment::Identifier
+                    } else {
+                        fit_numbers(column, &values)?
+                    }
                 }
             };
-            Ok(ColumnNote { name: column.name.clone(), treatment })
+            Ok(ColumnNote {
+                name: column.name.clone(),
+                treatment,
+            })
         };
-        let encoder =
-            Encoder::try_from(table.columns.iter().enumerate().map(note).collect::<Result<Vec<_>>>()?);
+        let encoder = Encoder::try_from(
+            table
+                .columns
+                .iter()
+                .enumerate()
+                .map(note)
+                .collect::<Result<Vec<_>>>()?,
+        );
         encoder.map_err(Error::Table)
     }
 }
 
-/// Whole numbers that are nearly all different under a name such as `user_id`, or a first column that counts the rows.
+/// Whole numbers that are nearly all different under a name such as `user_id`, or a first column
+/// that counts the rows.
 fn is_identifier<F: Float>(name: &str, position: usize, values: &[F]) -> bool {
     if values.len() < 5 || !values.iter().all(|value| value.fract().is_zero()) {
         return false;
     }
     let lower = name.to_lowercase();
     let says_so = ["id", "index", "row", "no", "#", "key", "unnamed: 0"].contains(&&*lower)
-        || ["_id", " id", "-id", ".id"].iter().any(|end| lower.ends_with(end))
+        || ["_id", " id", "-id", ".id"]
+            .iter()
+            .any(|end| lower.ends_with(end))
         || name.ends_with("Id")
         || name.ends_with("ID") && name != name.to_uppercase();
-    let counts =
-        position == 0 && values[0].abs() <= F::one() && values.windows(2).all(|pair| pair[1] > pair[0]);
+    let counts = position == 0
+        && values[0].abs() <= F::one()
+        && values.windows(2).all(|pair| pair[1] > pair[0]);
     // Past 2²⁴, different identifiers round to the same `f32`.
     let are_different = || {
         let some = &values[..values.len().min(10_000)];
         2 * BTreeSet::from_iter(some.iter().map(|value| value.widen().to_bits())).len() > some.len()
             || values[0].widen() > 1e7
     };
-    counts && values[values.len() - 1].widen() < 1.5 * values.len() as f64 || says_so && are_different()
+    counts && values[values.len() - 1].widen() < 1.5 * values.len() as f64
+        || says_so && are_different()
 }
 
 fn fit_numbers<F: Float>(column: &Column<F>, values: &[F]) -> Result<Treatment> {
-    let mut present: Vec<f64> =
-        values.iter().map(|value| value.widen()).filter(|value| !value.is_nan()).collect();
+    let mut present: Vec<f64> = values
+        .iter()
+        .map(|value| value.widen())
+        .filter(|value| !value.is_nan())
+        .collect();
     let missing = values.len() - present.len();
     let middle = present.len() / 2;
     let all_alike = present.iter().all(|value| *value == present[0]);
@@ -202,7 +250,10 @@ fn fit_numbers<F: Float>(column: &Column<F>, values: &[F]) -> Result<Treatment> 
         let cause =
             "has numbers that differ only past the 7 digits of f32; subtract a base from them, or drop it"
                 .into();
-        return Err(Error::Column { column: column.name.clone(), cause });
+        return Err(Error::Column {
+            column: column.name.clone(),
+            cause,
+        });
     }
     if present.is_empty() || missing == 0 && all_alike {
         return Ok(Treatment::Constant);
@@ -222,9 +273,16 @@ fn fit_categories<F: Float>(column: &Column<F>) -> Result<Treatment> {
     }
     let treatment = Treatment::Category {
         names,
-        missing: codes.iter().filter(|&&code| code as usize >= texts.len()).count(),
+        missing: codes
+            .iter()
+            .filter(|&&code| code as usize >= texts.len())
+            .count(),
     };
-    Ok(if treatment.width() < 2 { Treatment::Constant } else { treatment })
+    Ok(if treatment.width() < 2 {
+        Treatment::Constant
+    } else {
+        treatment
+    })
 }
 
 /// A fitted way from named columns to features. It is plain data, which threads can share.
@@ -285,49 +343,63 @@ impl Encoder {
         self.columns.iter().map(|note| note.treatment.width()).sum()
     }
 
-    /// A row of features for each row. The table's columns may be in any order, and others are ignored.
+    /// A row of features for each row. The table's columns may be in any order, and others are
+    /// ignored.
     ///
     /// # Errors
-    /// A column is missing, a column of numbers has a bad cell, or the result would have over 2³¹ cells or
-    /// not fit the memory.
+    /// A column is missing, a column of numbers has a bad cell, or the result would have over 2³¹
+    /// cells or not fit the memory.
     pub fn encode<F: Float>(&self, table: &Table<F>) -> Result<Array2<F>> {
-        self.fill(table.rows(), |ColumnNote { name, treatment }, mut features| {
-            let column = table.column(name)?;
-            let rows = features.rows_mut().into_iter();
-            if let Treatment::Number { thousands, .. } = *treatment {
-                rows.zip(column.numbers(thousands)?.iter())
-                    .for_each(|(row, &value)| treatment.put_number(value, row));
-                return Ok(());
-            }
-            let (texts, codes) = column.categories()?;
-            let slots: Vec<Option<usize>> = texts.iter().map(|text| treatment.slot(Some(text))).collect();
-            for (mut row, &code) in rows.zip(codes) {
-                slots
-                    .get(code as usize)
-                    .copied()
-                    .unwrap_or(treatment.slot(None))
-                    .inspect(|&slot| row[slot] = F::one());
-            }
-            Ok(())
-        })
+        self.fill(
+            table.rows(),
+            |ColumnNote { name, treatment }, mut features| {
+                let column = table.column(name)?;
+                let rows = features.rows_mut().into_iter();
+                if let Treatment::Number { thousands, .. } = *treatment {
+                    rows.zip(column.numbers(thousands)?.iter())
+                        .for_each(|(row, &value)| treatment.put_number(value, row));
+                    return Ok(());
+                }
+                let (texts, codes) = column.categories()?;
+                let slots: Vec<Option<usize>> = texts
+                    .iter()
+                    .map(|text| treatment.slot(Some(text)))
+                    .collect();
+                for (mut row, &code) in rows.zip(codes) {
+                    slots
+                        .get(code as usize)
+                        .copied()
+                        .unwrap_or(treatment.slot(None))
+                        .inspect(|&slot| row[slot] = F::one());
+                }
+                Ok(())
+            },
+        )
     }
 
-    /// The categories in a table that were not there when the encoder was fitted, each after its column's name.
+    /// The categories in a table that were not there when the encoder was fitted, each after its
+    /// column's name.
     ///
     /// # Errors
     /// A column is missing.
     pub fn unseen<F: Float>(&self, table: &Table<F>) -> Result<Vec<(String, String)>> {
         let mut unseen = BTreeSet::new();
-        for note in self.columns.iter().filter(|note| matches!(note.treatment, Treatment::Category { .. })) {
+        for note in self
+            .columns
+            .iter()
+            .filter(|note| matches!(note.treatment, Treatment::Category { .. }))
+        {
             let (texts, codes) = table.column(&note.name)?.categories()?;
-            let new =
-                in_use(&texts, codes).into_iter().filter(|text| note.treatment.slot(Some(text)).is_none());
+            let new = in_use(&texts, codes)
+                .into_iter()
+                .filter(|text| note.treatment.slot(Some(text)).is_none());
             unseen.extend(new.map(|text| (note.name.clone(), text)));
         }
         Ok(unseen.into_iter().collect())
     }
 
-    /// One row of features from named fields, in any order. Others are ignored, and an empty value is missing.
+    /// One row of features from named fields, in any order. Others are ignored, and an empty value
+    /// is missing.
     ///
     /// # Errors
     /// A column has no field, or a number is bad.
@@ -337,13 +409,15 @@ impl Encoder {
     ) -> Result<Array2<F>> {
         let fields: Vec<_> = fields.into_iter().collect();
         self.fill(1, |ColumnNote { name, treatment }, mut features| {
-            let missing = || Error::missing_column(name, fields.iter().map(|field| field.0.as_ref()));
-            let field =
-                cell::find_by_name(&fields, name, |field| field.0.as_ref().trim()).ok_or_else(missing)?;
+            let missing =
+                || Error::missing_column(name, fields.iter().map(|field| field.0.as_ref()));
+            let field = cell::find_by_name(&fields, name, |field| field.0.as_ref().trim())
+                .ok_or_else(missing)?;
             let text = Some(field.1.as_ref().trim()).filter(|text| !cell::is_missing(text));
             if let Treatment::Number { thousands, .. } = *treatment {
-                let value =
-                    text.map_or(Ok(F::nan()), |text| Notation::Likely('.').beside(thousands).read(text));
+                let value = text.map_or(Ok(F::nan()), |text| {
+                    Notation::Likely('.').beside(thousands).read(text)
+                });
                 let bad = |cause| Error::Column {
                     column: name.clone(),
                     cause: format!("has {:?}, which {cause}", text.unwrap_or_default()),
@@ -369,10 +443,18 @@ impl Encoder {
             )));
         }
         let cells = memory::zeros("the encoded table", rows.saturating_mul(self.features()))?;
-        let mut matrix = Array2::from_shape_vec((rows, self.features()), cells).expect("it has this shape");
+        let mut matrix =
+            Array2::from_shape_vec((rows, self.features()), cells).expect("it has this shape");
         let mut start = 0;
-        for note in self.columns.iter().filter(|note| note.treatment.width() > 0) {
-            fill(note, matrix.slice_axis_mut(Axis(1), (start..start + note.treatment.width()).into()))?;
+        for note in self
+            .columns
+            .iter()
+            .filter(|note| note.treatment.width() > 0)
+        {
+            fill(
+                note,
+                matrix.slice_axis_mut(Axis(1), (start..start + note.treatment.width()).into()),
+            )?;
             start += note.treatment.width();
         }
         Ok(matrix)
@@ -395,6 +477,14 @@ impl Encoder {
 /// A line for each column.
 impl fmt::Display for Encoder {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}", self.columns.iter().map(|note| format!("  {note}")).collect::<Vec<_>>().join("\n"))
+        write!(
+            out,
+            "{}",
+            self.columns
+                .iter()
+                .map(|note| format!("  {note}"))
+                .collect::<Vec<_>>()
+                .join("\n")
+        )
     }
 }

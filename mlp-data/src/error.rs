@@ -14,7 +14,11 @@ pub enum Error {
     /// A setting or a size is out of range.
     #[error("{name} must be {need}, got {found}")]
     #[non_exhaustive]
-    Setting { name: &'static str, need: String, found: f64 },
+    Setting {
+        name: &'static str,
+        need: String,
+        found: f64,
+    },
     /// The bytes are not an IDX file.
     #[error("not a valid IDX file: {0}")]
     Idx(String),
@@ -25,7 +29,12 @@ pub enum Error {
     /// A cell cannot be used.
     #[error("line {line}, column {column:?}: {text:?} {cause}")]
     #[non_exhaustive]
-    Cell { line: u64, column: String, text: String, cause: &'static str },
+    Cell {
+        line: u64,
+        column: String,
+        text: String,
+        cause: &'static str,
+    },
     /// A column as a whole cannot be used.
     #[error("column {column:?} {cause}")]
     #[non_exhaustive]
@@ -58,28 +67,67 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn missing_column<'a>(column: &str, available: impl Iterator<Item = &'a str>) -> Self {
-        let mut names: Vec<String> = available.take(31).map(|name| format!("\"{name:.60}\"")).collect();
-        names.iter_mut().skip(30).for_each(|name| *name = "…".into());
-        Self::MissingColumn { column: column.into(), available: names.join(", ") }
+    pub(crate) fn missing_column<'a>(
+        column: &str,
+        available: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let mut names: Vec<String> = available
+            .take(31)
+            .map(|name| format!("\"{name:.60}\""))
+            .collect();
+        names
+            .iter_mut()
+            .skip(30)
+            .for_each(|name| *name = "…".into());
+        Self::MissingColumn {
+            column: column.into(),
+            available: names.join(", "),
+        }
     }
 
     pub(crate) fn in_file(self, path: &Path) -> Self {
-        Self::File { path: path.into(), cause: Box::new(self) }
+        Self::File {
+            path: path.into(),
+            cause: Box::new(self),
+        }
     }
 }
 
 impl From<OutOfRange> for Error {
     fn from(OutOfRange { name, need, found }: OutOfRange) -> Self {
-        Self::Setting { name, need: need.into(), found }
+        Self::Setting {
+            name,
+            need: need.into(),
+            found,
+        }
     }
 }
 
 /// For a range that depends on the data.
-pub(crate) fn require(holds: bool, name: &'static str, need: impl ToString, found: f64) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Setting { name, need: need.to_string(), found }) }
+pub(crate) fn require(
+    holds: bool,
+    name: &'static str,
+    need: impl ToString,
+    found: f64,
+) -> Result<()> {
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::Setting {
+            name,
+            need: need.to_string(),
+            found,
+        })
+    }
 }
 
 pub(crate) fn require_rows(rows: &[usize], count: usize) -> Result<()> {
-    rows.iter().try_for_each(|&row| require(row < count, "a row", format_args!("below {count}"), row as f64))
+    rows.iter().try_for_each(|&row| {
+        require(
+            row < count,
+            "a row",
+            format_args!("below {count}"),
+            row as f64,
+        )
+    })
 }

@@ -31,7 +31,10 @@ impl Gate {
             Self::Or => bit(row, 0) | bit(row, 1),
         };
         let inputs = Array2::from_shape_fn((4, 2), |(row, column)| F::of(bit(row, column) as f64));
-        Dataset { inputs, targets: (0..4).map(answer).collect() }
+        Dataset {
+            inputs,
+            targets: (0..4).map(answer).collect(),
+        }
     }
 }
 
@@ -72,14 +75,18 @@ impl Pattern {
         let turn = TAU * class as f64 / self.classes() as f64;
         let cloud = |centre: [f64; 2], radius: f64| offset(centre, radius * u.sqrt(), TAU * v);
         match self {
-            Self::Xor => cloud([[0.5, 0.5], [-0.5, 0.5], [-0.5, -0.5], [0.5, -0.5]][index % 4], 0.35),
+            Self::Xor => cloud(
+                [[0.5, 0.5], [-0.5, 0.5], [-0.5, -0.5], [0.5, -0.5]][index % 4],
+                0.35,
+            ),
             Self::Circle if class == 1 => cloud([0.0; 2], 0.45),
             Self::Circle => offset([0.0; 2], 0.7 + 0.25 * u, TAU * v),
             Self::Spiral { .. } => offset([0.0; 2], 0.1 + 0.85 * u, turn + 1.5 * TAU * u),
             Self::Moons => offset([[-0.3, -0.15], [0.3, 0.15]][class], 0.6, turn + PI * u),
-            Self::Blobs { centres } => {
-                cloud(offset([0.0; 2], 0.6, turn + PI / 4.0), (1.4 / centres as f64).min(0.35))
-            }
+            Self::Blobs { centres } => cloud(
+                offset([0.0; 2], 0.6, turn + PI / 4.0),
+                (1.4 / centres as f64).min(0.35),
+            ),
         }
     }
 }
@@ -111,7 +118,11 @@ pub struct Generator {
 impl Generator {
     /// No noise, and seed 0.
     pub fn new(pattern: Pattern) -> Self {
-        Self { pattern, noise: 0.0, seed: 0 }
+        Self {
+            pattern,
+            noise: 0.0,
+            seed: 0,
+        }
     }
 
     /// The standard deviation of the normal noise on each coordinate.
@@ -129,7 +140,8 @@ impl Generator {
     /// The first `count` training points.
     ///
     /// # Errors
-    /// The noise is not from 0 to 1,000, there is no class, or `count` is not from 1 to 100 million.
+    /// The noise is not from 0 to 1,000, there is no class, or `count` is not from 1 to 100
+    /// million.
     pub fn points<F: Float>(&self, count: usize) -> Result<Dataset<F>> {
         self.draw(count, 0)
     }
@@ -144,7 +156,12 @@ impl Generator {
 
     fn draw<F: Float>(&self, count: usize, stream: u64) -> Result<Dataset<F>> {
         let classes = self.pattern.classes();
-        require((0.0..=1e3).contains(&self.noise), "the noise", "from 0 to 1000", self.noise)?;
+        require(
+            (0.0..=1e3).contains(&self.noise),
+            "the noise",
+            "from 0 to 1000",
+            self.noise,
+        )?;
         require(classes > 0, "the number of classes", "at least 1", 0.0)?;
         require(
             (1..=MAX_POINTS).contains(&count),

@@ -36,11 +36,18 @@ impl Split {
     /// As [`random`](Self::random).
     pub fn stratified<T: Ord>(classes: &[T], test_share: f64, seed: u64) -> Result<Self> {
         Allowed::AboveZeroBelowOne.check("the test share", test_share)?;
-        require(classes.len() >= 2, "the number of rows to split", "at least 2", classes.len() as f64)?;
+        require(
+            classes.len() >= 2,
+            "the number of rows to split",
+            "at least 2",
+            classes.len() as f64,
+        )?;
         let rows = classes.len() as u128;
         let held = ((rows as f64 * test_share).round() as u128).clamp(1, rows - 1);
         let held_before = |position: usize| (position as u128 * held + rows / 2) / rows;
-        Ok(Self::deal(&grouped(classes, seed), |position| held_before(position + 1) > held_before(position)))
+        Ok(Self::deal(&grouped(classes, seed), |position| {
+            held_before(position + 1) > held_before(position)
+        }))
     }
 
     /// `folds` splits, among which each row is held out once.
@@ -57,20 +64,31 @@ impl Split {
     /// As [`k_fold`](Self::k_fold).
     pub fn stratified_k_fold<T: Ord>(classes: &[T], folds: usize, seed: u64) -> Result<Vec<Self>> {
         let need = format!("from 2 to {}, the number of rows", classes.len());
-        require((2..=classes.len()).contains(&folds), "the number of folds", need, folds as f64)?;
+        require(
+            (2..=classes.len()).contains(&folds),
+            "the number of folds",
+            need,
+            folds as f64,
+        )?;
         let order = grouped(classes, seed);
-        Ok((0..folds).map(|fold| Self::deal(&order, |position| position % folds == fold)).collect())
+        Ok((0..folds)
+            .map(|fold| Self::deal(&order, |position| position % folds == fold))
+            .collect())
     }
 
     fn deal(order: &[usize], is_held: impl Fn(usize) -> bool) -> Self {
         let mut held = vec![false; order.len()];
-        order.iter().enumerate().for_each(|(position, &row)| held[row] = is_held(position));
+        order
+            .iter()
+            .enumerate()
+            .for_each(|(position, &row)| held[row] = is_held(position));
         let (test, train) = (0..order.len()).partition(|&row| held[row]);
         Self { train, test }
     }
 }
 
-/// The rows class by class, in random order within each. Evenly spaced picks from it are stratified.
+/// The rows class by class, in random order within each. Evenly spaced picks from it are
+/// stratified.
 fn grouped<T: Ord>(classes: &[T], seed: u64) -> Vec<usize> {
     let mut order: Vec<usize> = (0..classes.len()).collect();
     order.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));

@@ -14,7 +14,10 @@ const PATTERNS: [Pattern; 5] = [
 
 #[test]
 fn truth_tables() {
-    assert_eq!(Gate::Xor.table::<f32>().inputs, array![[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]]);
+    assert_eq!(
+        Gate::Xor.table::<f32>().inputs,
+        array![[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]]
+    );
     assert_eq!(
         [Gate::Xor, Gate::And, Gate::Or].map(|gate| gate.table::<f64>().targets),
         [[0, 1, 1, 0], [0, 0, 0, 1], [0, 1, 1, 1]]
@@ -30,9 +33,15 @@ fn fresh_points_lie_nearest_to_their_own_class() {
         assert_eq!(train.classes(), pattern.classes());
         assert!(train.inputs.iter().all(|value| value.abs() <= 1.0));
         for (point, &class) in test.inputs.rows().into_iter().zip(&test.targets) {
-            let distances = train.inputs.rows().into_iter().map(|other| (&other - &point).pow2().sum());
-            let (distance, nearest) =
-                distances.zip(&train.targets).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+            let distances = train
+                .inputs
+                .rows()
+                .into_iter()
+                .map(|other| (&other - &point).pow2().sum());
+            let (distance, nearest) = distances
+                .zip(&train.targets)
+                .min_by(|a, b| a.0.total_cmp(&b.0))
+                .unwrap();
             assert!(distance > 0.0 && *nearest == class, "{pattern:?}");
         }
     }
@@ -46,36 +55,66 @@ fn noise_has_its_deviation_and_the_seed_decides() {
     assert_eq!(points(circle.seed(1)), points(circle.seed(1)));
     assert_ne!(points(circle.seed(1)), points(circle.seed(2)));
     assert!(circle.noise(f64::NAN).points::<f32>(1).is_err() && circle.points::<f32>(0).is_err());
-    assert!(Generator::new(Pattern::Spiral { arms: 0 }).points::<f32>(1).is_err());
+    assert!(
+        Generator::new(Pattern::Spiral { arms: 0 })
+            .points::<f32>(1)
+            .is_err()
+    );
 }
 
 #[test]
 fn splits_keep_every_row_and_each_class_share() {
-    let classes: Vec<usize> =
-        (0..103).map(|row| usize::from(row % 10 == 0) + usize::from(row % 2 == 0)).collect();
-    let count = |rows: &[usize], class| rows.iter().filter(|&&row| classes[row] == class).count() as f64;
+    let classes: Vec<usize> = (0..103)
+        .map(|row| usize::from(row % 10 == 0) + usize::from(row % 2 == 0))
+        .collect();
+    let count =
+        |rows: &[usize], class| rows.iter().filter(|&&row| classes[row] == class).count() as f64;
     let all = Vec::from_iter(0..103);
     let folds = Split::stratified_k_fold(&classes, 5, 1).unwrap();
-    for split in folds.iter().chain([&Split::stratified(&classes, 0.2, 1).unwrap()]) {
-        assert_eq!(split.train, Vec::from_iter((0..103).filter(|row| !split.test.contains(row))));
-        assert!((0..3).all(|class| (count(&split.test, class) - count(&all, class) / 5.0).abs() <= 1.0));
+    for split in folds
+        .iter()
+        .chain([&Split::stratified(&classes, 0.2, 1).unwrap()])
+    {
+        assert_eq!(
+            split.train,
+            Vec::from_iter((0..103).filter(|row| !split.test.contains(row)))
+        );
+        assert!(
+            (0..3).all(|class| (count(&split.test, class) - count(&all, class) / 5.0).abs() <= 1.0)
+        );
     }
-    let mut held: Vec<usize> =
-        Split::k_fold(103, 4, 1).unwrap().into_iter().flat_map(|fold| fold.test).collect();
+    let mut held: Vec<usize> = Split::k_fold(103, 4, 1)
+        .unwrap()
+        .into_iter()
+        .flat_map(|fold| fold.test)
+        .collect();
     held.sort();
     assert_eq!(held, all);
     assert_eq!(Split::random(100, 0.25, 1).unwrap().test.len(), 25);
-    assert_ne!(Split::random(100, 0.25, 1).unwrap(), Split::random(100, 0.25, 2).unwrap());
+    assert_ne!(
+        Split::random(100, 0.25, 1).unwrap(),
+        Split::random(100, 0.25, 2).unwrap()
+    );
     assert!(
         Split::random(1, 0.5, 0).is_err()
             && Split::random(9, 1.0, 0).is_err()
             && Split::k_fold(3, 4, 0).is_err()
     );
 
-    let (train, test) = Gate::Or.table::<f32>().split(&Split { train: vec![3, 0], test: vec![1] }).unwrap();
-    assert_eq!((train.targets, test.inputs), (vec![1, 0], array![[0.0, 1.0]]));
+    let (train, test) = Gate::Or
+        .table::<f32>()
+        .split(&Split {
+            train: vec![3, 0],
+            test: vec![1],
+        })
+        .unwrap();
+    assert_eq!(
+        (train.targets, test.inputs),
+        (vec![1, 0], array![[0.0, 1.0]])
+    );
     assert!(
-        Gate::Or.table::<f32>().select(&[4]).is_err() && Dataset::new(array![[1.0]], vec![0, 1]).is_err()
+        Gate::Or.table::<f32>().select(&[4]).is_err()
+            && Dataset::new(array![[1.0]], vec![0, 1]).is_err()
     );
 }
 
@@ -103,17 +142,28 @@ fn idx_reads_every_type_gzipped_or_not() {
         (14, &(-2_f64).to_be_bytes()),
     ];
     for (kind, cell) in cells {
-        assert_eq!(idx::parse::<f64>(&idx_file(kind, &[1], cell)).unwrap(), array![[-2.0]]);
+        assert_eq!(
+            idx::parse::<f64>(&idx_file(kind, &[1], cell)).unwrap(),
+            array![[-2.0]]
+        );
     }
     let folder = tempfile::tempdir().unwrap();
     let images = folder.path().join("images");
     let labels = folder.path().join("labels");
     std::fs::write(&images, gzip(&idx_file(8, &[2, 1, 2], &[1, 2, 3, 255]))).unwrap();
     std::fs::write(&labels, idx_file(8, &[2], &[9, 0])).unwrap();
-    let expected = Dataset { inputs: array![[1.0_f32, 2.0], [3.0, 255.0]], targets: vec![9, 0] };
+    let expected = Dataset {
+        inputs: array![[1.0_f32, 2.0], [3.0, 255.0]],
+        targets: vec![9, 0],
+    };
     assert_eq!(idx::read_dataset(&images, &labels).unwrap(), expected);
-    let swapped = idx::read_dataset::<f32>(&labels, &images).unwrap_err().to_string();
-    assert!(swapped.contains("images: not a valid IDX file: labels must have 1 value"), "{swapped}");
+    let swapped = idx::read_dataset::<f32>(&labels, &images)
+        .unwrap_err()
+        .to_string();
+    assert!(
+        swapped.contains("images: not a valid IDX file: labels must have 1 value"),
+        "{swapped}"
+    );
 }
 
 #[test]
@@ -133,7 +183,9 @@ fn idx_refuses_damage_without_a_large_allocation() {
         bad.extend((0..whole.len()).map(|length| whole[..length].to_vec()));
     }
     for bytes in bad {
-        let usage = allocation_counter::measure(|| assert!(idx::parse::<f32>(&bytes).is_err(), "{bytes:?}"));
+        let usage = allocation_counter::measure(|| {
+            assert!(idx::parse::<f32>(&bytes).is_err(), "{bytes:?}")
+        });
         assert!(usage.bytes_max < 1_000_000);
     }
 }

@@ -14,10 +14,15 @@ use mlp_simd::scan;
 /// # Ok::<(), mlp_optim::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Clip {
-    /// Multiplies the whole gradient by `min(1, limit / (norm + 1e-6))`, as PyTorch's `clip_grad_norm_` does.
+    /// Multiplies the whole gradient by `min(1, limit / (norm + 1e-6))`, as PyTorch's
+    /// `clip_grad_norm_` does.
     Norm(f64),
     /// Holds each entry between `-limit` and `limit`.
     Value(f64),
@@ -55,7 +60,9 @@ impl Clip {
             Self::Value(limit) => {
                 finite(gradient)?;
                 let limit = F::of(limit);
-                gradient.iter_mut().for_each(|g| *g = num_traits::clamp(*g, -limit, limit));
+                gradient
+                    .iter_mut()
+                    .for_each(|g| *g = num_traits::clamp(*g, -limit, limit));
             }
         }
         Ok(())
@@ -75,7 +82,14 @@ fn factored_norm<F: Float>(values: &[F]) -> (f64, f64) {
     if safe.contains(&squares) || squares.is_nan() {
         return (1.0, libm::sqrt(squares));
     }
-    let largest = values.iter().fold(F::min_positive_value(), |largest, value| largest.max(value.abs()));
+    let largest = values
+        .iter()
+        .fold(F::min_positive_value(), |largest, value| {
+            largest.max(value.abs())
+        });
     let scaled = values.iter().map(|value| value.widen() / largest.widen());
-    (largest.widen(), libm::sqrt(scaled.map(|value| value * value).sum()))
+    (
+        largest.widen(),
+        libm::sqrt(scaled.map(|value| value * value).sum()),
+    )
 }

@@ -43,14 +43,18 @@ pub enum Error {
         found: f64,
     },
     /// The step would have made a parameter or its state non-finite, so it stopped part of the way.
-    #[error("the update of parameter {index} is not finite; try a lower learning rate, or clipping")]
+    #[error(
+        "the update of parameter {index} is not finite; try a lower learning rate, or clipping"
+    )]
     #[non_exhaustive]
     Overflow {
         /// The first such parameter.
         index: usize,
     },
     /// [`AdamW`](crate::AdamW) was not told which parameters are weights.
-    #[error("AdamW decays weights but not biases, so it must be told which is which: call set_weight_ranges")]
+    #[error(
+        "AdamW decays weights but not biases, so it must be told which is which: call set_weight_ranges"
+    )]
     WeightRangesUnknown,
     /// The weight ranges are out of order, overlap, or reach past the parameters.
     #[error(
@@ -94,7 +98,11 @@ impl Error {
 
     /// An [`Error::Length`].
     pub fn length(what: &'static str, expected: usize, found: usize) -> Self {
-        Self::Length { what, expected, found }
+        Self::Length {
+            what,
+            expected,
+            found,
+        }
     }
 
     /// An [`Error::Overflow`], which a trainer treats as divergence.

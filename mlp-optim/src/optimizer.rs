@@ -8,8 +8,9 @@ use mlp_simd::scan;
 
 /// A rule that moves parameters against their gradient.
 ///
-/// Your own needs three methods, and [`reset`](Self::reset) if it remembers anything between steps. For a checkpoint
-/// it also needs [`state`](Self::state), and [`restore`](Self::restore) if that holds more than the rate.
+/// Your own needs three methods, and [`reset`](Self::reset) if it remembers anything between steps.
+/// For a checkpoint it also needs [`state`](Self::state), and [`restore`](Self::restore) if that
+/// holds more than the rate.
 ///
 /// ```
 /// use mlp_optim::{Optimizer, Result};
@@ -36,8 +37,8 @@ pub trait Optimizer<F: Float>: Send + Sync {
     /// Checks the gradient and the rate, then takes one step.
     ///
     /// # Errors
-    /// Slices of different lengths, a non-finite gradient or a bad setting; then nothing has changed.
-    /// [`Error::Overflow`] if a result would not be finite.
+    /// Slices of different lengths, a non-finite gradient or a bad setting; then nothing has
+    /// changed. [`Error::Overflow`] if a result would not be finite.
     fn step(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
         same_length("the gradient", parameters.len(), gradient.len())?;
         finite(gradient)?;
@@ -57,7 +58,8 @@ pub trait Optimizer<F: Float>: Send + Sync {
     /// Changes the learning rate. The next step checks it.
     fn set_rate(&mut self, rate: f64);
 
-    /// Another setting, by the name of its argument in the chained method, such as `"momentum"` or `"beta1"`.
+    /// Another setting, by the name of its argument in the chained method, such as `"momentum"` or
+    /// `"beta1"`.
     fn setting(&self, name: &str) -> Option<f64> {
         self.state().settings.get(name).copied()
     }
@@ -79,7 +81,8 @@ pub trait Optimizer<F: Float>: Send + Sync {
         Ok(Allowed::NonNegative.check("the learning rate", self.rate())?)
     }
 
-    /// Says which parameters are weights; the rest are biases. The ranges ascend and do not overlap.
+    /// Says which parameters are weights; the rest are biases. The ranges ascend and do not
+    /// overlap.
     fn set_weight_ranges(&mut self, ranges: &[Range<usize>]) {
         let _ = ranges;
     }
@@ -87,17 +90,21 @@ pub trait Optimizer<F: Float>: Send + Sync {
     /// Forgets all past steps, and keeps the settings.
     fn reset(&mut self) {}
 
-    /// All that [`restore`](Self::restore) needs to carry on from here. The default cannot know that, so it is not
-    /// [complete](State::is_complete). With nothing but a rate to keep, return `State::new("custom", self.rate())`.
+    /// All that [`restore`](Self::restore) needs to carry on from here. The default cannot know
+    /// that, so it is not [complete](State::is_complete). With nothing but a rate to keep, return
+    /// `State::new("custom", self.rate())`.
     fn state(&self) -> State<F> {
-        State { is_partial: true, ..State::new("custom", self.rate()) }
+        State {
+            is_partial: true,
+            ..State::new("custom", self.rate())
+        }
     }
 
     /// Takes the settings and the memory of a saved optimizer of the same kind.
     ///
     /// # Errors
-    /// The state is another optimizer's, or is damaged. The default takes only a rate, and refuses a state that
-    /// has more. Then nothing has changed.
+    /// The state is another optimizer's, or is damaged. The default takes only a rate, and refuses
+    /// a state that has more. Then nothing has changed.
     fn restore(&mut self, state: State<F>) -> Result<()> {
         state.expect_name(&self.state().name)?;
         if state.steps > 0 || !state.settings.is_empty() || !state.buffers.is_empty() {
@@ -110,14 +117,15 @@ pub trait Optimizer<F: Float>: Send + Sync {
         Ok(())
     }
 
-    /// Whether [`update`](Self::update) itself refuses a bad setting or a gradient that is not finite. A trainer then
-    /// calls it in place of [`step`](Self::step), and saves a pass over the gradient.
+    /// Whether [`update`](Self::update) itself refuses a bad setting or a gradient that is not
+    /// finite. A trainer then calls it in place of [`step`](Self::step), and saves a pass over the
+    /// gradient.
     fn update_checks_itself(&self) -> bool {
         false
     }
 
-    /// Whether a step is exactly `w ← w − rate × g`, with no state. A trainer may then apply it while it
-    /// computes the gradient, and not call [`update`](Self::update).
+    /// Whether a step is exactly `w ← w − rate × g`, with no state. A trainer may then apply it
+    /// while it computes the gradient, and not call [`update`](Self::update).
     fn is_plain_descent(&self) -> bool {
         false
     }
@@ -164,19 +172,33 @@ impl<F> State<F> {
         if self.name == name {
             return Ok(());
         }
-        Err(Error::State(format!("the state is that of {}, not of {name}", self.name)))
+        Err(Error::State(format!(
+            "the state is that of {}, not of {name}",
+            self.name
+        )))
     }
 }
 
 #[inline]
 pub(crate) fn same_length(what: &'static str, expected: usize, found: usize) -> Result<()> {
-    if expected == found { Ok(()) } else { Err(Error::Length { what, expected, found }) }
+    if expected == found {
+        Ok(())
+    } else {
+        Err(Error::Length {
+            what,
+            expected,
+            found,
+        })
+    }
 }
 
 pub(crate) fn finite<F: Float>(gradient: &[F]) -> Result<()> {
     match scan::first_non_finite(gradient) {
         None => Ok(()),
-        Some(index) => Err(Error::NonFiniteGradient { index, found: gradient[index].widen() }),
+        Some(index) => Err(Error::NonFiniteGradient {
+            index,
+            found: gradient[index].widen(),
+        }),
     }
 }
 

@@ -3,7 +3,8 @@
 use crate::Result;
 use mlp_simd::Allowed;
 
-/// The learning rate as a function of the step `t`, counted from 0. Schedules advance by steps, not epochs.
+/// The learning rate as a function of the step `t`, counted from 0. Schedules advance by steps, not
+/// epochs.
 ///
 /// ```
 /// use mlp_optim::Schedule;
@@ -23,9 +24,16 @@ pub struct Schedule {
 
 /// How a [`Schedule`] lowers the rate after its warm-up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "the fields are the arguments of the constructors")]
+#[allow(
+    missing_docs,
+    reason = "the fields are the arguments of the constructors"
+)]
 pub enum Decay {
     /// [`Schedule::constant`].
     #[default]
@@ -46,7 +54,10 @@ impl Schedule {
 
     /// `base × factor^floor(t / every)`. The factor is above 0 and at most 1.
     pub fn step(every: u64, factor: f64) -> Self {
-        Self { decay: Decay::Step { every, factor }, ..Self::default() }
+        Self {
+            decay: Decay::Step { every, factor },
+            ..Self::default()
+        }
     }
 
     /// `base × factor^t`. The factor is above 0 and at most 1.
@@ -56,19 +67,29 @@ impl Schedule {
 
     /// `base / (1 + decay × t)`.
     pub fn inverse_time(decay: f64) -> Self {
-        Self { decay: Decay::InverseTime { decay }, ..Self::default() }
+        Self {
+            decay: Decay::InverseTime { decay },
+            ..Self::default()
+        }
     }
 
-    /// Half a cosine wave from the base rate down to [`min_rate`](Self::min_rate), where it then stays.
-    /// `total_steps` includes the warm-up.
+    /// Half a cosine wave from the base rate down to [`min_rate`](Self::min_rate), where it then
+    /// stays. `total_steps` includes the warm-up.
     pub fn cosine(total_steps: u64) -> Self {
-        Self { decay: Decay::Cosine { total_steps }, ..Self::default() }
+        Self {
+            decay: Decay::Cosine { total_steps },
+            ..Self::default()
+        }
     }
 
-    /// Begins with `base × (t + 1) / steps`. The decay starts, from its own step 0, when that is over.
+    /// Begins with `base × (t + 1) / steps`. The decay starts, from its own step 0, when that is
+    /// over.
     #[must_use]
     pub fn warmup(self, steps: u64) -> Self {
-        Self { warmup_steps: steps, ..self }
+        Self {
+            warmup_steps: steps,
+            ..self
+        }
     }
 
     /// The rate below which the decay does not go; 0 by default.
@@ -104,9 +125,13 @@ impl Schedule {
                 Allowed::AtLeastOne.check("the schedule's interval", every as f64)?;
                 Allowed::AboveZeroToOne.check("the schedule's factor", factor)
             }
-            Decay::InverseTime { decay } => Allowed::NonNegative.check("the schedule's decay", decay),
-            Decay::Cosine { total_steps } => Allowed::AtLeastOne
-                .check("the cosine's steps after the warm-up", total_steps as f64 - self.warmup_steps as f64),
+            Decay::InverseTime { decay } => {
+                Allowed::NonNegative.check("the schedule's decay", decay)
+            }
+            Decay::Cosine { total_steps } => Allowed::AtLeastOne.check(
+                "the cosine's steps after the warm-up",
+                total_steps as f64 - self.warmup_steps as f64,
+            ),
         }?;
         Ok(())
     }
@@ -127,6 +152,10 @@ impl Schedule {
                 return self.min_rate + (base - self.min_rate) * (1.0 + libm::cos(angle)) / 2.0;
             }
         };
-        if decayed < self.min_rate { self.min_rate } else { decayed }
+        if decayed < self.min_rate {
+            self.min_rate
+        } else {
+            decayed
+        }
     }
 }

@@ -9,9 +9,11 @@ use core::error::Error;
 use core::fmt;
 use core::ops::Deref;
 
-/// Why your own optimizer, loss or observer failed. Any error or text converts into it, also by `?`.
+/// Why your own optimizer, loss or observer failed. Any error or text converts into it, also by
+/// `?`.
 ///
-/// It dereferences to that error, so `downcast_ref` gives it back. Two are equal if one is a clone of the other.
+/// It dereferences to that error, so `downcast_ref` gives it back. Two are equal if one is a clone
+/// of the other.
 #[derive(Clone, Debug)]
 pub struct UserError(Shared<dyn Error + Send + Sync>);
 

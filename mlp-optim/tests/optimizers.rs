@@ -1,5 +1,9 @@
-//! What every optimizer must do, in both float types. The replay of PyTorch's trajectories is in `mlp`'s tests.
-#![allow(clippy::single_range_in_vec_init, reason = "a list of one range of weights is meant")]
+//! What every optimizer must do, in both float types. The replay of PyTorch's trajectories is in
+//! `mlp`'s tests.
+#![allow(
+    clippy::single_range_in_vec_init,
+    reason = "a list of one range of weights is meant"
+)]
 
 use approx::assert_relative_eq;
 use mlp_optim::*;
@@ -14,12 +18,15 @@ fn all<F: Float>(rate: f64) -> Vec<Box<dyn Optimizer<F>>> {
         Box::new(RmsProp::new(rate).rho(0.9)),
         Box::new(Rprop::new(rate)),
     ];
-    all.iter_mut().for_each(|optimizer| optimizer.set_weight_ranges(&[0..1]));
+    all.iter_mut()
+        .for_each(|optimizer| optimizer.set_weight_ranges(&[0..1]));
     all
 }
 
 fn wave<F: Float>(len: usize, phase: usize) -> Vec<F> {
-    (0..len).map(|index| F::of(((index * 7 + phase * 13) % 23) as f64 / 8.0 - 1.3)).collect()
+    (0..len)
+        .map(|index| F::of(((index * 7 + phase * 13) % 23) as f64 / 8.0 - 1.3))
+        .collect()
 }
 
 macro_rules! in_both_types {
@@ -49,9 +56,15 @@ fn adam_adds_epsilon_outside_the_root<F: Float>() {
 fn adamw_decays_weights_alone<F: Float>() {
     let mut adamw = AdamW::new(0.1).weight_decay(0.1);
     let mut values = [F::one(); 2];
-    assert_eq!(adamw.step(&mut values, &[F::zero(); 2]), Err(Error::WeightRangesUnknown));
+    assert_eq!(
+        adamw.step(&mut values, &[F::zero(); 2]),
+        Err(Error::WeightRangesUnknown)
+    );
     adamw.set_weight_ranges(&[0..3]);
-    assert!(matches!(adamw.step(&mut values, &[F::zero(); 2]), Err(Error::WeightRange { .. })));
+    assert!(matches!(
+        adamw.step(&mut values, &[F::zero(); 2]),
+        Err(Error::WeightRange { .. })
+    ));
     adamw.set_weight_ranges(&[0..1]);
     adamw.step(&mut values, &[F::zero(); 2]).unwrap();
     assert_eq!(values, [F::of(0.99), F::one()]);
@@ -65,7 +78,11 @@ fn no_state_goes_subnormal<F: Float>() {
             optimizer.step(&mut values, &[F::zero(); 3]).unwrap();
             let state = optimizer.state();
             assert!(
-                state.buffers.iter().flatten().all(|value| value.is_normal() || value.is_zero()),
+                state
+                    .buffers
+                    .iter()
+                    .flatten()
+                    .all(|value| value.is_normal() || value.is_zero()),
                 "{state:?}"
             );
         }
@@ -93,13 +110,22 @@ fn each_parameter_moves_as_it_would_alone<F: Float>() {
             let mut values = wave::<F>(len, 0);
             let gradients = [1, 2].map(|step| wave::<F>(len, step));
             let start = values.clone();
-            gradients.iter().for_each(|gradient| optimizer.step(&mut values, gradient).unwrap());
+            gradients
+                .iter()
+                .for_each(|gradient| optimizer.step(&mut values, gradient).unwrap());
             for index in (1..len).step_by(len / 40 + 1).chain([len / 2, len - 1]) {
                 let mut alone = all::<F>(0.01).swap_remove(kind);
                 let mut value = [start[index]];
                 alone.set_weight_ranges(&[]);
-                gradients.iter().for_each(|gradient| alone.step(&mut value, &[gradient[index]]).unwrap());
-                assert_eq!(values[index], value[0], "{} at {index} of {len}", alone.state().name);
+                gradients
+                    .iter()
+                    .for_each(|gradient| alone.step(&mut value, &[gradient[index]]).unwrap());
+                assert_eq!(
+                    values[index],
+                    value[0],
+                    "{} at {index} of {len}",
+                    alone.state().name
+                );
             }
         }
     }
@@ -125,12 +151,23 @@ fn a_restored_optimizer_carries_on<F: Float + serde::Serialize + serde::de::Dese
 fn bad_input_changes_nothing<F: Float>() {
     for mut optimizer in all::<F>(0.01) {
         let mut values = [F::one(); 2];
-        let error = optimizer.step(&mut values, &[F::one(), F::infinity()]).unwrap_err();
-        assert_eq!(error.to_string(), "the gradient must be finite, but entry 1 is inf");
-        assert!(matches!(optimizer.step(&mut values, &[F::one()]), Err(Error::Length { .. })));
+        let error = optimizer
+            .step(&mut values, &[F::one(), F::infinity()])
+            .unwrap_err();
+        assert_eq!(
+            error.to_string(),
+            "the gradient must be finite, but entry 1 is inf"
+        );
+        assert!(matches!(
+            optimizer.step(&mut values, &[F::one()]),
+            Err(Error::Length { .. })
+        ));
         for rate in [-1.0, f64::NAN] {
             optimizer.set_rate(rate);
-            assert!(matches!(optimizer.step(&mut values, &[F::one(); 2]), Err(Error::Setting { .. })));
+            assert!(matches!(
+                optimizer.step(&mut values, &[F::one(); 2]),
+                Err(Error::Setting { .. })
+            ));
         }
         assert_eq!((values, optimizer.state().steps), ([F::one(); 2], 0));
     }
@@ -149,7 +186,10 @@ fn an_overflow_leaves_finite_parameters<F: Float>() {
 #[test]
 fn settings_can_be_read_back() {
     let schedule = mlp_optim::Schedule::cosine(50).warmup(5).min_rate(0.25);
-    assert_eq!(schedule.decay(), mlp_optim::Decay::Cosine { total_steps: 50 });
+    assert_eq!(
+        schedule.decay(),
+        mlp_optim::Decay::Cosine { total_steps: 50 }
+    );
     assert_eq!(schedule.warmup_steps(), 5);
     assert_eq!(schedule.lowest_rate(), 0.25);
 
@@ -158,5 +198,10 @@ fn settings_can_be_read_back() {
     assert_eq!(adam.setting("momentum"), None);
     adam.step(&mut [0.0], &[1.0]).unwrap();
     adam.set_setting("beta2", 1.5).unwrap();
-    assert!(adam.step(&mut [0.0], &[1.0]).unwrap_err().to_string().contains("beta2"));
+    assert!(
+        adam.step(&mut [0.0], &[1.0])
+            .unwrap_err()
+            .to_string()
+            .contains("beta2")
+    );
 }

@@ -22,7 +22,9 @@ impl<F: Float> Aligned<F> {
 
     /// The same, or `None` if the memory cannot be had.
     pub fn try_zeros(len: usize) -> Option<Self> {
-        bytemuck::allocation::try_zeroed_vec(len + lanes::<F>()).ok().map(Self::within)
+        bytemuck::allocation::try_zeroed_vec(len + lanes::<F>())
+            .ok()
+            .map(Self::within)
     }
 
     /// Gives up a vector's worth of `storage` to align the rest.

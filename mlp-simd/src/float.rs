@@ -67,12 +67,15 @@ pub const fn lanes<F: Float>() -> usize {
 
 /// Of two statics, for `f32` and for `f64`, the one whose type is `T`.
 ///
-/// Generic code is compiled in each user's crate, at that crate's level of optimisation. A kernel that a `static`
-/// points to is compiled once, in ours. This leads from the one to the other without a method on [`Float`], and the
-/// optimiser removes it.
+/// Generic code is compiled in each user's crate, at that crate's level of optimisation. A kernel
+/// that a `static` points to is compiled once, in ours. This leads from the one to the other
+/// without a method on [`Float`], and the optimiser removes it.
 #[inline(always)]
 pub fn precompiled<T: Any>(single: &'static impl Any, double: &'static impl Any) -> &'static T {
     let single: &dyn Any = single;
     let double: &dyn Any = double;
-    single.downcast_ref().or(double.downcast_ref()).expect("a Float is f32 or f64")
+    single
+        .downcast_ref()
+        .or(double.downcast_ref())
+        .expect("a Float is f32 or f64")
 }

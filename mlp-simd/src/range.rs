@@ -39,6 +39,15 @@ impl Allowed {
 
 /// The check for any other range.
 #[inline]
-pub fn require(holds: bool, name: &'static str, need: &'static str, found: f64) -> Result<(), OutOfRange> {
-    if holds { Ok(()) } else { Err(OutOfRange { name, need, found }) }
+pub fn require(
+    holds: bool,
+    name: &'static str,
+    need: &'static str,
+    found: f64,
+) -> Result<(), OutOfRange> {
+    if holds {
+        Ok(())
+    } else {
+        Err(OutOfRange { name, need, found })
+    }
 }

@@ -1,4 +1,5 @@
-//! When to use rayon's pool. Callers split their work so that the result does not depend on the answer.
+//! When to use rayon's pool. Callers split their work so that the result does not depend on the
+//! answer.
 //!
 //! Work is counted in vector multiply-adds, of which a core does two to eight in a nanosecond.
 
@@ -6,10 +7,12 @@
 const WORTH_SHARING: usize = 40_000;
 /// Waking the pool from outside takes tens of microseconds, and so does being woken by it.
 const WORTH_WAKING: usize = 1_500_000;
-/// Less will do where the caller works meanwhile, and no later step has to fetch the results from another core.
+/// Less will do where the caller works meanwhile, and no later step has to fetch the results from
+/// another core.
 const WORTH_WAKING_ONCE: usize = 250_000;
 
-/// The number of threads among which `work` should be split, here and now. Small work never starts the pool.
+/// The number of threads among which `work` should be split, here and now. Small work never starts
+/// the pool.
 #[inline]
 pub fn helpers(work: usize) -> usize {
     helpers_from(WORTH_WAKING, work)
@@ -33,7 +36,8 @@ fn helpers_from(worth_waking: usize, work: usize) -> usize {
     1
 }
 
-/// Whether rayon's global pool can be used. Left to start by itself, it panics where the system refuses a thread.
+/// Whether rayon's global pool can be used. Left to start by itself, it panics where the system
+/// refuses a thread.
 #[cfg(feature = "threads")]
 fn pool_starts() -> bool {
     use std::error::Error;
@@ -52,7 +56,8 @@ fn pool_starts() -> bool {
     *STARTS
 }
 
-/// Runs `steps` steps of `work` each inside the pool if they will share it, so that it is woken only once.
+/// Runs `steps` steps of `work` each inside the pool if they will share it, so that it is woken
+/// only once.
 #[inline]
 pub fn enter<R: Send>(steps: usize, work: usize, run: impl FnOnce() -> R + Send) -> R {
     #[cfg(feature = "threads")]
@@ -65,7 +70,10 @@ pub fn enter<R: Send>(steps: usize, work: usize, run: impl FnOnce() -> R + Send)
 
 /// Runs both, side by side if a thread is free.
 #[inline]
-pub fn join<A: Send, B: Send>(left: impl FnOnce() -> A + Send, right: impl FnOnce() -> B + Send) -> (A, B) {
+pub fn join<A: Send, B: Send>(
+    left: impl FnOnce() -> A + Send,
+    right: impl FnOnce() -> B + Send,
+) -> (A, B) {
     #[cfg(feature = "threads")]
     return if rayon::current_thread_index().is_some() {
         rayon::join(left, right)
@@ -76,10 +84,13 @@ pub fn join<A: Send, B: Send>(left: impl FnOnce() -> A + Send, right: impl FnOnc
     (left(), right())
 }
 
-/// `rayon::join` would put the caller to sleep. Here it starts on `left` at once, and takes `right` too if no
-/// thread has by then.
+/// `rayon::join` would put the caller to sleep. Here it starts on `left` at once, and takes `right`
+/// too if no thread has by then.
 #[cfg(feature = "threads")]
-fn join_from_outside<A, B: Send>(left: impl FnOnce() -> A, right: impl FnOnce() -> B + Send) -> (A, B) {
+fn join_from_outside<A, B: Send>(
+    left: impl FnOnce() -> A,
+    right: impl FnOnce() -> B + Send,
+) -> (A, B) {
     use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
     use std::sync::Mutex;
 
@@ -104,7 +115,14 @@ fn join_from_outside<A, B: Send>(left: impl FnOnce() -> A, right: impl FnOnce() 
         }
         left
     });
-    (left, result.into_inner().ok().flatten().expect("one of the two has run it"))
+    (
+        left,
+        result
+            .into_inner()
+            .ok()
+            .flatten()
+            .expect("one of the two has run it"),
+    )
 }
 
 /// Work that consists of pieces, and can be cut between any two.
@@ -113,7 +131,8 @@ pub trait Divisible: Sized + Send {
     fn split_at(self, piece: usize) -> (Self, Self);
 }
 
-/// Halves `work` until each of `helpers` threads has a part, runs the parts, and merges their results in order.
+/// Halves `work` until each of `helpers` threads has a part, runs the parts, and merges their
+/// results in order.
 pub fn share<W: Divisible, R: Send>(
     helpers: usize,
     work: W,
@@ -126,8 +145,10 @@ pub fn share<W: Divisible, R: Send>(
     let left_helpers = helpers / 2;
     let middle = (work.pieces() * left_helpers).div_ceil(helpers);
     let (left, right) = work.split_at(middle);
-    let (left, right) =
-        join(|| share(left_helpers, left, run, merge), || share(helpers - left_helpers, right, run, merge));
+    let (left, right) = join(
+        || share(left_helpers, left, run, merge),
+        || share(helpers - left_helpers, right, run, merge),
+    );
     merge(left, right)
 }
 
@@ -164,7 +185,11 @@ pub struct Chunks<'a, T> {
 
 impl<'a, T> Chunks<'a, T> {
     pub fn new(values: &'a mut [T], size: usize) -> Self {
-        Self { values, first: 0, size }
+        Self {
+            values,
+            first: 0,
+            size,
+        }
     }
 }
 
@@ -174,9 +199,24 @@ impl<T: Send> Divisible for Chunks<'_, T> {
     }
 
     fn split_at(self, piece: usize) -> (Self, Self) {
-        let Self { values, first, size } = self;
+        let Self {
+            values,
+            first,
+            size,
+        } = self;
         let (left, right) = values.split_at_mut(piece * size);
-        (Self { values: left, first, size }, Self { values: right, first: first + piece, size })
+        (
+            Self {
+                values: left,
+                first,
+                size,
+            },
+            Self {
+                values: right,
+                first: first + piece,
+                size,
+            },
+        )
     }
 }
 
@@ -196,13 +236,19 @@ mod tests {
             let mut right = 0;
             let spin = |count: u64| (0..count).map(core::hint::black_box).sum::<u64>();
             let (first, second) = join(|| (left += 1, spin(round * 40)), || (right += 1, round));
-            assert_eq!((left, right, first.1, second.1), (1, 1, spin(round * 40), round));
+            assert_eq!(
+                (left, right, first.1, second.1),
+                (1, 1, spin(round * 40), round)
+            );
         }
     }
 
     #[test]
     #[should_panic = "the right side"]
     fn a_panic_reaches_the_caller() {
-        join(|| std::thread::sleep(core::time::Duration::from_millis(5)), || panic!("the right side"));
+        join(
+            || std::thread::sleep(core::time::Duration::from_millis(5)),
+            || panic!("the right side"),
+        );
     }
 }

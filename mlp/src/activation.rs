@@ -6,8 +6,9 @@ use mlp_simd::{Allowed, OutOfRange};
 
 /// What a layer applies to `z = W x + b`. Any of them may stand in any layer.
 ///
-/// The bounds are in ULP, the distance between neighbouring floats, for `f32` and `f64` on a CPU with fused
-/// multiply-add. Where an exponential falls below the smallest normal number, it may be taken as 0.
+/// The bounds are in ULP, the distance between neighbouring floats, for `f32` and `f64` on a CPU
+/// with fused multiply-add. Where an exponential falls below the smallest normal number, it may be
+/// taken as 0.
 ///
 /// It prints as its name, and parses from that in any case, with or without the underscore.
 ///
@@ -20,7 +21,11 @@ use mlp_simd::{Allowed, OutOfRange};
 /// # Ok::<(), mlp::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Activation {
     /// `z`.
@@ -91,7 +96,9 @@ impl Activation {
 impl fmt::Display for Activation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::LeakyRelu(number) | Self::Elu(number) => out.pad(&format!("{}({number})", self.name())),
+            Self::LeakyRelu(number) | Self::Elu(number) => {
+                out.pad(&format!("{}({number})", self.name()))
+            }
             _ => out.pad(self.name()),
         }
     }

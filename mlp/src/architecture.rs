@@ -1,4 +1,5 @@
-//! What a network is, but for the values of its parameters: its layers, and their places in the flat buffer.
+//! What a network is, but for the values of its parameters: its layers, and their places in the
+//! flat buffer.
 
 use crate::activation::Activation;
 use crate::error::{Error, Result};
@@ -15,7 +16,8 @@ pub struct Dense {
     pub inputs: usize,
     pub outputs: usize,
     pub activation: Activation,
-    /// The index of its first parameter. The weights `[outputs][inputs]` come first, and then the biases.
+    /// The index of its first parameter. The weights `[outputs][inputs]` come first, and then the
+    /// biases.
     pub start: usize,
 }
 
@@ -56,10 +58,16 @@ impl Architecture {
     /// Checks each layer's width and activation. Allocates nothing that grows with the widths.
     pub fn new(mut inputs: usize, widths: &[(usize, Activation)]) -> Result<Self> {
         if inputs == 0 {
-            return Err(Error::Empty { what: "a network", needs: "input" });
+            return Err(Error::Empty {
+                what: "a network",
+                needs: "input",
+            });
         }
         if widths.is_empty() {
-            return Err(Error::Empty { what: "a network", needs: "layer" });
+            return Err(Error::Empty {
+                what: "a network",
+                needs: "layer",
+            });
         }
         let mut parameters = 0_usize;
         let mut layers = Vec::with_capacity(widths.len());
@@ -68,10 +76,23 @@ impl Architecture {
             if outputs == 0 {
                 return Err(Error::ZeroWidth { layer });
             }
-            layers.push(Dense { inputs, outputs, activation, start: parameters });
-            parameters = inputs.saturating_add(1).saturating_mul(outputs).saturating_add(parameters);
+            layers.push(Dense {
+                inputs,
+                outputs,
+                activation,
+                start: parameters,
+            });
+            parameters = inputs
+                .saturating_add(1)
+                .saturating_mul(outputs)
+                .saturating_add(parameters);
             if parameters > MAX_PARAMETERS {
-                return Err(Error::TooLarge { layer, inputs, outputs, limit: MAX_PARAMETERS });
+                return Err(Error::TooLarge {
+                    layer,
+                    inputs,
+                    outputs,
+                    limit: MAX_PARAMETERS,
+                });
             }
             inputs = outputs;
         }
@@ -81,14 +102,28 @@ impl Architecture {
     /// Whether it is dense layers and nothing else. The engine takes a short cut only then.
     #[inline(always)]
     pub fn is_plain_stack(&self) -> bool {
-        // Every field is named, so that a new one stops the build here until it is given its answer.
-        let Self { layers, parameters: _ } = self;
-        layers.iter().all(|Dense { inputs: _, outputs: _, activation: _, start: _ }| true)
+        // Every field is named, so that a new one stops the build here until it is given its
+        // answer.
+        let Self {
+            layers,
+            parameters: _,
+        } = self;
+        layers.iter().all(
+            |Dense {
+                 inputs: _,
+                 outputs: _,
+                 activation: _,
+                 start: _,
+             }| true,
+        )
     }
 
     /// Each layer as [`new`](Self::new) takes it.
     pub fn widths(&self) -> Vec<(usize, Activation)> {
-        self.layers.iter().map(|layer| (layer.outputs, layer.activation)).collect()
+        self.layers
+            .iter()
+            .map(|layer| (layer.outputs, layer.activation))
+            .collect()
     }
 
     #[inline]
@@ -110,7 +145,11 @@ impl Architecture {
     #[inline(always)]
     pub fn activation(&self, layer: usize, output: Output) -> Activation {
         let is_left_out = output == Output::Logits && layer + 1 == self.layers.len();
-        if is_left_out { Activation::Linear } else { self.layers[layer].activation }
+        if is_left_out {
+            Activation::Linear
+        } else {
+            self.layers[layer].activation
+        }
     }
 
     /// The parameters that decay and the L2 penalty act on, in ascending order.
@@ -120,12 +159,23 @@ impl Architecture {
 
     /// Where the parameter with this index sits, if there is one.
     pub fn place(&self, index: usize) -> Option<Place> {
-        let layer = self.layers.iter().position(|dense| dense.parameters().contains(&index))?;
+        let layer = self
+            .layers
+            .iter()
+            .position(|dense| dense.parameters().contains(&index))?;
         let dense = &self.layers[layer];
         if let Some(row) = index.checked_sub(dense.biases().start) {
-            return Some(Place { layer, row, column: None });
+            return Some(Place {
+                layer,
+                row,
+                column: None,
+            });
         }
         let offset = index - dense.start;
-        Some(Place { layer, row: offset / dense.inputs, column: Some(offset % dense.inputs) })
+        Some(Place {
+            layer,
+            row: offset / dense.inputs,
+            column: Some(offset % dense.inputs),
+        })
     }
 }

@@ -19,19 +19,34 @@ pub enum Error {
     /// A size does not fit.
     #[error("{what} must be {expected}, got {found}")]
     #[non_exhaustive]
-    Shape { what: &'static str, expected: usize, found: usize },
+    Shape {
+        what: &'static str,
+        expected: usize,
+        found: usize,
+    },
     /// Rows that should make a matrix differ in length.
     #[error("each row must have {expected} values, like the first, but row {row} has {found}")]
     #[non_exhaustive]
-    RowLength { row: usize, expected: usize, found: usize },
+    RowLength {
+        row: usize,
+        expected: usize,
+        found: usize,
+    },
     /// An index is past the end.
     #[error("{what} must be below {count}, got {found}")]
     #[non_exhaustive]
-    Index { what: &'static str, count: usize, found: usize },
+    Index {
+        what: &'static str,
+        count: usize,
+        found: usize,
+    },
     /// There is nothing to work on.
     #[error("{what} needs at least one {needs}, got none")]
     #[non_exhaustive]
-    Empty { what: &'static str, needs: &'static str },
+    Empty {
+        what: &'static str,
+        needs: &'static str,
+    },
     /// A layer has no neurons.
     #[error("the width of layer {layer} must be at least 1, got 0")]
     #[non_exhaustive]
@@ -41,7 +56,12 @@ pub enum Error {
         "layer {layer}, of {inputs} × {outputs} weights, takes the network past the limit of {limit} parameters"
     )]
     #[non_exhaustive]
-    TooLarge { layer: usize, inputs: usize, outputs: usize, limit: usize },
+    TooLarge {
+        layer: usize,
+        inputs: usize,
+        outputs: usize,
+        limit: usize,
+    },
     /// The system refused the memory.
     #[error("there is not enough memory for {what}, of {bytes} bytes")]
     #[non_exhaustive]
@@ -49,11 +69,21 @@ pub enum Error {
     /// A setting is out of range.
     #[error("{name} must be {need}, got {found}")]
     #[non_exhaustive]
-    Setting { name: &'static str, need: &'static str, found: f64 },
+    Setting {
+        name: &'static str,
+        need: &'static str,
+        found: f64,
+    },
     /// An entry of the data is not finite, or is out of range.
     #[error("{what} must be {need}, but row {row}, column {column} is {found}")]
     #[non_exhaustive]
-    Value { what: &'static str, need: &'static str, row: usize, column: usize, found: f64 },
+    Value {
+        what: &'static str,
+        need: &'static str,
+        row: usize,
+        column: usize,
+        found: f64,
+    },
     /// A row of targets is not a probability distribution.
     #[error("each row of targets must sum to 1 under CrossEntropy, but row {row} sums to {found}")]
     #[non_exhaustive]
@@ -61,7 +91,11 @@ pub enum Error {
     /// A class index has no output.
     #[error("class indices must be below {classes}, but row {row} has {found}")]
     #[non_exhaustive]
-    Class { row: usize, classes: usize, found: usize },
+    Class {
+        row: usize,
+        classes: usize,
+        found: usize,
+    },
     /// A label is not among the class names that were given.
     #[error("labels must be among the class names, but row {row} has {found:?}")]
     #[non_exhaustive]
@@ -73,7 +107,12 @@ pub enum Error {
     /// A cross-entropy does not match the last layer.
     #[error("{loss:?} needs a last layer of {need}, got {found:?} with {outputs} output(s)")]
     #[non_exhaustive]
-    LossPairing { loss: Loss, need: &'static str, found: Activation, outputs: usize },
+    LossPairing {
+        loss: Loss,
+        need: &'static str,
+        found: Activation,
+        outputs: usize,
+    },
     /// A weight or bias is NaN or infinite.
     #[error("parameters must be finite, but the {place} is {found}")]
     #[non_exhaustive]
@@ -84,8 +123,11 @@ pub enum Error {
     )]
     #[non_exhaustive]
     Overflow { what: &'static str },
-    /// Training blew up. The network and the schedule were set back to an earlier point, and the optimizer was reset.
-    #[error("training diverged in epoch {epoch}; try a learning rate below {rate}, or scale the data")]
+    /// Training blew up. The network and the schedule were set back to an earlier point, and the
+    /// optimizer was reset.
+    #[error(
+        "training diverged in epoch {epoch}; try a learning rate below {rate}, or scale the data"
+    )]
     #[non_exhaustive]
     Diverged { epoch: u64, rate: f64 },
     /// The fault is in the validation set.
@@ -122,7 +164,11 @@ pub enum Error {
 impl Error {
     /// An [`Error::Shape`].
     pub fn shape(what: &'static str, expected: usize, found: usize) -> Self {
-        Self::Shape { what, expected, found }
+        Self::Shape {
+            what,
+            expected,
+            found,
+        }
     }
 
     /// An [`Error::Index`].
@@ -143,7 +189,11 @@ impl Error {
     /// An [`Error::Io`].
     #[cfg(feature = "std")]
     pub fn io(action: &'static str, path: &std::path::Path, cause: std::io::Error) -> Self {
-        Self::Io { action, path: path.into(), cause }
+        Self::Io {
+            action,
+            path: path.into(),
+            cause,
+        }
     }
 }
 
@@ -156,7 +206,9 @@ impl From<OutOfRange> for Error {
 impl From<mlp_optim::Error> for Error {
     fn from(error: mlp_optim::Error) -> Self {
         match error {
-            mlp_optim::Error::Setting { name, need, found, .. } => Self::Setting { name, need, found },
+            mlp_optim::Error::Setting {
+                name, need, found, ..
+            } => Self::Setting { name, need, found },
             other => Self::Optimizer(other),
         }
     }
@@ -169,10 +221,22 @@ pub(crate) fn bad_file(cause: impl ToString) -> Error {
 
 #[inline]
 pub(crate) fn same_size(what: &'static str, expected: usize, found: usize) -> Result<()> {
-    if expected == found { Ok(()) } else { Err(Error::Shape { what, expected, found }) }
+    if expected == found {
+        Ok(())
+    } else {
+        Err(Error::Shape {
+            what,
+            expected,
+            found,
+        })
+    }
 }
 
 #[inline]
 pub(crate) fn below(what: &'static str, count: usize, found: usize) -> Result<()> {
-    if found < count { Ok(()) } else { Err(Error::Index { what, count, found }) }
+    if found < count {
+        Ok(())
+    } else {
+        Err(Error::Index { what, count, found })
+    }
 }

@@ -4,10 +4,14 @@ use crate::float::Float;
 use alloc::boxed::Box;
 use mlp_optim::UserError;
 
-/// The built-in losses of one sample, with `K` outputs `y`, logits `z`, targets `t`, and `r = y − t`.
-/// A batch's loss is the mean over its samples.
+/// The built-in losses of one sample, with `K` outputs `y`, logits `z`, targets `t`, and
+/// `r = y − t`. A batch's loss is the mean over its samples.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Loss {
     /// `Σ r² / K`, with no factor ½.
@@ -16,9 +20,11 @@ pub enum Loss {
     MeanAbsoluteError,
     /// The mean of `r² / 2` where `|r| ≤ delta`, and of `delta × (|r| − delta / 2)` elsewhere.
     Huber(f64),
-    /// `Σ (softplus(z) − t z) / K`, for a [`Sigmoid`](Activation::Sigmoid) last layer and targets from 0 to 1.
+    /// `Σ (softplus(z) − t z) / K`, for a [`Sigmoid`](Activation::Sigmoid) last layer and targets
+    /// from 0 to 1.
     BinaryCrossEntropy,
-    /// `Σ t (logsumexp(z) − z)`, for a [`Softmax`](Activation::Softmax) last layer and targets that sum to 1.
+    /// `Σ t (logsumexp(z) − z)`, for a [`Softmax`](Activation::Softmax) last layer and targets that
+    /// sum to 1.
     CrossEntropy,
 }
 
@@ -52,13 +58,13 @@ impl Loss {
 /// # Ok::<(), mlp::Error>(())
 /// ```
 pub trait LossFunction<F: Float>: Send + Sync {
-    /// Returns one sample's loss, and writes its derivative for each output to `gradient`, which starts as zeros.
-    /// Class indices arrive as one-hot `targets`.
+    /// Returns one sample's loss, and writes its derivative for each output to `gradient`, which
+    /// starts as zeros. Class indices arrive as one-hot `targets`.
     fn loss_and_gradient(&self, outputs: &[F], targets: &[F], gradient: &mut [F]) -> F;
 
-    /// The same for a loss that can fail. This is the one that training calls, and its error ends the call as
-    /// [`Error::Loss`](crate::Error::Loss), without an update from that batch. If you override it, the method above
-    /// can call it, and return NaN for an error.
+    /// The same for a loss that can fail. This is the one that training calls, and its error ends
+    /// the call as [`Error::Loss`](crate::Error::Loss), without an update from that batch. If you
+    /// override it, the method above can call it, and return NaN for an error.
     ///
     /// # Errors
     /// Whatever the loss cannot do.

@@ -1,4 +1,5 @@
-//! Allocations whose size a user's data or file decides. Where the system refuses one, that is an error, not an abort.
+//! Allocations whose size a user's data or file decides. Where the system refuses one, that is an
+//! error, not an abort.
 
 use crate::error::{Error, Result};
 use crate::float::Float;
@@ -14,5 +15,8 @@ pub fn zeros<F: Float>(what: &'static str, (rows, columns): (usize, usize)) -> R
 /// The error for `len` floats.
 #[cold]
 pub fn refused<F: Float>(what: &'static str, len: usize) -> Error {
-    Error::Memory { what, bytes: (len as u64).saturating_mul(size_of::<F>() as u64) }
+    Error::Memory {
+        what,
+        bytes: (len as u64).saturating_mul(size_of::<F>() as u64),
+    }
 }

@@ -12,7 +12,10 @@ impl FromStr for Activation {
     fn from_str(text: &str) -> Result<Self> {
         let activation = parse_activation(text.trim()).ok_or_else(|| {
             let names: Vec<String> = Self::ALL.iter().map(Self::to_string).collect();
-            Error::UnknownActivation { known: names.join(", "), found: text.into() }
+            Error::UnknownActivation {
+                known: names.join(", "),
+                found: text.into(),
+            }
         })?;
         activation.validate()?;
         Ok(activation)
@@ -34,5 +37,8 @@ fn parse_activation(text: &str) -> Option<Activation> {
 
 fn activation_named(name: &str) -> Option<Activation> {
     let letters = |name: &str| name.replace(['_', '-'], "").to_ascii_lowercase();
-    Activation::ALL.iter().copied().find(|activation| letters(activation.name()) == letters(name))
+    Activation::ALL
+        .iter()
+        .copied()
+        .find(|activation| letters(activation.name()) == letters(name))
 }

@@ -17,7 +17,11 @@ pub struct Place {
 impl fmt::Display for Place {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.column {
-            Some(column) => write!(out, "weight in layer {}, row {}, column {column}", self.layer, self.row),
+            Some(column) => write!(
+                out,
+                "weight in layer {}, row {}, column {column}",
+                self.layer, self.row
+            ),
             None => write!(out, "bias in layer {}, row {}", self.layer, self.row),
         }
     }

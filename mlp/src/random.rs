@@ -1,5 +1,5 @@
-//! All randomness. Each use has its own ChaCha8 stream, so none disturbs another, and each draw follows from the
-//! seed and a counter alone, so a checkpoint needs no generator's state.
+//! All randomness. Each use has its own ChaCha8 stream, so none disturbs another, and each draw
+//! follows from the seed and a counter alone, so a checkpoint needs no generator's state.
 //!
 //! Only raw words are taken from `rand`: its distributions may change from one release to the next.
 
@@ -45,8 +45,8 @@ impl Stream {
         [radius * cos, radius * sin]
     }
 
-    /// Fisher-Yates, on words [`derive()`]d from one of the stream's: ChaCha's own would take a twentieth of a small
-    /// network's time. The bias is under `count / 2⁶⁴`.
+    /// Fisher-Yates, on words [`derive()`]d from one of the stream's: ChaCha's own would take a
+    /// twentieth of a small network's time. The bias is under `count / 2⁶⁴`.
     pub fn shuffle(&mut self, items: &mut [usize]) {
         let key = self.word();
         for last in (1..items.len()).rev() {
@@ -79,6 +79,9 @@ mod tests {
             *counts.entry(items).or_insert(0) += 1;
         }
         assert_eq!(counts.len(), 24);
-        assert!(counts.values().all(|count| (880..1120).contains(count)), "{counts:?}");
+        assert!(
+            counts.values().all(|count| (880..1120).contains(count)),
+            "{counts:?}"
+        );
     }
 }

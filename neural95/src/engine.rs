@@ -4,8 +4,8 @@
 //! inputs ─ hidden layer ─ middle ─ output layer ─ outputs
 //! ```
 //!
-//! A layer knows only the interlayer below it and the one above it. Values go up and errors come down, so the hidden
-//! layer and the output layer run through the same two routines.
+//! A layer knows only the interlayer below it and the one above it. Values go up and errors come
+//! down, so the hidden layer and the output layer run through the same two routines.
 
 use crate::Result;
 use crate::error::check_intensities;
@@ -19,8 +19,8 @@ use std::sync::LazyLock;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum OutputRule {
-    /// `(desired − out) × out`. This authentic rule is the simplified one: the 1995 code leaves out the factor
-    /// `1 − out`, so it is not the gradient of the squared error.
+    /// `(desired − out) × out`. This authentic rule is the simplified one: the 1995 code leaves out
+    /// the factor `1 − out`, so it is not the gradient of the squared error.
     #[default]
     Authentic,
     /// `(desired − out) × out × (1 − out)`, which is that gradient.
@@ -34,15 +34,17 @@ pub enum Sigmoid {
     /// By the formula.
     #[default]
     Exact,
-    /// As on the 486, from a table: here the nearest of 1,025 entries from −8 to 8, which is within 0.002.
+    /// As on the 486, from a table: here the nearest of 1,025 entries from −8 to 8, which is within
+    /// 0.002.
     Table,
 }
 
 impl Sigmoid {
     /// The value at `sum`.
     pub fn at(self, sum: f32) -> f32 {
-        static TABLE: LazyLock<[f32; 1025]> =
-            LazyLock::new(|| std::array::from_fn(|entry| Sigmoid::Exact.at(entry as f32 / 64.0 - 8.0)));
+        static TABLE: LazyLock<[f32; 1025]> = LazyLock::new(|| {
+            std::array::from_fn(|entry| Sigmoid::Exact.at(entry as f32 / 64.0 - 8.0))
+        });
         match self {
             Self::Exact => 1.0 / (1.0 + libm::expf(-sum)),
             Self::Table => TABLE[((sum * 64.0 + 512.5) as usize).min(1024)],
@@ -64,7 +66,11 @@ pub struct Learning {
 /// μ = 0.1, the authentic rule and the exact sigmoid.
 impl Default for Learning {
     fn default() -> Self {
-        Self { rate: 0.1, rule: OutputRule::default(), sigmoid: Sigmoid::default() }
+        Self {
+            rate: 0.1,
+            rule: OutputRule::default(),
+            sigmoid: Sigmoid::default(),
+        }
     }
 }
 
@@ -87,17 +93,22 @@ impl Layer {
     /// Computes the values above from those below.
     fn answer(&self, below: &Interlayer, above: &mut Interlayer, sigmoid: Sigmoid) {
         let units = &mut above.values[..above.errors.len()];
-        for (sum, weights) in units.iter_mut().zip(self.weights.chunks_exact(below.values.len())) {
+        for (sum, weights) in units
+            .iter_mut()
+            .zip(self.weights.chunks_exact(below.values.len()))
+        {
             *sum = dot(weights, &below.values);
         }
         units.iter_mut().for_each(|sum| *sum = sigmoid.at(*sum));
     }
 
-    /// Turns each error above into a δ, hands `Σ δ w` down as the errors below, and does `w += μ δ x`.
+    /// Turns each error above into a δ, hands `Σ δ w` down as the errors below, and does
+    /// `w += μ δ x`.
     fn learn(&mut self, below: &mut Interlayer, above: &Interlayer, rule: OutputRule, rate: f32) {
         below.errors.fill(0.0);
         let units = above.errors.iter().zip(&above.values);
-        for ((error, out), weights) in units.zip(self.weights.chunks_exact_mut(below.values.len())) {
+        for ((error, out), weights) in units.zip(self.weights.chunks_exact_mut(below.values.len()))
+        {
             let delta = match rule {
                 OutputRule::Authentic => error * out,
                 OutputRule::Textbook => error * out * (1.0 - out),
@@ -116,14 +127,23 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
     for (a, b) in a.iter().zip(b) {
         sums = [0, 1, 2, 3].map(|lane| sums[lane] + a[lane] * b[lane]);
     }
-    a_rest.iter().zip(b_rest).map(|(a, b)| a * b).chain(sums).sum()
+    a_rest
+        .iter()
+        .zip(b_rest)
+        .map(|(a, b)| a * b)
+        .chain(sums)
+        .sum()
 }
 
 fn add_scaled(target: &mut [f32], factor: f32, values: &[f32]) {
-    target.iter_mut().zip(values).for_each(|(target, value)| *target += factor * value);
+    target
+        .iter_mut()
+        .zip(values)
+        .for_each(|(target, value)| *target += factor * value);
 }
 
-/// A network with one hidden layer, which learns one sample at a time. Inputs and outputs lie from 0 to 1.
+/// A network with one hidden layer, which learns one sample at a time. Inputs and outputs lie from
+/// 0 to 1.
 ///
 /// ```
 /// let mut engine = neural95::Engine::new([2, 3, 1], Default::default(), 7)?;
@@ -139,13 +159,20 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// An engine with these numbers of inputs, hidden units and outputs, and random weights below 0.1 in size.
+    /// An engine with these numbers of inputs, hidden units and outputs, and random weights below
+    /// 0.1 in size.
     ///
     /// # Errors
-    /// A size is 0, there would be more than [`mlp::MAX_PARAMETERS`] weights, or the rate is out of range.
+    /// A size is 0, there would be more than [`mlp::MAX_PARAMETERS`] weights, or the rate is out of
+    /// range.
     pub fn new(sizes: [usize; 3], learning: Learning, seed: u64) -> Result<Self> {
         let counts = [0, 1].map(|layer| (sizes[layer] as f64 + 1.0) * sizes[layer + 1] as f64);
-        require(!sizes.contains(&0), "each number of inputs, hidden units and outputs", "at least 1", 0.0)?;
+        require(
+            !sizes.contains(&0),
+            "each number of inputs, hidden units and outputs",
+            "at least 1",
+            0.0,
+        )?;
         require(
             counts[0] + counts[1] <= mlp::MAX_PARAMETERS as f64,
             "the number of weights",
@@ -162,17 +189,25 @@ impl Engine {
             Ok(Layer { weights })
         };
         let layers = [layer(counts[0] as usize)?, layer(counts[1] as usize)?];
-        let mut interlayers =
-            sizes.map(|size| Interlayer { values: vec![1.0; size + 1], errors: vec![0.0; size] });
+        let mut interlayers = sizes.map(|size| Interlayer {
+            values: vec![1.0; size + 1],
+            errors: vec![0.0; size],
+        });
         // No layer lies below the inputs to take errors.
         interlayers[0].errors.clear();
-        let mut engine = Self { layers, interlayers, learning };
+        let mut engine = Self {
+            layers,
+            interlayers,
+            learning,
+        };
         engine.set_learning(learning).map(|()| engine)
     }
 
     /// The numbers of inputs, hidden units and outputs.
     pub fn sizes(&self) -> [usize; 3] {
-        self.interlayers.each_ref().map(|interlayer| interlayer.values.len() - 1)
+        self.interlayers
+            .each_ref()
+            .map(|interlayer| interlayer.values.len() - 1)
     }
 
     /// How it learns.
@@ -236,10 +271,15 @@ impl Engine {
         let mut parameters = vec![];
         for (layer, inputs) in self.layers.iter().zip(sizes) {
             let rows = layer.weights.chunks(inputs + 1);
-            parameters
-                .extend(rows.clone().flat_map(|row| &row[..inputs]).chain(rows.map(|row| &row[inputs])));
+            parameters.extend(
+                rows.clone()
+                    .flat_map(|row| &row[..inputs])
+                    .chain(rows.map(|row| &row[inputs])),
+            );
         }
-        Ok(Network::builder(sizes[0]).layers(&sizes[1..], Activation::Sigmoid).build_from(&parameters)?)
+        Ok(Network::builder(sizes[0])
+            .layers(&sizes[1..], Activation::Sigmoid)
+            .build_from(&parameters)?)
     }
 
     /// The engine with the weights of two layers of an `mlp` network.
@@ -247,23 +287,41 @@ impl Engine {
     /// # Errors
     /// They are not sigmoid layers that follow each other, or the rate is out of range.
     pub fn from_layers(layers: [mlp::Layer<'_, f32>; 2], learning: Learning) -> Result<Self> {
-        let sizes = [layers[0].weights.ncols(), layers[0].biases.len(), layers[1].biases.len()];
+        let sizes = [
+            layers[0].weights.ncols(),
+            layers[0].biases.len(),
+            layers[1].biases.len(),
+        ];
         if layers[1].weights.ncols() != sizes[1]
-            || layers.iter().any(|layer| layer.activation != Activation::Sigmoid)
+            || layers
+                .iter()
+                .any(|layer| layer.activation != Activation::Sigmoid)
         {
-            return Err(mlp::Error::Usage("an engine needs two sigmoid layers that follow each other").into());
+            return Err(mlp::Error::Usage(
+                "an engine needs two sigmoid layers that follow each other",
+            )
+            .into());
         }
         let layers = layers.map(|layer| {
             let rows = layer.weights.rows().into_iter().zip(layer.biases);
-            Layer { weights: rows.flat_map(|(row, bias)| row.into_iter().chain([bias])).copied().collect() }
+            Layer {
+                weights: rows
+                    .flat_map(|(row, bias)| row.into_iter().chain([bias]))
+                    .copied()
+                    .collect(),
+            }
         });
-        Ok(Self { layers, ..Self::new(sizes, learning, 0)? })
+        Ok(Self {
+            layers,
+            ..Self::new(sizes, learning, 0)?
+        })
     }
 }
 
 /// Equal weights and equal ways of learning.
 impl PartialEq for Engine {
     fn eq(&self, other: &Self) -> bool {
-        (self.sizes(), &self.layers, self.learning) == (other.sizes(), &other.layers, other.learning)
+        (self.sizes(), &self.layers, self.learning)
+            == (other.sizes(), &other.layers, other.learning)
     }
 }

@@ -13,15 +13,27 @@ pub enum Error {
     /// A setting is out of range.
     #[error("{name} must be {need}, got {found}")]
     #[non_exhaustive]
-    Setting { name: &'static str, need: &'static str, found: f64 },
+    Setting {
+        name: &'static str,
+        need: &'static str,
+        found: f64,
+    },
     /// An image or an answer has the wrong length.
     #[error("{what} must have {expected} values, got {found}")]
     #[non_exhaustive]
-    Length { what: &'static str, expected: usize, found: usize },
+    Length {
+        what: &'static str,
+        expected: usize,
+        found: usize,
+    },
     /// A value is not an intensity.
     #[error("{what} must lie from 0 to 1, but value {index} is {found}")]
     #[non_exhaustive]
-    Intensity { what: &'static str, index: usize, found: f32 },
+    Intensity {
+        what: &'static str,
+        index: usize,
+        found: f32,
+    },
     /// ASCII art cannot be read. Lines count from 1.
     #[error("line {line} of the drawing: {cause}")]
     #[non_exhaustive]
@@ -42,8 +54,18 @@ impl From<OutOfRange> for Error {
 
 pub(crate) fn check_intensities(what: &'static str, expected: usize, values: &[f32]) -> Result<()> {
     if values.len() != expected {
-        return Err(Error::Length { what, expected, found: values.len() });
+        return Err(Error::Length {
+            what,
+            expected,
+            found: values.len(),
+        });
     }
-    let Some(index) = values.iter().position(|value| !(0.0..=1.0).contains(value)) else { return Ok(()) };
-    Err(Error::Intensity { what, index, found: values[index] })
+    let Some(index) = values.iter().position(|value| !(0.0..=1.0).contains(value)) else {
+        return Ok(());
+    };
+    Err(Error::Intensity {
+        what,
+        index,
+        found: values[index],
+    })
 }

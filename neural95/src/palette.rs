@@ -18,7 +18,14 @@ pub enum Colour {
 
 impl Colour {
     /// The six base colours.
-    pub const ALL: [Self; 6] = [Self::Red, Self::Yellow, Self::Green, Self::Cyan, Self::Blue, Self::Magenta];
+    pub const ALL: [Self; 6] = [
+        Self::Red,
+        Self::Yellow,
+        Self::Green,
+        Self::Cyan,
+        Self::Blue,
+        Self::Magenta,
+    ];
 }
 
 /// Evenly spaced grades of one colour.
@@ -34,7 +41,12 @@ impl Palette {
     /// # Errors
     /// There are fewer or more.
     pub fn new(colour: Colour, grades: u8) -> Result<Self> {
-        require((2..=100).contains(&grades), "the number of grades", "from 2 to 100", grades.into())?;
+        require(
+            (2..=100).contains(&grades),
+            "the number of grades",
+            "from 2 to 100",
+            grades.into(),
+        )?;
         Ok(Self { colour, grades })
     }
 

@@ -54,10 +54,18 @@ impl Pipeline {
             ("the reader's output", count, reader.sizes()[2]),
         ] {
             if found != expected {
-                return Err(Error::Length { what, expected, found });
+                return Err(Error::Length {
+                    what,
+                    expected,
+                    found,
+                });
             }
         }
-        Ok(Self { set, filter, reader })
+        Ok(Self {
+            set,
+            filter,
+            reader,
+        })
     }
 
     /// The symbols that it knows.
@@ -82,12 +90,23 @@ impl Pipeline {
     pub fn read(&mut self, image: &[f32]) -> Result<Reading> {
         let cleaned = self.filter.answer(image)?.to_vec();
         let scores = self.reader.answer(&cleaned)?.to_vec();
-        let index =
-            (0..scores.len()).fold(0, |best, index| if scores[index] > scores[best] { index } else { best });
-        Ok(Reading { cleaned, scores, index, name: self.set.symbols()[index].name.clone() })
+        let index = (0..scores.len()).fold(0, |best, index| {
+            if scores[index] > scores[best] {
+                index
+            } else {
+                best
+            }
+        });
+        Ok(Reading {
+            cleaned,
+            scores,
+            index,
+            name: self.set.symbols()[index].name.clone(),
+        })
     }
 
-    /// The contents of an `mlp` model file, in which the two engines are one network of four layers.
+    /// The contents of an `mlp` model file, in which the two engines are one network of four
+    /// layers.
     ///
     /// # Errors
     /// A weight is not finite.
@@ -120,8 +139,16 @@ impl Pipeline {
     }
 
     fn to_network(&self) -> Result<Network<f32>> {
-        let Self { set, filter, reader } = self;
-        let parameters = [filter.to_network()?.parameters(), reader.to_network()?.parameters()].concat();
+        let Self {
+            set,
+            filter,
+            reader,
+        } = self;
+        let parameters = [
+            filter.to_network()?.parameters(),
+            reader.to_network()?.parameters(),
+        ]
+        .concat();
         let widths = [&filter.sizes()[1..], &reader.sizes()[1..]].concat();
         let mut network = Network::builder(filter.sizes()[0])
             .layers(&widths, Activation::Sigmoid)
@@ -129,21 +156,35 @@ impl Pipeline {
         let width = set.width();
         let height = set.height();
         let symbols = set.symbols().into();
-        let description =
-            Description { width, height, symbols, filter: filter.learning(), reader: reader.learning() };
-        network
-            .entries_mut()
-            .insert(ENTRY.into(), serde_json::to_string(&description).expect("it is plain data"));
+        let description = Description {
+            width,
+            height,
+            symbols,
+            filter: filter.learning(),
+            reader: reader.learning(),
+        };
+        network.entries_mut().insert(
+            ENTRY.into(),
+            serde_json::to_string(&description).expect("it is plain data"),
+        );
         Ok(network)
     }
 
     fn from_network(network: &Network<f32>) -> Result<Self> {
         let layers: Vec<_> = network.layers().collect();
         let (Some(json), &[a, b, c, d]) = (network.entries().get(ENTRY), &layers[..]) else {
-            return Err(mlp::Error::Format("it holds a network, but not a neural95 pipeline".into()).into());
+            return Err(mlp::Error::Format(
+                "it holds a network, but not a neural95 pipeline".into(),
+            )
+            .into());
         };
-        let Description { width, height, symbols, filter, reader } =
-            serde_json::from_str(json).map_err(|cause| mlp::Error::Format(cause.to_string()))?;
+        let Description {
+            width,
+            height,
+            symbols,
+            filter,
+            reader,
+        } = serde_json::from_str(json).map_err(|cause| mlp::Error::Format(cause.to_string()))?;
         Self::new(
             SymbolSet::new(width, height, symbols)?,
             Engine::from_layers([a, b], filter)?,

@@ -16,8 +16,9 @@ pub struct Trial {
     pub steps: usize,
 }
 
-/// Starts in the middle of a range of sizes, and halves it: downwards after a success, and upwards after a failure.
-/// A smaller size can succeed where a larger one failed, so it is not guaranteed to find the optimum.
+/// Starts in the middle of a range of sizes, and halves it: downwards after a success, and upwards
+/// after a failure. A smaller size can succeed where a larger one failed, so it is not guaranteed
+/// to find the optimum.
 ///
 /// As an iterator it runs one trial at a time.
 ///
@@ -44,7 +45,12 @@ impl SizeSearch {
     ///
     /// # Errors
     /// The range is empty or starts at 0, or a setting is out of range.
-    pub fn new(set: SymbolSet, settings: Settings, goal: Goal, sizes: RangeInclusive<usize>) -> Result<Self> {
+    pub fn new(
+        set: SymbolSet,
+        settings: Settings,
+        goal: Goal,
+        sizes: RangeInclusive<usize>,
+    ) -> Result<Self> {
         require(
             *sizes.start() > 0 && !sizes.is_empty(),
             "the smallest size",
@@ -53,31 +59,63 @@ impl SizeSearch {
         )?;
         goal.validate()?;
         // If the largest can be built, then so can all.
-        Training::new(set.clone(), Settings { hidden: *sizes.end(), ..settings })?;
-        let mut search = Self { settings, goal, sizes, training: None, trials: vec![] };
+        Training::new(
+            set.clone(),
+            Settings {
+                hidden: *sizes.end(),
+                ..settings
+            },
+        )?;
+        let mut search = Self {
+            settings,
+            goal,
+            sizes,
+            training: None,
+            trials: vec![],
+        };
         search.start(set);
         Ok(search)
     }
 
     fn start(&mut self, set: SymbolSet) {
-        let settings = Settings { hidden: self.sizes.start().midpoint(*self.sizes.end()), ..self.settings };
-        self.training =
-            (!self.sizes.is_empty()).then(|| Training::new(set, settings).expect("`new` tried the settings"));
+        let settings = Settings {
+            hidden: self.sizes.start().midpoint(*self.sizes.end()),
+            ..self.settings
+        };
+        self.training = (!self.sizes.is_empty())
+            .then(|| Training::new(set, settings).expect("`new` tried the settings"));
     }
 
-    /// Takes at most `steps` steps, so that an interface can stay awake. Returns the trial if it ends.
+    /// Takes at most `steps` steps, so that an interface can stay awake. Returns the trial if it
+    /// ends.
     pub fn advance(&mut self, steps: usize) -> Option<Trial> {
         let training = self.training.as_mut()?;
-        let step_limit = training.steps().saturating_add(steps).min(self.goal.step_limit);
-        let learned =
-            training.until(Goal { step_limit, ..self.goal }).expect("`new` checked the goal").is_some();
+        let step_limit = training
+            .steps()
+            .saturating_add(steps)
+            .min(self.goal.step_limit);
+        let learned = training
+            .until(Goal {
+                step_limit,
+                ..self.goal
+            })
+            .expect("`new` checked the goal")
+            .is_some();
         if !learned && step_limit < self.goal.step_limit {
             return None;
         }
         let hidden = training.pipeline().filter().sizes()[1];
         let set = training.pipeline().set().clone();
-        self.trials.push(Trial { hidden, learned, steps: training.steps() });
-        self.sizes = if learned { *self.sizes.start()..=hidden - 1 } else { hidden + 1..=*self.sizes.end() };
+        self.trials.push(Trial {
+            hidden,
+            learned,
+            steps: training.steps(),
+        });
+        self.sizes = if learned {
+            *self.sizes.start()..=hidden - 1
+        } else {
+            hidden + 1..=*self.sizes.end()
+        };
         self.start(set);
         self.trials.last().copied()
     }
@@ -100,7 +138,11 @@ impl SizeSearch {
 
     /// The smallest size that has succeeded, if any has.
     pub fn smallest(&self) -> Option<usize> {
-        self.trials.iter().filter(|trial| trial.learned).map(|trial| trial.hidden).min()
+        self.trials
+            .iter()
+            .filter(|trial| trial.learned)
+            .map(|trial| trial.hidden)
+            .min()
     }
 }
 

@@ -37,11 +37,15 @@ impl SymbolSet {
         symbols.iter().try_for_each(|symbol| {
             check_intensities("each symbol", width.saturating_mul(height), &symbol.pixels)
         })?;
-        Ok(Self { width, height, symbols })
+        Ok(Self {
+            width,
+            height,
+            symbols,
+        })
     }
 
-    /// A set from ASCII art. Each symbol is its name on one line, and then its rows, with `#` for foreground and `.`
-    /// for background. An empty line parts the symbols.
+    /// A set from ASCII art. Each symbol is its name on one line, and then its rows, with `#` for
+    /// foreground and `.` for background. An empty line parts the symbols.
     ///
     /// ```
     /// let set = neural95::SymbolSet::from_art("bar\n.#.\n.#.\n\ndash\n...\n###")?;
@@ -57,9 +61,13 @@ impl SymbolSet {
         let mut size = None;
         let mut symbols = vec![];
         for block in lines.split(|(_, text)| text.is_empty()) {
-            let Some((&(line, name), rows)) = block.split_first() else { continue };
-            let (width, height) =
-                *size.get_or_insert((rows.first().map_or(0, |row| row.1.chars().count()), rows.len().max(1)));
+            let Some((&(line, name), rows)) = block.split_first() else {
+                continue;
+            };
+            let (width, height) = *size.get_or_insert((
+                rows.first().map_or(0, |row| row.1.chars().count()),
+                rows.len().max(1),
+            ));
             if rows.len() != height {
                 return Err(Error::Art {
                     line,
@@ -69,22 +77,30 @@ impl SymbolSet {
                     ),
                 });
             }
-            if let Some(&(line, row)) =
-                rows.iter().find(|(_, row)| row.len() != width || row.contains(|it| it != '#' && it != '.'))
+            if let Some(&(line, row)) = rows
+                .iter()
+                .find(|(_, row)| row.len() != width || row.contains(|it| it != '#' && it != '.'))
             {
                 return Err(Error::Art {
                     line,
                     cause: format!("a row must be {width} of # and ., got {row:?}"),
                 });
             }
-            let pixels = rows.iter().flat_map(|(_, row)| row.chars()).map(|it| f32::from(it == '#'));
-            symbols.push(Symbol { name: name.into(), pixels: pixels.collect() });
+            let pixels = rows
+                .iter()
+                .flat_map(|(_, row)| row.chars())
+                .map(|it| f32::from(it == '#'));
+            symbols.push(Symbol {
+                name: name.into(),
+                pixels: pixels.collect(),
+            });
         }
         let (width, height) = size.unwrap_or_default();
         Self::new(width, height, symbols)
     }
 
-    /// Our ten digits, at 5 × 5. The 3 and the 8 differ in two pixels, and every other pair in at least five.
+    /// Our ten digits, at 5 × 5. The 3 and the 8 differ in two pixels, and every other pair in at
+    /// least five.
     pub fn digits() -> Self {
         Self::from_art(include_str!("../sets/digits.txt")).expect("the drawing is valid")
     }
@@ -125,14 +141,22 @@ impl Noise {
         Self(ChaCha8Rng::seed_from_u64(seed))
     }
 
-    /// Moves each pixel towards its opposite, by a uniform share of the way up to `level`. That is our reading of
-    /// the report.
+    /// Moves each pixel towards its opposite, by a uniform share of the way up to `level`. That is
+    /// our reading of the report.
     ///
     /// # Errors
     /// The level or a pixel is not from 0 to 1.
     pub fn apply(&mut self, pixels: &[f32], level: f32) -> Result<Vec<f32>> {
-        require((0.0..=1.0).contains(&level), "the noise", "from 0 to 1", level.into())?;
+        require(
+            (0.0..=1.0).contains(&level),
+            "the noise",
+            "from 0 to 1",
+            level.into(),
+        )?;
         check_intensities("the image", pixels.len(), pixels)?;
-        Ok(pixels.iter().map(|pixel| pixel + (1.0 - 2.0 * pixel) * level * self.0.random::<f32>()).collect())
+        Ok(pixels
+            .iter()
+            .map(|pixel| pixel + (1.0 - 2.0 * pixel) * level * self.0.random::<f32>())
+            .collect())
     }
 }

@@ -8,15 +8,32 @@ use neural95::*;
 fn our_sets_have_their_sizes_and_only_3_and_8_are_close() {
     let sizes = |set: SymbolSet| (set.width(), set.height(), set.symbols().len());
     assert_eq!(
-        [SymbolSet::digits(), SymbolSet::letters(), SymbolSet::shapes()].map(sizes),
+        [
+            SymbolSet::digits(),
+            SymbolSet::letters(),
+            SymbolSet::shapes()
+        ]
+        .map(sizes),
         [(5, 5, 10), (5, 7, 26), (8, 8, 13)]
     );
     let digits = SymbolSet::digits();
     for (index, first) in digits.symbols().iter().enumerate() {
         for second in &digits.symbols()[index + 1..] {
-            let distance = first.pixels.iter().zip(&second.pixels).filter(|(a, b)| a != b).count();
+            let distance = first
+                .pixels
+                .iter()
+                .zip(&second.pixels)
+                .filter(|(a, b)| a != b)
+                .count();
             let names = (&*first.name, &*second.name);
-            assert!(if names == ("3", "8") { distance == 2 } else { distance >= 5 }, "{names:?}: {distance}");
+            assert!(
+                if names == ("3", "8") {
+                    distance == 2
+                } else {
+                    distance >= 5
+                },
+                "{names:?}: {distance}"
+            );
         }
     }
 }
@@ -25,7 +42,8 @@ fn our_sets_have_their_sizes_and_only_3_and_8_are_close() {
 fn art_is_read_as_people_save_it_and_its_faults_are_named() {
     let clean = SymbolSet::from_art("a\n#.\n.#\n\nb\n..\n##").unwrap();
     assert_eq!(
-        SymbolSet::from_art("\u{FEFF}\r\n  a \r\n  #.\r\n  .#\r\n \r\n\r\nb\r\n..\r\n##\r\n\r\n").unwrap(),
+        SymbolSet::from_art("\u{FEFF}\r\n  a \r\n  #.\r\n  .#\r\n \r\n\r\nb\r\n..\r\n##\r\n\r\n")
+            .unwrap(),
         clean
     );
     for (art, words) in [
@@ -52,12 +70,18 @@ fn noise_is_uniform_up_to_its_level() {
         assert!(moves.iter().all(|size| *size <= 0.4001) && moves.iter().any(|size| *size > 0.39));
         assert!((moves.iter().sum::<f32>() / 4000.0 - 0.2).abs() < 0.01);
     }
-    assert!(Noise::new(1).apply(&[0.0], 1.1).is_err() && Noise::new(1).apply(&[f32::NAN], 0.1).is_err());
+    assert!(
+        Noise::new(1).apply(&[0.0], 1.1).is_err() && Noise::new(1).apply(&[f32::NAN], 0.1).is_err()
+    );
 }
 
 #[test]
 fn the_textbook_rule_is_gradient_descent() {
-    let learning = Learning { rate: 0.5, rule: OutputRule::Textbook, ..Learning::default() };
+    let learning = Learning {
+        rate: 0.5,
+        rule: OutputRule::Textbook,
+        ..Learning::default()
+    };
     let mut engine = Engine::new([25, 16, 25], learning, 1).unwrap();
     let mut network = engine.to_network().unwrap();
     let mut noise = Noise::new(2);
@@ -66,13 +90,19 @@ fn the_textbook_rule_is_gradient_descent() {
     let mut trainer = Trainer::new(Loss::MeanSquaredError, Sgd::new(0.5 * 25.0 / 2.0));
     for symbol in SymbolSet::digits().symbols().iter().cycle().take(200) {
         let noisy = noise.apply(&symbol.pixels, 0.5).unwrap();
-        let [x, y] =
-            [&noisy, &symbol.pixels].map(|row| mlp::ndarray::ArrayView2::from_shape((1, 25), row).unwrap());
+        let [x, y] = [&noisy, &symbol.pixels]
+            .map(|row| mlp::ndarray::ArrayView2::from_shape((1, 25), row).unwrap());
         let expected = trainer.step(&mut network, Samples::new(x, y)).unwrap().loss as f32;
         assert!((engine.learn(&noisy, &symbol.pixels).unwrap() - expected).abs() < 1e-5);
     }
     let found = engine.to_network().unwrap();
-    assert!(found.parameters().iter().zip(network.parameters()).all(|(a, b)| (a - b).abs() < 1e-4));
+    assert!(
+        found
+            .parameters()
+            .iter()
+            .zip(network.parameters())
+            .all(|(a, b)| (a - b).abs() < 1e-4)
+    );
 }
 
 #[test]
@@ -102,11 +132,30 @@ fn the_table_is_close_to_the_formula() {
 
 #[test]
 fn a_pipeline_learns_and_survives_a_file() {
-    let learning = Learning { rate: 0.3, sigmoid: Sigmoid::Table, ..Learning::default() };
-    let mut training =
-        Training::new(SymbolSet::shapes(), Settings { learning, samples: None, ..Settings::default() })
-            .unwrap();
-    assert!(training.until(Goal { part: Part::Reader, error: 0.005, ..Goal::default() }).unwrap().is_some());
+    let learning = Learning {
+        rate: 0.3,
+        sigmoid: Sigmoid::Table,
+        ..Learning::default()
+    };
+    let mut training = Training::new(
+        SymbolSet::shapes(),
+        Settings {
+            learning,
+            samples: None,
+            ..Settings::default()
+        },
+    )
+    .unwrap();
+    assert!(
+        training
+            .until(Goal {
+                part: Part::Reader,
+                error: 0.005,
+                ..Goal::default()
+            })
+            .unwrap()
+            .is_some()
+    );
     assert_eq!(training.errors(Part::Filter).len(), training.steps());
 
     let file = tempfile::NamedTempFile::new().unwrap().into_temp_path();
@@ -114,38 +163,74 @@ fn a_pipeline_learns_and_survives_a_file() {
     let mut loaded = Pipeline::load(&file).unwrap();
     assert_eq!(&loaded, training.pipeline());
     for symbol in SymbolSet::shapes().symbols() {
-        let reading = loaded.read(&Noise::new(9).apply(&symbol.pixels, 0.4).unwrap()).unwrap();
+        let reading = loaded
+            .read(&Noise::new(9).apply(&symbol.pixels, 0.4).unwrap())
+            .unwrap();
         assert_eq!(
-            (&reading.name, reading.cleaned.iter().map(|pixel| pixel.round()).collect()),
+            (
+                &reading.name,
+                reading.cleaned.iter().map(|pixel| pixel.round()).collect()
+            ),
             (&symbol.name, symbol.pixels.clone())
         );
     }
-    assert!(Pipeline::from_bytes(&loaded.filter().to_network().unwrap().to_bytes().unwrap()).is_err());
+    assert!(
+        Pipeline::from_bytes(&loaded.filter().to_network().unwrap().to_bytes().unwrap()).is_err()
+    );
 }
 
 #[test]
 fn the_search_halves_and_can_be_sliced() {
-    let search = |goal| SizeSearch::new(SymbolSet::digits(), Settings::default(), goal, 1..=15).unwrap();
+    let search =
+        |goal| SizeSearch::new(SymbolSet::digits(), Settings::default(), goal, 1..=15).unwrap();
     let sizes = |search: SizeSearch| search.map(|trial| trial.hidden).collect::<Vec<_>>();
-    let hopeless = Goal { step_limit: 10, ..Goal::default() };
-    assert_eq!((sizes(search(hopeless)), search(hopeless).finish()), (vec![8, 12, 14, 15], None));
-    assert_eq!(sizes(search(Goal { error: 1.0, ..Goal::default() })), [8, 4, 2, 1]);
+    let hopeless = Goal {
+        step_limit: 10,
+        ..Goal::default()
+    };
+    assert_eq!(
+        (sizes(search(hopeless)), search(hopeless).finish()),
+        (vec![8, 12, 14, 15], None)
+    );
+    assert_eq!(
+        sizes(search(Goal {
+            error: 1.0,
+            ..Goal::default()
+        })),
+        [8, 4, 2, 1]
+    );
 
     let mut whole = search(Goal::default());
     let mut sliced = search(Goal::default());
-    assert!(whole.finish().is_some_and(|smallest| (4..=8).contains(&smallest)));
+    assert!(
+        whole
+            .finish()
+            .is_some_and(|smallest| (4..=8).contains(&smallest))
+    );
     while sliced.current().is_some() {
         sliced.advance(777);
     }
     assert_eq!(sliced.trials(), whole.trials());
-    assert!(SizeSearch::new(SymbolSet::digits(), Settings::default(), Goal::default(), 0..=5).is_err());
+    assert!(
+        SizeSearch::new(
+            SymbolSet::digits(),
+            Settings::default(),
+            Goal::default(),
+            0..=5
+        )
+        .is_err()
+    );
 }
 
 #[test]
 fn a_palette_has_its_number_of_grades() {
     for grades in [2, 7, 100] {
         let mut shades: Vec<_> = (0..=1000)
-            .map(|step| Palette::new(Colour::Cyan, grades).unwrap().rgb(step as f32 / 1000.0))
+            .map(|step| {
+                Palette::new(Colour::Cyan, grades)
+                    .unwrap()
+                    .rgb(step as f32 / 1000.0)
+            })
             .collect();
         shades.dedup();
         assert_eq!(
@@ -158,12 +243,29 @@ fn a_palette_has_its_number_of_grades() {
 
 #[test]
 fn the_shipped_files_are_our_sets() {
-    for (name, set) in
-        [("55_10", SymbolSet::digits()), ("57_26", SymbolSet::letters()), ("88_13", SymbolSet::shapes())]
-    {
-        assert_eq!(nfs::read(format!("{}/sets/{name}.NFS", env!("CARGO_MANIFEST_DIR")), None).unwrap(), set);
-        for encoding in [Encoding::Text, Encoding::Byte, Encoding::Integer, Encoding::Single] {
-            assert_eq!(nfs::decode(&nfs::encode(&set, encoding).unwrap(), None).unwrap(), set);
+    for (name, set) in [
+        ("55_10", SymbolSet::digits()),
+        ("57_26", SymbolSet::letters()),
+        ("88_13", SymbolSet::shapes()),
+    ] {
+        assert_eq!(
+            nfs::read(
+                format!("{}/sets/{name}.NFS", env!("CARGO_MANIFEST_DIR")),
+                None
+            )
+            .unwrap(),
+            set
+        );
+        for encoding in [
+            Encoding::Text,
+            Encoding::Byte,
+            Encoding::Integer,
+            Encoding::Single,
+        ] {
+            assert_eq!(
+                nfs::decode(&nfs::encode(&set, encoding).unwrap(), None).unwrap(),
+                set
+            );
         }
     }
 }
@@ -189,17 +291,35 @@ fn every_layout_gives_the_same_set() {
             );
         }
     }
-    assert_eq!(nfs::decode(b" 1  0 \r\n 0 -1 \r\n 0,0,1,1E0\r\n\x1A", geometry).unwrap(), expected);
-    assert_eq!(nfs::decode(b"2,2,2\n1,0,0,1,0,0,1,1", Geometry::from_name("55_10.NFS")).unwrap(), expected);
+    assert_eq!(
+        nfs::decode(b" 1  0 \r\n 0 -1 \r\n 0,0,1,1E0\r\n\x1A", geometry).unwrap(),
+        expected
+    );
+    assert_eq!(
+        nfs::decode(b"2,2,2\n1,0,0,1,0,0,1,1", Geometry::from_name("55_10.NFS")).unwrap(),
+        expected
+    );
 
     let longs = cells.map(|cell| writers[3](cell.abs())).concat();
     for (bytes, geometry, words) in [
-        (&b"1,0,0,1,0,0,1"[..], geometry, "2 symbols of 2 × 2 need 8 cells, but it has 7 numbers"),
+        (
+            &b"1,0,0,1,0,0,1"[..],
+            geometry,
+            "2 symbols of 2 × 2 need 8 cells, but it has 7 numbers",
+        ),
         (b"2,2,2,1,0,0,1,0,0,1", None, "need 8 cells"),
         (b"1,0,0,1,0,0,1,2", geometry, "pixel 3 of symbol 1 is 2"),
-        (b"1,0\n0,one", geometry, "line 2 must hold numbers, got \"one\""),
+        (
+            b"1,0\n0,one",
+            geometry,
+            "line 2 must hold numbers, got \"one\"",
+        ),
         (b"0,0,1,1", None, "no header"),
-        (b"1,1,1,0", Geometry::from_name("22_1"), "both with a header and without"),
+        (
+            b"1,1,1,0",
+            Geometry::from_name("22_1"),
+            "both with a header and without",
+        ),
         (&[0; 9], geometry, "9 bytes"),
         (&longs, geometry, "pixel 0 of symbol 0"),
     ] {
@@ -211,11 +331,13 @@ fn every_layout_gives_the_same_set() {
 /// Every later release must open this file. Never write it again.
 #[test]
 fn a_pipeline_of_format_1_still_reads_its_digits() {
-    let mut pipeline = Pipeline::from_bytes(include_bytes!("fixtures/format-1.safetensors")).unwrap();
+    let mut pipeline =
+        Pipeline::from_bytes(include_bytes!("fixtures/format-1.safetensors")).unwrap();
     assert!(
-        SymbolSet::digits()
-            .symbols()
-            .iter()
-            .all(|symbol| pipeline.read(&symbol.pixels).unwrap().name == symbol.name)
+        SymbolSet::digits().symbols().iter().all(|symbol| pipeline
+            .read(&symbol.pixels)
+            .unwrap()
+            .name
+            == symbol.name)
     );
 }

@@ -1,7 +1,7 @@
 //! The Rust side of the Python checks beside it.
 //!
-//! `export FOLDER` writes models, each with its inputs and our outputs. `import FILE ACTIVATIONS INPUTS` prints our
-//! outputs for a `state_dict`.
+//! `export FOLDER` writes models, each with its inputs and our outputs.
+//! `import FILE ACTIVATIONS INPUTS` prints our outputs for a `state_dict`.
 
 use mlp::ndarray::{Array2, s};
 use mlp::{Activation, Activation::*, Classifier, Float, Network, Regressor, StateDict};
@@ -11,47 +11,109 @@ use std::path::Path;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn rows<F: Float>(matrix: &Array2<F>) -> Vec<Vec<f64>> {
-    matrix.rows().into_iter().map(|row| row.iter().map(|value| value.widen()).collect()).collect()
+    matrix
+        .rows()
+        .into_iter()
+        .map(|row| row.iter().map(|value| value.widen()).collect())
+        .collect()
 }
 
 fn export<F: Float>(folder: &Path) -> Result {
-    let path = |name: &str, extension: &str| folder.join(format!("{name}-{}.{extension}", std::any::type_name::<F>()));
-    let write = |name: &str, onnx: Vec<u8>, inputs: &Array2<F>, outputs: Array2<F>, activations: &[Activation]| -> Result {
+    let path = |name: &str, extension: &str| {
+        folder.join(format!("{name}-{}.{extension}", std::any::type_name::<F>()))
+    };
+    let write = |name: &str,
+                 onnx: Vec<u8>,
+                 inputs: &Array2<F>,
+                 outputs: Array2<F>,
+                 activations: &[Activation]|
+     -> Result {
         std::fs::write(path(name, "onnx"), onnx)?;
-        let case = json!({"inputs": rows(inputs), "outputs": rows(&outputs), "activations": activations});
+        let case =
+            json!({"inputs": rows(inputs), "outputs": rows(&outputs), "activations": activations});
         Ok(std::fs::write(path(name, "json"), case.to_string())?)
     };
-    let x = Array2::from_shape_fn((200, 4), |(row, column)| F::of(3.0 * (((row * 4 + column) as f64).powi(2)).sin()));
-    for (index, activation) in [Linear, Sigmoid, Tanh, Relu, LeakyRelu(0.2), Softmax, Gelu, Silu, Softplus, Elu(0.7), Sin].into_iter().enumerate() {
+    let x = Array2::from_shape_fn((200, 4), |(row, column)| {
+        F::of(3.0 * (((row * 4 + column) as f64).powi(2)).sin())
+    });
+    for (index, activation) in [
+        Linear,
+        Sigmoid,
+        Tanh,
+        Relu,
+        LeakyRelu(0.2),
+        Softmax,
+        Gelu,
+        Silu,
+        Softplus,
+        Elu(0.7),
+        Sin,
+    ]
+    .into_iter()
+    .enumerate()
+    {
         let name = format!("network{index}");
-        let mut network = Network::<F>::builder(4).layers(&[9, 7, 3], activation).build()?;
+        let mut network = Network::<F>::builder(4)
+            .layers(&[9, 7, 3], activation)
+            .build()?;
         network.layer_mut(1)?.biases.fill(F::of(0.3));
         network.save(path(&name, "safetensors"))?;
-        write(&name, network.to_onnx()?, &x, network.predict(&x)?, &[activation; 3])?;
+        write(
+            &name,
+            network.to_onnx()?,
+            &x,
+            network.predict(&x)?,
+            &[activation; 3],
+        )?;
     }
 
     // A column with a mean of 1000, a constant one, a flag, and later some outliers.
     let mut table = x.clone();
-    let labels = x.slice(s![.., ..2]).mapv(|value| F::of((value > F::zero()).into()));
-    table.column_mut(0).mapv_inplace(|value| value + F::of(1000.0));
+    let labels = x
+        .slice(s![.., ..2])
+        .mapv(|value| F::of((value > F::zero()).into()));
+    table
+        .column_mut(0)
+        .mapv_inplace(|value| value + F::of(1000.0));
     table.column_mut(2).fill(F::of(0.1));
     table.column_mut(3).assign(&labels.column(0));
     let mut later = table.clone();
-    later.slice_mut(s![..4, 1]).assign(&mlp::ndarray::arr1(&[9.0, -30.0, 1e6, -1e30].map(F::of)));
+    later
+        .slice_mut(s![..4, 1])
+        .assign(&mlp::ndarray::arr1(&[9.0, -30.0, 1e6, -1e30].map(F::of)));
     later[(5, 2)] = F::of(7.0);
     let classifier = Classifier::fit(&table, &mlp::metrics::classes(&x)?)?;
-    write("classifier", classifier.to_onnx()?, &later, classifier.probabilities(&later)?, &[])?;
+    write(
+        "classifier",
+        classifier.to_onnx()?,
+        &later,
+        classifier.probabilities(&later)?,
+        &[],
+    )?;
     let several = Classifier::fit(&table, &labels)?;
-    write("multi-label", several.to_onnx()?, &later, several.probabilities(&later)?, &[])?;
+    write(
+        "multi-label",
+        several.to_onnx()?,
+        &later,
+        several.probabilities(&later)?,
+        &[],
+    )?;
     let regressor = Regressor::fit(&table, table.slice(s![.., ..3]))?;
-    write("regressor", regressor.to_onnx()?, &later, regressor.predict(&later)?, &[])
+    write(
+        "regressor",
+        regressor.to_onnx()?,
+        &later,
+        regressor.predict(&later)?,
+        &[],
+    )
 }
 
 fn run() -> Result {
     match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
         [_, folder] => export::<f32>(folder.as_ref()).and(export::<f64>(folder.as_ref())),
         [_, file, activations, inputs] => {
-            let network = StateDict::new(&serde_json::from_str::<Vec<Activation>>(activations)?).load::<f64>(file)?;
+            let network = StateDict::new(&serde_json::from_str::<Vec<Activation>>(activations)?)
+                .load::<f64>(file)?;
             let inputs: Vec<[f64; 4]> = serde_json::from_str(inputs)?;
             println!("{}", json!(rows(&network.predict(&inputs[..])?)));
             Ok(())

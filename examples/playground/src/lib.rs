@@ -1,4 +1,5 @@
-//! Networks that learn while you watch. All learning is in the library crates: this only sets it up and draws it.
+//! Networks that learn while you watch. All learning is in the library crates: this only sets it up
+//! and draws it.
 
 mod plane;
 mod playback;
@@ -36,7 +37,10 @@ impl Playground {
                 choice(
                     ui,
                     &mut self.half,
-                    &[(Half::Plane, "Two-input classifier"), (Half::Retro, "Neural '95")],
+                    &[
+                        (Half::Plane, "Two-input classifier"),
+                        (Half::Retro, "Neural '95"),
+                    ],
                 );
             });
         });
@@ -62,7 +66,11 @@ fn choice<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T, &str)]
     ui.horizontal_wrapped(|ui| {
         for &(option, name) in options {
             if ui
-                .add(egui::Button::new(name).selected(*value == option).wrap_mode(egui::TextWrapMode::Extend))
+                .add(
+                    egui::Button::new(name)
+                        .selected(*value == option)
+                        .wrap_mode(egui::TextWrapMode::Extend),
+                )
                 .clicked()
             {
                 *value = option;

@@ -17,27 +17,42 @@ pub struct Playback {
 
 impl Playback {
     pub fn new(playing: bool, speed: usize) -> Self {
-        Self { playing, speed, single_step: false }
+        Self {
+            playing,
+            speed,
+            single_step: false,
+        }
     }
 
     /// Returns whether reset was clicked.
     pub fn controls(&mut self, ui: &mut Ui) -> bool {
-        let button = |ui: &mut Ui, name| ui.add(Button::new(name).min_size([60.0, 24.0].into())).clicked();
+        let button = |ui: &mut Ui, name| {
+            ui.add(Button::new(name).min_size([60.0, 24.0].into()))
+                .clicked()
+        };
         self.playing ^= button(ui, if self.playing { "Pause" } else { "Play" });
         if button(ui, "Step") {
             self.playing = false;
             self.single_step = true;
         }
         let reset = button(ui, "Reset");
-        ui.add(Slider::new(&mut self.speed, 1..=2000).logarithmic(true).text("speed"))
-            .on_hover_text("Steps in each frame");
+        ui.add(
+            Slider::new(&mut self.speed, 1..=2000)
+                .logarithmic(true)
+                .text("speed"),
+        )
+        .on_hover_text("Steps in each frame");
         reset
     }
 
-    /// Calls `train` with a few steps at a time, until this frame's are taken or its slice is over. Pauses if that
-    /// returns `false`. Returns whether it was called.
+    /// Calls `train` with a few steps at a time, until this frame's are taken or its slice is over.
+    /// Pauses if that returns `false`. Returns whether it was called.
     pub fn run(&mut self, ui: &Ui, mut train: impl FnMut(usize) -> bool) -> bool {
-        let steps = if self.playing { self.speed } else { std::mem::take(&mut self.single_step).into() };
+        let steps = if self.playing {
+            self.speed
+        } else {
+            std::mem::take(&mut self.single_step).into()
+        };
         let start = Instant::now();
         let mut left = steps;
         while left > 0 && (left == steps || start.elapsed() < SLICE) {

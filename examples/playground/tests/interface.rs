@@ -9,8 +9,13 @@ struct User(egui_kittest::Harness<'static, Playground>);
 
 impl User {
     fn new() -> Self {
-        let builder = egui_kittest::Harness::builder().with_size([1280.0, 860.0]).with_step_dt(1.0 / 60.0);
-        Self(builder.build_ui_state(|ui, app: &mut Playground| app.show(ui), Playground::default()))
+        let builder = egui_kittest::Harness::builder()
+            .with_size([1280.0, 860.0])
+            .with_step_dt(1.0 / 60.0);
+        Self(builder.build_ui_state(
+            |ui, app: &mut Playground| app.show(ui),
+            Playground::default(),
+        ))
     }
 
     fn click(&mut self, label: &str) -> &mut Self {
@@ -20,7 +25,9 @@ impl User {
     }
 
     fn set(&mut self, slider: &str, value: f64) -> &mut Self {
-        self.0.get_by_role_and_label(Role::Slider, slider).set_value_accesskit(value);
+        self.0
+            .get_by_role_and_label(Role::Slider, slider)
+            .set_value_accesskit(value);
         self.0.run_steps(2);
         self
     }
@@ -28,21 +35,36 @@ impl User {
     fn press(&mut self, pos: Pos2, button: PointerButton, modifiers: Modifiers) {
         self.0.hover_at(pos);
         self.0.event(Event::ModifiersChanged(modifiers));
-        [true, false]
-            .into_iter()
-            .for_each(|pressed| self.0.event(Event::PointerButton { pos, button, pressed, modifiers }));
+        [true, false].into_iter().for_each(|pressed| {
+            self.0.event(Event::PointerButton {
+                pos,
+                button,
+                pressed,
+                modifiers,
+            })
+        });
         self.0.event(Event::ModifiersChanged(Modifiers::NONE));
         self.0.run_steps(2);
     }
 
     fn text(&self, part: &str) -> Option<String> {
-        self.0.query_all_by_label_contains(part).find_map(|node| node.value())
+        self.0
+            .query_all_by_label_contains(part)
+            .find_map(|node| node.value())
     }
 
     /// The number after `word`, in the label that has `part`.
     fn number(&self, part: &str, word: &str) -> f64 {
-        let text = self.text(part).unwrap_or_else(|| panic!("no label has {part:?}"));
-        let rest = text.split_once(word).unwrap().1.split_whitespace().next().unwrap();
+        let text = self
+            .text(part)
+            .unwrap_or_else(|| panic!("no label has {part:?}"));
+        let rest = text
+            .split_once(word)
+            .unwrap()
+            .1
+            .split_whitespace()
+            .next()
+            .unwrap();
         rest.trim_end_matches(['%', '.']).parse().unwrap()
     }
 
@@ -77,7 +99,10 @@ impl User {
         }
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(name), contents).unwrap();
-        self.0.input_mut().dropped_files.push(std::sync::Arc::new(File(folder.path().join(name))));
+        self.0
+            .input_mut()
+            .dropped_files
+            .push(std::sync::Arc::new(File(folder.path().join(name))));
         self.0.run_steps(2);
         self
     }
@@ -106,22 +131,40 @@ fn each_preset_teaches_its_lesson() {
     assert!(run("The spiral", Some(("hidden layers", 1.0))).1 < 90.0);
     let overfitted = run("Overfitting", None);
     let smooth = run("The same with L2", None);
-    assert!(overfitted.0 > smooth.0 && overfitted.2 > 2.0 * smooth.2, "{overfitted:?} {smooth:?}");
+    assert!(
+        overfitted.0 > smooth.0 && overfitted.2 > 2.0 * smooth.2,
+        "{overfitted:?} {smooth:?}"
+    );
 }
 
 #[test]
 fn playback_points_probe_and_checks() {
     let mut user = User::new();
-    assert_eq!(user.click("Step").click("Step").number("step ", "step"), 2.0);
-    user.set("speed", 100.0).click("Play").train(1500.0).click("Pause");
+    assert_eq!(
+        user.click("Step").click("Step").number("step ", "step"),
+        2.0
+    );
+    user.set("speed", 100.0)
+        .click("Play")
+        .train(1500.0)
+        .click("Pause");
     let surface = user.0.get_by_label("decision surface").rect();
-    for (place, is_orange) in [(surface.center(), true), (surface.lerp_inside([0.15, 0.5]), false)] {
+    for (place, is_orange) in [
+        (surface.center(), true),
+        (surface.lerp_inside([0.15, 0.5]), false),
+    ] {
         user.press(place, PointerButton::Primary, Modifiers::NONE);
         assert_eq!(user.number("probability of orange", ":") > 0.5, is_orange);
     }
-    user.click("adds a blue point").press(surface.center(), PointerButton::Primary, Modifiers::NONE);
+    user.click("adds a blue point").press(
+        surface.center(),
+        PointerButton::Primary,
+        Modifiers::NONE,
+    );
     assert!(user.text("201 points").is_some());
-    user.click("Model check").click("Run the four checks").wait_for("4 of 4 checks passed");
+    user.click("Model check")
+        .click("Run the four checks")
+        .wait_for("4 of 4 checks passed");
     assert_eq!(user.click("Reset").number("step ", "step"), 0.0);
 }
 
@@ -156,13 +199,23 @@ fn no_end_of_a_slider_breaks_it() {
         "L2 penalty λ",
         "speed",
     ];
-    let retro = ["hidden units", "rate μ", "training noise", "grades", "test noise", "speed"];
+    let retro = [
+        "hidden units",
+        "rate μ",
+        "training noise",
+        "grades",
+        "test noise",
+        "speed",
+    ];
     for (half, sliders) in [("Two-input classifier", &plane[..]), ("Neural '95", &retro)] {
         for end in [-1e30, 1e30] {
             let mut user = User::new();
             user.click("Play").click(half);
             sliders.iter().for_each(|slider| _ = user.set(slider, end));
-            assert_eq!(user.click("Step").click("Reset").number("step ", "step"), 0.0);
+            assert_eq!(
+                user.click("Step").click("Reset").number("step ", "step"),
+                0.0
+            );
         }
     }
 }
@@ -170,20 +223,30 @@ fn no_end_of_a_slider_breaks_it() {
 #[test]
 fn the_reader_reads_what_is_picked_or_drawn() {
     let mut user = User::new();
-    user.click("Neural '95").set("speed", 2000.0).train(8000.0).click("Pause").set("test noise", 0.0);
+    user.click("Neural '95")
+        .set("speed", 2000.0)
+        .train(8000.0)
+        .click("Pause")
+        .set("test noise", 0.0);
     assert_eq!(user.click("pick 3").number("The reader says", ":"), 3.0);
     let scores = |user: &User| [" 3: ", " 8: "].map(|label| user.text(label).unwrap());
     let of_the_3 = scores(&user);
     // Two more pixels make the 3 an 8, and each way to erase takes one away again.
     let canvas = user.0.get_by_label("canvas").rect();
     let [upper, lower] = [0.33, 0.67].map(|down| canvas.lerp_inside([0.17, down]));
-    [upper, lower].into_iter().for_each(|pixel| user.press(pixel, PointerButton::Primary, Modifiers::NONE));
+    [upper, lower]
+        .into_iter()
+        .for_each(|pixel| user.press(pixel, PointerButton::Primary, Modifiers::NONE));
     assert_eq!(user.number("The reader says", ":"), 8.0);
     user.press(upper, PointerButton::Secondary, Modifiers::NONE);
     user.press(lower, PointerButton::Primary, Modifiers::SHIFT);
     assert_eq!(scores(&user), of_the_3);
 
-    assert!(user.click("Gallery").text("10 of 10 are read right").is_some());
+    assert!(
+        user.click("Gallery")
+            .text("10 of 10 are read right")
+            .is_some()
+    );
     assert_eq!(user.click("noisy 7").number("The reader says", ":"), 7.0);
 }
 
@@ -191,12 +254,18 @@ fn the_reader_reads_what_is_picked_or_drawn() {
 fn experiments_the_search_and_the_timeline() {
     let mut user = User::new();
     user.click("Neural '95").set("speed", 2000.0);
-    let mut steps =
-        |experiment| user.click(experiment).wait_for("Here: learned").number("Here: learned", "after");
+    let mut steps = |experiment| {
+        user.click(experiment)
+            .wait_for("Here: learned")
+            .number("Here: learned", "after")
+    };
     assert!(steps("Learn the digits") < steps("Textbook rule"));
-    user.click("3 hidden units").wait_for("Here: not learned after 10000 steps");
+    user.click("3 hidden units")
+        .wait_for("Here: not learned after 10000 steps");
     user.click("75% noise").wait_for("are read right");
-    user.click("Size search").click("Start the search").wait_for("The smallest size that succeeded");
+    user.click("Size search")
+        .click("Start the search")
+        .wait_for("The smallest size that succeeded");
     assert!(user.text(" 50 units: learned").is_some());
     user.click("Timeline").wait_for("1995  Peter Somos");
 }
@@ -204,12 +273,19 @@ fn experiments_the_search_and_the_timeline() {
 #[test]
 fn a_dropped_file_is_learned_or_its_error_is_shown() {
     let mut user = User::new();
-    assert!(user.drop_file("22_2.NFS", "1,0,0").text("2 symbols of 2 × 2 need 8 cells").is_some());
+    assert!(
+        user.drop_file("22_2.NFS", "1,0,0")
+            .text("2 symbols of 2 × 2 need 8 cells")
+            .is_some()
+    );
     assert!(
         user.drop_file("big.NFS", &format!("20,20,1{}", ",0".repeat(400)))
             .text("at most 100 symbols")
             .is_some()
     );
-    user.drop_file("22_2.NFS", "1,0,0,1,0,1,1,0").set("speed", 500.0).train(3000.0).click("Gallery");
+    user.drop_file("22_2.NFS", "1,0,0,1,0,1,1,0")
+        .set("speed", 500.0)
+        .train(3000.0)
+        .click("Gallery");
     assert!(user.text("2 of 2 are read right").is_some() && user.text("need 8 cells").is_none());
 }

@@ -4,11 +4,14 @@ use crate::Float;
 use std::borrow::Cow;
 use unicode_normalization::UnicodeNormalization;
 
-/// Without the spaces around it, and without quotes that a space before them hid from the CSV parser.
+/// Without the spaces around it, and without quotes that a space before them hid from the CSV
+/// parser.
 pub fn tidy(text: &str) -> &str {
     let trimmed = text.trim();
-    let hidden =
-        trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|_| !text.starts_with('"'));
+    let hidden = trimmed
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        .filter(|_| !text.starts_with('"'));
     hidden.map_or(trimmed, str::trim)
 }
 
@@ -27,26 +30,43 @@ pub fn is_no_number(text: &str) -> bool {
 
 /// Whether it starts like `2024-01-31` or `31.1.2024`.
 pub fn is_date(text: &str) -> bool {
-    let parts: Vec<&str> = text.split([' ', 'T']).next().unwrap_or_default().split(['-', '/', '.']).collect();
-    parts.len() == 3 && parts.iter().all(|part| part.len() <= 4 && part.parse::<u16>().is_ok())
+    let parts: Vec<&str> = text
+        .split([' ', 'T'])
+        .next()
+        .unwrap_or_default()
+        .split(['-', '/', '.'])
+        .collect();
+    parts.len() == 3
+        && parts
+            .iter()
+            .all(|part| part.len() <= 4 && part.parse::<u16>().is_ok())
 }
 
-/// What all spellings of one category have in common. Short codes keep their case, as `Aa` and `aa` may differ.
+/// What all spellings of one category have in common. Short codes keep their case, as `Aa` and `aa`
+/// may differ.
 pub fn key(text: &str) -> String {
-    let (text, lower): (String, String) =
-        (category(text).nfkc().collect(), category(text).to_lowercase().nfkc().collect());
+    let (text, lower): (String, String) = (
+        category(text).nfkc().collect(),
+        category(text).to_lowercase().nfkc().collect(),
+    );
     let is_mixed = text
         .chars()
         .zip(text.chars().skip(1))
         .any(|(before, after)| before.is_lowercase() && after.is_uppercase());
-    if lower == "no" || text.chars().count() > 2 && !is_mixed { lower } else { text }
+    if lower == "no" || text.chars().count() > 2 && !is_mixed {
+        lower
+    } else {
+        text
+    }
 }
 
 /// A category without what a spreadsheet or a data frame adds: `3.0` is `3`.
 pub fn category(text: &str) -> Cow<'_, str> {
     match text.split_once(['.', ',']) {
         Some((whole, rest))
-            if whole.parse::<i64>().is_ok() && rest.len() < 3 && rest.bytes().all(|it| it == b'0') =>
+            if whole.parse::<i64>().is_ok()
+                && rest.len() < 3
+                && rest.bytes().all(|it| it == b'0') =>
         {
             whole.into()
         }
@@ -55,43 +75,69 @@ pub fn category(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// The one item whose name is `wanted`, or failing that, differs from it only in case, spaces and underscores.
-pub fn find_by_name<'a, T>(items: &'a [T], wanted: &str, name: impl Fn(&T) -> &str) -> Option<&'a T> {
-    items.iter().find(|item| name(item) == wanted.trim()).or_else(|| {
-        let letters = |text: &str| text.to_lowercase().replace([' ', '_', '\u{A0}'], "");
-        let wanted = letters(wanted);
-        let mut found = None;
-        for item in items.iter().filter(|item| letters(name(item)) == wanted) {
-            found.replace(item).is_none().then_some(())?;
-        }
-        found
-    })
+/// The one item whose name is `wanted`, or failing that, differs from it only in case, spaces and
+/// underscores.
+pub fn find_by_name<'a, T>(
+    items: &'a [T],
+    wanted: &str,
+    name: impl Fn(&T) -> &str,
+) -> Option<&'a T> {
+    items
+        .iter()
+        .find(|item| name(item) == wanted.trim())
+        .or_else(|| {
+            let letters = |text: &str| text.to_lowercase().replace([' ', '_', '\u{A0}'], "");
+            let wanted = letters(wanted);
+            let mut found = None;
+            for item in items.iter().filter(|item| letters(name(item)) == wanted) {
+                found.replace(item).is_none().then_some(())?;
+            }
+            found
+        })
 }
 
-/// The value with `decimal` as its mark. The other mark, a space or an apostrophe may part thousands, and there may
-/// be a currency sign or a percent sign.
+/// The value with `decimal` as its mark. The other mark, a space or an apostrophe may part
+/// thousands, and there may be a currency sign or a percent sign.
 fn parse(text: &str, decimal: char) -> Option<f64> {
     let other = if decimal == '.' { ',' } else { '.' };
     if let Some(value) = text.parse().ok().filter(|_| !text.contains(other)) {
         return Some(value);
     }
     let bare = |text| str::trim_matches(text, |it: char| "$€£¥".contains(it) || it.is_whitespace());
-    let (text, exponent) = text.strip_suffix('%').map_or((text, ""), |text| (text, "e-2"));
-    let (sign, text) = bare(text).strip_prefix(['-', '−']).map_or(("", bare(text)), |text| ("-", bare(text)));
-    let (whole, fraction) =
-        text.split_once(decimal).map_or((text, None), |(whole, fraction)| (whole, Some(fraction)));
-    let groups: Vec<&str> = whole.split([other, ' ', '\u{A0}', '\u{202F}', '\'', '’']).collect();
+    let (text, exponent) = text
+        .strip_suffix('%')
+        .map_or((text, ""), |text| (text, "e-2"));
+    let (sign, text) = bare(text)
+        .strip_prefix(['-', '−'])
+        .map_or(("", bare(text)), |text| ("-", bare(text)));
+    let (whole, fraction) = text
+        .split_once(decimal)
+        .map_or((text, None), |(whole, fraction)| (whole, Some(fraction)));
+    let groups: Vec<&str> = whole
+        .split([other, ' ', '\u{A0}', '\u{202F}', '\'', '’'])
+        .collect();
     if let [first, rest @ ..] = &groups[..]
         && !rest.is_empty()
         && !((1..=3).contains(&first.len())
             && !first.starts_with('0')
             && rest.iter().all(|group| group.len() == 3)
-            && groups.iter().all(|group| group.bytes().all(|it| it.is_ascii_digit())))
+            && groups
+                .iter()
+                .all(|group| group.bytes().all(|it| it.is_ascii_digit())))
     {
         return None;
     }
     let point = if fraction.is_some() { "." } else { "" };
-    [sign, &groups.concat(), point, fraction.unwrap_or_default(), exponent].concat().parse().ok()
+    [
+        sign,
+        &groups.concat(),
+        point,
+        fraction.unwrap_or_default(),
+        exponent,
+    ]
+    .concat()
+    .parse()
+    .ok()
 }
 
 /// What some texts say about their decimal mark.
@@ -118,11 +164,14 @@ impl Evidence {
 
     /// That of a file, from its columns. Those of words do not count.
     pub fn of_all(columns: impl Iterator<Item = Self>) -> Self {
-        columns.filter(|column| column.numbers > column.words).fold(Self::default(), |all, column| Self {
-            points: all.points + column.points,
-            commas: all.commas + column.commas,
-            ..all
-        })
+        columns.filter(|column| column.numbers > column.words).fold(
+            Self::default(),
+            |all, column| Self {
+                points: all.points + column.points,
+                commas: all.commas + column.commas,
+                ..all
+            },
+        )
     }
 }
 
@@ -142,8 +191,16 @@ pub enum Notation {
 
 impl Notation {
     pub fn of(column: Evidence, file: Evidence, delimiter: u8) -> Self {
-        match (column.points + column.commas > 0, file.points > 0, file.commas > 0) {
-            (true, ..) => Self::Known(if column.commas > column.points { ',' } else { '.' }),
+        match (
+            column.points + column.commas > 0,
+            file.points > 0,
+            file.commas > 0,
+        ) {
+            (true, ..) => Self::Known(if column.commas > column.points {
+                ','
+            } else {
+                '.'
+            }),
             (_, true, false) => Self::Known('.'),
             (_, false, true) => Self::Likely(','),
             (_, false, false) => Self::Likely(if delimiter == b';' { ',' } else { '.' }),
@@ -151,7 +208,8 @@ impl Notation {
         }
     }
 
-    /// The same, given the thousands separator of the file that an encoder was fitted on. A guess against it is none.
+    /// The same, given the thousands separator of the file that an encoder was fitted on. A guess
+    /// against it is none.
     pub fn beside(self, thousands: Option<char>) -> Self {
         match (self, thousands) {
             (Self::Likely(mark), Some(separator)) if mark == separator => Self::Unknown,
@@ -186,7 +244,9 @@ impl Notation {
             Some(_) if size_of::<F>() == 4 => Err("is not a finite number in f32"),
             Some(_) => Err("is not a finite number"),
             None if is_no_number(text) => Ok(F::nan()),
-            None if is_number(text) => Err("has another decimal mark than the column's other numbers"),
+            None if is_number(text) => {
+                Err("has another decimal mark than the column's other numbers")
+            }
             None => Err(
                 "is a word in a column of numbers; correct it or empty it, or drop the column, or make it categorical",
             ),

@@ -15,16 +15,25 @@ pub struct CsvFormat {
 impl CsvFormat {
     /// The byte between cells. Commas, semicolons, tabs and bars need no telling.
     pub fn delimiter(self, delimiter: u8) -> Self {
-        Self { delimiter: Some(delimiter), ..self }
+        Self {
+            delimiter: Some(delimiter),
+            ..self
+        }
     }
 
     /// Whether a row names the columns.
     pub fn header(self, header: bool) -> Self {
-        Self { header: Some(header), ..self }
+        Self {
+            header: Some(header),
+            ..self
+        }
     }
 
     /// Whether the decimal mark is a comma, or a point.
     pub fn decimal_comma(self, comma: bool) -> Self {
-        Self { decimal_comma: Some(comma), ..self }
+        Self {
+            decimal_comma: Some(comma),
+            ..self
+        }
     }
 }

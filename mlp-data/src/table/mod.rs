@@ -30,8 +30,8 @@ pub enum Task {
     Regression,
 }
 
-/// Named columns of numbers and text, with missing cells. Without a header they are `column1`, `column2`, …
-/// A name that no column has may differ from one in case, spaces and underscores.
+/// Named columns of numbers and text, with missing cells. Without a header they are `column1`,
+/// `column2`, … A name that no column has may differ from one in case, spaces and underscores.
 ///
 /// ```
 /// let text = "Our survey\n\nage;town\n31,5;Pécs\nNA;Győr\n";
@@ -52,8 +52,8 @@ impl<F: Float> Table<F> {
     /// Reads a file in UTF-8, in one pass.
     ///
     /// # Errors
-    /// It cannot be read or is not UTF-8, its rows differ in length, two columns share a name, or it has more than
-    /// [`MAX_COLUMNS`]. A bad cell is an error only once its column is used.
+    /// It cannot be read or is not UTF-8, its rows differ in length, two columns share a name, or
+    /// it has more than [`MAX_COLUMNS`]. A bad cell is an error only once its column is used.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         Self::read_as(path, CsvFormat::default())
     }
@@ -64,7 +64,8 @@ impl<F: Float> Table<F> {
     /// As [`read`](Self::read).
     pub fn read_as(path: impl AsRef<Path>, format: CsvFormat) -> Result<Self> {
         let file = std::fs::File::open(&path).map_err(Error::from);
-        file.and_then(|file| Self::parse_as(file, format)).map_err(|error| error.in_file(path.as_ref()))
+        file.and_then(|file| Self::parse_as(file, format))
+            .map_err(|error| error.in_file(path.as_ref()))
     }
 
     /// As [`read`](Self::read), from any source.
@@ -81,9 +82,17 @@ impl<F: Float> Table<F> {
     /// As [`read`](Self::read).
     pub fn parse_as(mut source: impl Read, format: CsvFormat) -> Result<Self> {
         let mut head = vec![];
-        source.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
-        let Layout { delimiter, ends_in_cr, names, rows_to_skip, has_header } =
-            Layout::of(&head, head.len() < HEAD_BYTES, &format)?;
+        source
+            .by_ref()
+            .take(HEAD_BYTES as u64)
+            .read_to_end(&mut head)?;
+        let Layout {
+            delimiter,
+            ends_in_cr,
+            names,
+            rows_to_skip,
+            has_header,
+        } = Layout::of(&head, head.len() < HEAD_BYTES, &format)?;
         let mut table = Self {
             columns: names.into_iter().map(Column::new).collect(),
             rows: 0,
@@ -94,7 +103,9 @@ impl<F: Float> Table<F> {
         let settle = |columns: &mut [Column<F>], which: std::ops::Range<usize>| {
             let file = Evidence::of_all(columns.iter().map(|column| column.evidence));
             for column in &mut columns[which] {
-                let given = format.decimal_comma.map(|comma| Notation::Known(if comma { ',' } else { '.' }));
+                let given = format
+                    .decimal_comma
+                    .map(|comma| Notation::Known(if comma { ',' } else { '.' }));
                 column.settle(given.unwrap_or(Notation::of(column.evidence, file, delimiter)));
             }
         };
@@ -107,7 +118,9 @@ impl<F: Float> Table<F> {
         rows.keep_quoted_blanks = width == 1;
         while let Some(row) = rows.next()? {
             row.check_quotes()?;
-            let Row { line, cells: row, .. } = row;
+            let Row {
+                line, cells: row, ..
+            } = row;
             check_row(row, width, delimiter.into()).map_err(|cause| Error::Line { line, cause })?;
             for (index, text) in row.iter().take(width).enumerate() {
                 if table.columns[index].push(cell::tidy(text), line) {
@@ -164,8 +177,8 @@ impl<F: Float> Table<F> {
             .collect())
     }
 
-    /// A column as categories: their names, and each row's index into them. Numbers are sorted by value, and before
-    /// words.
+    /// A column as categories: their names, and each row's index into them. Numbers are sorted by
+    /// value, and before words.
     ///
     /// # Errors
     /// There is no such column, or it has more than [`MAX_CATEGORIES`](crate::MAX_CATEGORIES).
@@ -174,26 +187,45 @@ impl<F: Float> Table<F> {
         let (texts, codes) = column.categories()?;
         let is_numeric = column.nature() == Nature::Numbers;
         let mut names = column::in_use(&texts, codes);
-        names
-            .retain(|name| !is_numeric || !cell::is_no_number(name) || name.starts_with(char::is_alphabetic));
+        names.retain(|name| {
+            !is_numeric || !cell::is_no_number(name) || name.starts_with(char::is_alphabetic)
+        });
         if names.len() > crate::MAX_CATEGORIES {
             return Err(column.too_many_categories());
         }
-        let value = |name: &str| column.notation.read::<f64>(name).ok().filter(|value| !value.is_nan());
-        let mut sorted: Vec<_> =
-            names.into_iter().map(|name| (value(&name).unwrap_or(f64::INFINITY), name)).collect();
+        let value = |name: &str| {
+            column
+                .notation
+                .read::<f64>(name)
+                .ok()
+                .filter(|value| !value.is_nan())
+        };
+        let mut sorted: Vec<_> = names
+            .into_iter()
+            .map(|name| (value(&name).unwrap_or(f64::INFINITY), name))
+            .collect();
         sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
         let names: Vec<String> = sorted.into_iter().map(|(_, name)| name).collect();
         let places: HashMap<&str, usize> = names.iter().map(String::as_str).zip(0..).collect();
-        let indices: Vec<Option<usize>> = texts.iter().map(|text| places.get(&text[..]).copied()).collect();
-        Ok((names, codes.iter().map(|&code| indices.get(code as usize).copied().flatten()).collect()))
+        let indices: Vec<Option<usize>> = texts
+            .iter()
+            .map(|text| places.get(&text[..]).copied())
+            .collect();
+        Ok((
+            names,
+            codes
+                .iter()
+                .map(|&code| indices.get(code as usize).copied().flatten())
+                .collect(),
+        ))
     }
 
-    /// The likely task for a target. Words are classes. So are two numbers, and up to 26 whole numbers that start
-    /// like codes, at −1, 0 or 1, and each have five rows on average.
+    /// The likely task for a target. Words are classes. So are two numbers, and up to 26 whole
+    /// numbers that start like codes, at −1, 0 or 1, and each have five rows on average.
     ///
     /// # Errors
-    /// There is no such column, it holds identifiers or free text, or it is a column of numbers with a bad cell.
+    /// There is no such column, it holds identifiers or free text, or it is a column of numbers
+    /// with a bad cell.
     pub fn suggest_task(&self, target: &str) -> Result<Task> {
         let column = self.column(target)?;
         match column.nature() {
@@ -206,8 +238,12 @@ impl<F: Float> Table<F> {
             }
             Nature::Numbers => {}
         }
-        let mut values: Vec<f64> =
-            column.numbers(None)?.iter().map(|value| value.widen()).filter(|value| !value.is_nan()).collect();
+        let mut values: Vec<f64> = column
+            .numbers(None)?
+            .iter()
+            .map(|value| value.widen())
+            .filter(|value| !value.is_nan())
+            .collect();
         let rows = values.len();
         values.sort_by(f64::total_cmp);
         values.dedup();
@@ -215,7 +251,11 @@ impl<F: Float> Table<F> {
             && values.first().is_some_and(|first| first.abs() <= 1.0);
         let few = column.different_numbers() == Some(2)
             || are_codes && values.len() <= 26 && 5 * values.len() <= rows;
-        Ok(if few { Task::Classification } else { Task::Regression })
+        Ok(if few {
+            Task::Classification
+        } else {
+            Task::Regression
+        })
     }
 
     /// A copy of these rows, in this order.
@@ -225,7 +265,11 @@ impl<F: Float> Table<F> {
     pub fn select(&self, rows: &[usize]) -> Result<Self> {
         require_rows(rows, self.rows)?;
         Ok(Self {
-            columns: self.columns.iter().map(|column| column.select(rows)).collect(),
+            columns: self
+                .columns
+                .iter()
+                .map(|column| column.select(rows))
+                .collect(),
             rows: rows.len(),
             ..*self
         })
@@ -237,13 +281,20 @@ impl<F: Float> Table<F> {
     /// As [`classes`](Self::classes) or [`numbers`](Self::numbers).
     pub fn drop_rows_without(&mut self, target: &str, task: Task) -> Result<usize> {
         let present: Vec<bool> = match task {
-            Task::Classification => self.classes(target)?.1.iter().map(Option::is_some).collect(),
+            Task::Classification => self
+                .classes(target)?
+                .1
+                .iter()
+                .map(Option::is_some)
+                .collect(),
             Task::Regression => self.numbers(target)?.iter().map(Option::is_some).collect(),
         };
         let kept: Vec<usize> = (0..self.rows).filter(|&row| present[row]).collect();
         if kept.len() < self.rows {
             // One column at a time, so that the table is never there twice.
-            self.columns.iter_mut().for_each(|column| *column = column.select(&kept));
+            self.columns
+                .iter_mut()
+                .for_each(|column| *column = column.select(&kept));
         }
         Ok(std::mem::replace(&mut self.rows, kept.len()) - kept.len())
     }

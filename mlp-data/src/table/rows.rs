@@ -17,8 +17,12 @@ impl Row<'_> {
     pub fn check_quotes(&self) -> Result<()> {
         if self.swallows_rows {
             let cause =
-                "a quote opens here and is not closed before the next row; close it, or remove it".into();
-            return Err(Error::Line { line: self.line, cause });
+                "a quote opens here and is not closed before the next row; close it, or remove it"
+                    .into();
+            return Err(Error::Line {
+                line: self.line,
+                cause,
+            });
         }
         Ok(())
     }
@@ -38,10 +42,15 @@ pub struct Rows<R> {
 }
 
 impl<R: Read> Rows<R> {
-    /// There is one kind of terminator, and one after the last row too, so that counting them tells the line.
+    /// There is one kind of terminator, and one after the last row too, so that counting them tells
+    /// the line.
     pub fn new(source: R, delimiter: u8, ends_in_cr: bool) -> Self {
         let end: &[u8] = if ends_in_cr { b"\r" } else { b"\n" };
-        let recorder = Recorder { source: source.chain(end), bytes: vec![], used: 0 };
+        let recorder = Recorder {
+            source: source.chain(end),
+            bytes: vec![],
+            used: 0,
+        };
         let reader = csv::ReaderBuilder::new()
             .delimiter(delimiter)
             .terminator(csv::Terminator::Any(end[0]))
@@ -59,7 +68,8 @@ impl<R: Read> Rows<R> {
         }
     }
 
-    /// After a space the parser takes a quote for text, and cuts at the delimiters within. This joins the pieces.
+    /// After a space the parser takes a quote for text, and cuts at the delimiters within. This
+    /// joins the pieces.
     fn mend_quotes(&mut self) {
         let pieces = Vec::from_iter(&self.record);
         let mut cells = vec![];
@@ -85,7 +95,10 @@ impl<R: Read> Rows<R> {
             let more = self.reader.read_record(&mut self.record);
             let length = (self.reader.position().byte() - start) as usize;
             let text = self.reader.get_mut().advance(length);
-            let empty_lines = text.iter().take_while(|&&byte| byte == self.terminator).count();
+            let empty_lines = text
+                .iter()
+                .take_while(|&&byte| byte == self.terminator)
+                .count();
             let line = self.next_line + empty_lines as u64;
             self.next_line += text.iter().filter(|&&byte| byte == self.terminator).count() as u64;
             match more.map_err(csv::Error::into_kind) {
@@ -108,15 +121,19 @@ impl<R: Read> Rows<R> {
             }
             let has_break = self.record.as_slice().contains(char::from(self.terminator));
             let text = self.reader.get_ref().last(length - empty_lines);
-            let swallows_rows =
-                has_break && quotes::swallows_rows(text, &self.record, self.delimiter, self.terminator);
-            return Ok(Some(Row { line, cells: &self.record, swallows_rows }));
+            let swallows_rows = has_break
+                && quotes::swallows_rows(text, &self.record, self.delimiter, self.terminator);
+            return Ok(Some(Row {
+                line,
+                cells: &self.record,
+                swallows_rows,
+            }));
         }
     }
 }
 
-/// Keeps the bytes that the parser has been given, until it is past them. The parser forgives broken quotes, so
-/// only these bytes can show them.
+/// Keeps the bytes that the parser has been given, until it is past them. The parser forgives
+/// broken quotes, so only these bytes can show them.
 struct Recorder<R> {
     source: R,
     bytes: Vec<u8>,

@@ -27,7 +27,9 @@ pub struct Adam<F: Float> {
 impl<F: Float> Adam<F> {
     /// Adam at this learning rate, with β₁ = 0.9, β₂ = 0.999 and ε = 1e-8.
     pub fn new(rate: f64) -> Self {
-        Self { core: Core::new(rate, [BETA1, BETA2, EPSILON]) }
+        Self {
+            core: Core::new(rate, [BETA1, BETA2, EPSILON]),
+        }
     }
 
     /// How slowly the two moments forget: each at least 0 and below 1.
@@ -60,15 +62,23 @@ impl<F: Float> Optimizer<F> for Adam<F> {
 fn adam_rule<F: Float, const N: usize>(core: &mut Core<F, N, 2>, weight_decay: f64) -> Rule {
     let rate = core.rate;
     let [beta1, beta2, epsilon] = core::array::from_fn(|index| core.settings[index].1);
-    let [first, second] =
-        core.powers.of([beta1, beta2], core.steps.saturating_add(1)).map(|power| 1.0 - power);
+    let [first, second] = core
+        .powers
+        .of([beta1, beta2], core.steps.saturating_add(1))
+        .map(|power| 1.0 - power);
     let root = num_traits::Float::sqrt(second);
     let keep = 1.0 - rate * weight_decay;
-    Rule::Adam { rate: rate * root / first, beta1, beta2, epsilon: epsilon * root, keep }
+    Rule::Adam {
+        rate: rate * root / first,
+        beta1,
+        beta2,
+        epsilon: epsilon * root,
+        keep,
+    }
 }
 
-/// Adam with decoupled weight decay (Loshchilov and Hutter, 2019): `w ← w (1 − rate × weight_decay)` on
-/// weights, never on biases, and then the step of [`Adam`].
+/// Adam with decoupled weight decay (Loshchilov and Hutter, 2019):
+/// `w ← w (1 − rate × weight_decay)` on weights, never on biases, and then the step of [`Adam`].
 ///
 /// A trainer tells it which parameters are weights. In a loop of your own, call
 /// [`set_weight_ranges`](Optimizer::set_weight_ranges) first.
@@ -93,8 +103,16 @@ pub struct AdamW<F: Float> {
 impl<F: Float> AdamW<F> {
     /// AdamW at this learning rate, with the defaults of [`Adam`] and a weight decay of 0.01.
     pub fn new(rate: f64) -> Self {
-        let settings = [BETA1, BETA2, EPSILON, ("weight_decay", 0.01, Allowed::NonNegative)];
-        Self { core: Core::new(rate, settings), weight_ranges: None }
+        let settings = [
+            BETA1,
+            BETA2,
+            EPSILON,
+            ("weight_decay", 0.01, Allowed::NonNegative),
+        ];
+        Self {
+            core: Core::new(rate, settings),
+            weight_ranges: None,
+        }
     }
 
     /// How slowly the two moments forget: each at least 0 and below 1.
@@ -124,11 +142,24 @@ impl<F: Float> Optimizer<F> for AdamW<F> {
     core_methods!("AdamW");
 
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
-        let ranges = self.weight_ranges.as_ref().ok_or(Error::WeightRangesUnknown)?;
-        ranges.iter().try_fold(0, |previous, &Range { start, end }| {
-            let fits = previous <= start && start <= end && end <= parameters.len();
-            if fits { Ok(end) } else { Err(Error::WeightRange { start, end, parameters: parameters.len() }) }
-        })?;
+        let ranges = self
+            .weight_ranges
+            .as_ref()
+            .ok_or(Error::WeightRangesUnknown)?;
+        ranges
+            .iter()
+            .try_fold(0, |previous, &Range { start, end }| {
+                let fits = previous <= start && start <= end && end <= parameters.len();
+                if fits {
+                    Ok(end)
+                } else {
+                    Err(Error::WeightRange {
+                        start,
+                        end,
+                        parameters: parameters.len(),
+                    })
+                }
+            })?;
         self.core.begin(parameters, gradient)?;
 
         let [.., weight_decay] = self.core.values();
@@ -139,11 +170,14 @@ impl<F: Float> Optimizer<F> for AdamW<F> {
         }
         let mut done = 0;
         for weights in ranges {
-            self.core.sweep(&for_biases, done..weights.start, parameters, gradient)?;
-            self.core.sweep(&for_weights, weights.clone(), parameters, gradient)?;
+            self.core
+                .sweep(&for_biases, done..weights.start, parameters, gradient)?;
+            self.core
+                .sweep(&for_weights, weights.clone(), parameters, gradient)?;
             done = weights.end;
         }
-        self.core.sweep(&for_biases, done..parameters.len(), parameters, gradient)?;
+        self.core
+            .sweep(&for_biases, done..parameters.len(), parameters, gradient)?;
         self.core.steps = self.core.steps.saturating_add(1);
         Ok(())
     }
@@ -162,7 +196,9 @@ pub struct RmsProp<F: Float> {
 impl<F: Float> RmsProp<F> {
     /// RMSprop at this learning rate, with ρ = 0.99 and ε = 1e-8.
     pub fn new(rate: f64) -> Self {
-        Self { core: Core::new(rate, [("rho", 0.99, Allowed::FromZeroBelowOne), EPSILON]) }
+        Self {
+            core: Core::new(rate, [("rho", 0.99, Allowed::FromZeroBelowOne), EPSILON]),
+        }
     }
 
     /// How slowly the mean square forgets: at least 0 and below 1.
@@ -186,15 +222,16 @@ impl<F: Float> Optimizer<F> for RmsProp<F> {
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
         let rate = self.core.rate;
         let [rho, epsilon] = self.core.values();
-        self.core.update(&Rule::RmsProp { rate, rho, epsilon }, parameters, gradient)
+        self.core
+            .update(&Rule::RmsProp { rate, rho, epsilon }, parameters, gradient)
     }
 }
 
 /// Resilient backpropagation, in the variant iRprop⁻, for full batches.
 ///
-/// A parameter moves against the sign of its gradient by a step of its own. That step grows by `eta_plus` while
-/// the sign holds. When the sign turns it shrinks by `eta_minus`, and the parameter rests once. The rate is only
-/// the first step, so a schedule has no effect.
+/// A parameter moves against the sign of its gradient by a step of its own. That step grows by
+/// `eta_plus` while the sign holds. When the sign turns it shrinks by `eta_minus`, and the
+/// parameter rests once. The rate is only the first step, so a schedule has no effect.
 #[derive(Clone, Debug)]
 pub struct Rprop<F: Float> {
     core: Core<F, 4, 2>,
@@ -209,7 +246,9 @@ impl<F: Float> Rprop<F> {
             ("step_min", 1e-6, Allowed::Positive),
             ("step_max", 50.0, Allowed::Positive),
         ];
-        Self { core: Core::new(rate, settings) }
+        Self {
+            core: Core::new(rate, settings),
+        }
     }
 
     /// The factors by which a step shrinks (above 0, at most 1) and grows (at least 1).
@@ -235,9 +274,23 @@ impl<F: Float> Optimizer<F> for Rprop<F> {
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
         let [shrink, grow, smallest, largest] = self.core.values();
         if largest < smallest {
-            return Err(Error::Setting { name: "step_max", need: "at least step_min", found: largest });
+            return Err(Error::Setting {
+                name: "step_max",
+                need: "at least step_min",
+                found: largest,
+            });
         }
         let first = self.core.rate;
-        self.core.update(&Rule::Rprop { first, shrink, grow, smallest, largest }, parameters, gradient)
+        self.core.update(
+            &Rule::Rprop {
+                first,
+                shrink,
+                grow,
+                smallest,
+                largest,
+            },
+            parameters,
+            gradient,
+        )
     }
 }

@@ -16,7 +16,9 @@ pub struct Sgd<F: Float> {
 impl<F: Float> Sgd<F> {
     /// Descent at this learning rate.
     pub fn new(rate: f64) -> Self {
-        Self { core: Core::new(rate, []) }
+        Self {
+            core: Core::new(rate, []),
+        }
     }
 }
 
@@ -24,7 +26,13 @@ impl<F: Float> Optimizer<F> for Sgd<F> {
     core_methods!("Sgd");
 
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
-        self.core.update(&Rule::Sgd { rate: self.core.rate }, parameters, gradient)
+        self.core.update(
+            &Rule::Sgd {
+                rate: self.core.rate,
+            },
+            parameters,
+            gradient,
+        )
     }
 
     fn is_plain_descent(&self) -> bool {
@@ -43,7 +51,9 @@ pub struct Momentum<F: Float> {
 impl<F: Float> Momentum<F> {
     /// Descent at this learning rate, with a momentum of 0.9.
     pub fn new(rate: f64) -> Self {
-        Self { core: Core::new(rate, [MOMENTUM]) }
+        Self {
+            core: Core::new(rate, [MOMENTUM]),
+        }
     }
 
     /// The share of the velocity that a step keeps: at least 0 and below 1.
@@ -60,7 +70,8 @@ impl<F: Float> Optimizer<F> for Momentum<F> {
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
         let rate = self.core.rate;
         let [momentum] = self.core.values();
-        self.core.update(&Rule::Momentum { rate, momentum }, parameters, gradient)
+        self.core
+            .update(&Rule::Momentum { rate, momentum }, parameters, gradient)
     }
 }
 
@@ -73,7 +84,9 @@ pub struct Nesterov<F: Float> {
 impl<F: Float> Nesterov<F> {
     /// Descent at this learning rate, with a momentum of 0.9.
     pub fn new(rate: f64) -> Self {
-        Self { core: Core::new(rate, [MOMENTUM]) }
+        Self {
+            core: Core::new(rate, [MOMENTUM]),
+        }
     }
 
     /// The share of the velocity that a step keeps: at least 0 and below 1.
@@ -90,6 +103,7 @@ impl<F: Float> Optimizer<F> for Nesterov<F> {
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
         let rate = self.core.rate;
         let [momentum] = self.core.values();
-        self.core.update(&Rule::Nesterov { rate, momentum }, parameters, gradient)
+        self.core
+            .update(&Rule::Nesterov { rate, momentum }, parameters, gradient)
     }
 }

@@ -1,4 +1,5 @@
-//! The built-in optimizers. Each is a list of settings in a [`shared::Core`], and a [`rule::Rule`] for one parameter.
+//! The built-in optimizers. Each is a list of settings in a [`shared::Core`], and a [`rule::Rule`]
+//! for one parameter.
 
 mod adaptive;
 mod descent;

@@ -14,11 +14,16 @@ impl<F> Slices<'_, F> {
     #[inline(always)]
     pub fn reborrow(&mut self) -> Slices<'_, F> {
         let [first, second] = &mut self.state;
-        Slices { parameters: self.parameters, gradient: self.gradient, state: [first, second] }
+        Slices {
+            parameters: self.parameters,
+            gradient: self.gradient,
+            state: [first, second],
+        }
     }
 }
 
-/// Replaces each vector of parameters and its `N` vectors of state by `rule(parameters, gradient, state)`.
+/// Replaces each vector of parameters and its `N` vectors of state by
+/// `rule(parameters, gradient, state)`.
 #[inline(always)]
 pub fn pass<V: Vector, const N: usize>(
     cpu: Cpu<V>,
@@ -32,7 +37,8 @@ pub fn pass<V: Vector, const N: usize>(
     if len == 0 {
         return Ok(());
     }
-    // The last vector overlaps the one before it. It is read before anything is written, so both write the same.
+    // The last vector overlaps the one before it. It is read before anything is written, so both
+    // write the same.
     let last = len.saturating_sub(V::LANES);
     let mut old = [cpu.zero(); N];
     for i in 0..N {
@@ -48,15 +54,22 @@ pub fn pass<V: Vector, const N: usize>(
     let end = last.next_multiple_of(V::LANES);
     if const { V::REGISTERS == 1 } && end >= 4 * V::LANES {
         start = end - end % (4 * V::LANES);
-        whole_lines(cpu.doubled().doubled(), &mut slices, 0..start, fourfold_rule)?;
+        whole_lines(
+            cpu.doubled().doubled(),
+            &mut slices,
+            0..start,
+            fourfold_rule,
+        )?;
     }
     whole_lines(cpu, &mut slices, start..end, rule)?;
 
     check_state(cpu, last, new)?;
     check(cpu, last, w)?;
-    cpu.flush_finite(w).store_partial(&mut slices.parameters[last..]);
+    cpu.flush_finite(w)
+        .store_partial(&mut slices.parameters[last..]);
     for i in 0..N {
-        cpu.flush_finite(new[i]).store_partial(&mut slices.state[i][last..len]);
+        cpu.flush_finite(new[i])
+            .store_partial(&mut slices.state[i][last..len]);
     }
     Ok(())
 }
@@ -64,14 +77,21 @@ pub fn pass<V: Vector, const N: usize>(
 #[inline(always)]
 fn whole_lines<V: Lanewise, const N: usize>(
     cpu: Cpu<V>,
-    Slices { parameters, gradient, state: [first, second] }: &mut Slices<'_, V::Scalar>,
+    Slices {
+        parameters,
+        gradient,
+        state: [first, second],
+    }: &mut Slices<'_, V::Scalar>,
     range: Range<usize>,
     rule: impl Fn(V, V, [V; N]) -> (V, [V; N]),
 ) -> Result<(), usize> {
     let parameters = V::lines_mut(&mut parameters[range.clone()]);
     let gradient = V::lines(&gradient[range.clone()]);
     let used = |index: usize| if index < N { range.clone() } else { 0..0 };
-    let state = [V::lines_mut(&mut first[used(0)]), V::lines_mut(&mut second[used(1)])];
+    let state = [
+        V::lines_mut(&mut first[used(0)]),
+        V::lines_mut(&mut second[used(1)]),
+    ];
     for (line, (w, g)) in parameters.iter_mut().zip(gradient).enumerate() {
         let mut old = [cpu.zero(); N];
         for i in 0..N {
@@ -88,11 +108,19 @@ fn whole_lines<V: Lanewise, const N: usize>(
     Ok(())
 }
 
-/// An infinite mean square would stall its parameter for good, though the parameter itself stays finite. In each
-/// rule, all state is finite if its last part is.
+/// An infinite mean square would stall its parameter for good, though the parameter itself stays
+/// finite. In each rule, all state is finite if its last part is.
 #[inline(always)]
-fn check_state<V: Lanewise, const N: usize>(cpu: Cpu<V>, at: usize, state: [V; N]) -> Result<(), usize> {
-    if N == 0 { Ok(()) } else { check(cpu, at, state[N - 1]) }
+fn check_state<V: Lanewise, const N: usize>(
+    cpu: Cpu<V>,
+    at: usize,
+    state: [V; N],
+) -> Result<(), usize> {
+    if N == 0 {
+        Ok(())
+    } else {
+        check(cpu, at, state[N - 1])
+    }
 }
 
 #[inline(always)]

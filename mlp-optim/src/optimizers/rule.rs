@@ -6,18 +6,46 @@ use mlp_simd::{Cpu, Four, Lanewise, Vector};
 /// One step of an optimizer, with the numbers that it needs.
 #[derive(Clone, Copy)]
 pub enum Rule {
-    Sgd { rate: f64 },
-    Momentum { rate: f64, momentum: f64 },
-    Nesterov { rate: f64, momentum: f64 },
-    Adam { rate: f64, beta1: f64, beta2: f64, epsilon: f64, keep: f64 },
-    RmsProp { rate: f64, rho: f64, epsilon: f64 },
-    Rprop { first: f64, shrink: f64, grow: f64, smallest: f64, largest: f64 },
+    Sgd {
+        rate: f64,
+    },
+    Momentum {
+        rate: f64,
+        momentum: f64,
+    },
+    Nesterov {
+        rate: f64,
+        momentum: f64,
+    },
+    Adam {
+        rate: f64,
+        beta1: f64,
+        beta2: f64,
+        epsilon: f64,
+        keep: f64,
+    },
+    RmsProp {
+        rate: f64,
+        rho: f64,
+        epsilon: f64,
+    },
+    Rprop {
+        first: f64,
+        shrink: f64,
+        grow: f64,
+        smallest: f64,
+        largest: f64,
+    },
 }
 
 #[inline(always)]
-pub fn apply<V: Vector>(cpu: Cpu<V>, rule: &Rule, slices: &mut Slices<'_, V::Scalar>) -> Result<(), usize> {
-    // A formula takes parameters, their gradient and their state, and gives the new parameters and state.
-    // It is compiled for one vector, and for four at a time.
+pub fn apply<V: Vector>(
+    cpu: Cpu<V>,
+    rule: &Rule,
+    slices: &mut Slices<'_, V::Scalar>,
+) -> Result<(), usize> {
+    // A formula takes parameters, their gradient and their state, and gives the new parameters and
+    // state. It is compiled for one vector, and for four at a time.
     macro_rules! each {
         (|$cpu:ident, $w:ident, $g:ident, $state:pat_param| $body:expr) => {
             pass(
@@ -46,22 +74,43 @@ pub fn apply<V: Vector>(cpu: Cpu<V>, rule: &Rule, slices: &mut Slices<'_, V::Sca
             let v = cpu.constant(momentum).mul_add(v, push);
             (w + cpu.constant(momentum).mul_add(v, push), [v])
         }),
-        Rule::Adam { rate, beta1, beta2, epsilon, keep } => each!(|cpu, w, g, [m, v]| {
-            let m = cpu.constant(1.0 - beta1).mul_add(g, cpu.constant(beta1) * m);
+        Rule::Adam {
+            rate,
+            beta1,
+            beta2,
+            epsilon,
+            keep,
+        } => each!(|cpu, w, g, [m, v]| {
+            let m = cpu
+                .constant(1.0 - beta1)
+                .mul_add(g, cpu.constant(beta1) * m);
             let v = (cpu.constant(1.0 - beta2) * g).mul_add(g, cpu.constant(beta2) * v);
             let direction = m / (v.sqrt() + cpu.constant(epsilon));
-            (direction.mul_add(cpu.constant(-rate), w * cpu.constant(keep)), [m, v])
+            (
+                direction.mul_add(cpu.constant(-rate), w * cpu.constant(keep)),
+                [m, v],
+            )
         }),
         Rule::RmsProp { rate, rho, epsilon } => each!(|cpu, w, g, [v]| {
             let v = (cpu.constant(1.0 - rho) * g).mul_add(g, cpu.constant(rho) * v);
-            ((g / (v.sqrt() + cpu.constant(epsilon))).mul_add(cpu.constant(-rate), w), [v])
+            (
+                (g / (v.sqrt() + cpu.constant(epsilon))).mul_add(cpu.constant(-rate), w),
+                [v],
+            )
         }),
-        Rule::Rprop { first, shrink, grow, smallest, largest } => each!(|cpu, w, g, [step, previous]| {
+        Rule::Rprop {
+            first,
+            shrink,
+            grow,
+            smallest,
+            largest,
+        } => each!(|cpu, w, g, [step, previous]| {
             let zero = cpu.zero();
             let one = cpu.constant(1.0);
             let smallest = cpu.constant(smallest);
             let largest = cpu.constant(largest);
-            // Signs, not gradients, are multiplied: the product of two small gradients would underflow.
+            // Signs, not gradients, are multiplied: the product of two small gradients would
+            // underflow.
             let sign = Lanewise::select(g.eq(zero), zero, one.copysign(g));
             let held = zero.lt(sign * previous);
             let turned = (sign * previous).lt(zero);

@@ -15,8 +15,8 @@ use mlp_simd::scan;
 /// A setting's name, value and range.
 pub type Setting = (&'static str, f64, Allowed);
 
-/// The settings and memory of an optimizer with `SETTINGS` settings beside its rate, and `BUFFERS` numbers
-/// for each parameter.
+/// The settings and memory of an optimizer with `SETTINGS` settings beside its rate, and `BUFFERS`
+/// numbers for each parameter.
 #[derive(Clone, Debug)]
 pub struct Core<F: Float, const SETTINGS: usize, const BUFFERS: usize> {
     pub rate: f64,
@@ -32,7 +32,14 @@ pub struct Core<F: Float, const SETTINGS: usize, const BUFFERS: usize> {
 impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BUFFERS> {
     pub fn new(rate: f64, settings: [Setting; SETTINGS]) -> Self {
         let buffers = [(); BUFFERS].map(|()| Aligned::default());
-        Self { rate, settings, checked: false, steps: 0, powers: Default::default(), buffers }
+        Self {
+            rate,
+            settings,
+            checked: false,
+            steps: 0,
+            powers: Default::default(),
+            buffers,
+        }
     }
 
     /// Does nothing if there is no setting of this name.
@@ -46,11 +53,15 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
     }
 
     pub fn get(&self, name: &str) -> Option<f64> {
-        self.settings.iter().find(|(known, ..)| *known == name).map(|&(_, value, _)| value)
+        self.settings
+            .iter()
+            .find(|(known, ..)| *known == name)
+            .map(|&(_, value, _)| value)
     }
 
     pub fn try_set(&mut self, name: &str, value: f64) -> Result<()> {
-        self.get(name).ok_or_else(|| Error::UnknownSetting { name: name.into() })?;
+        self.get(name)
+            .ok_or_else(|| Error::UnknownSetting { name: name.into() })?;
         self.set(name, value);
         Ok(())
     }
@@ -63,13 +74,18 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
     pub fn validate(&self) -> Result<()> {
         let check = |name, value, allowed: Allowed| {
             // Rounded to f32, an epsilon of 1e-60 is 0 and a rate of 1e60 is infinite.
-            allowed.check(name, value).and_then(|()| allowed.check(name, F::of(value).widen()))
+            allowed
+                .check(name, value)
+                .and_then(|()| allowed.check(name, F::of(value).widen()))
         };
         check("the learning rate", self.rate, Allowed::NonNegative)?;
         if self.checked {
             return Ok(());
         }
-        Ok(self.settings.iter().try_for_each(|&(name, value, allowed)| check(name, value, allowed))?)
+        Ok(self
+            .settings
+            .iter()
+            .try_for_each(|&(name, value, allowed)| check(name, value, allowed))?)
     }
 
     /// Checks all but the gradient's values, and makes the buffers.
@@ -96,13 +112,21 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
         parameters: &mut [F],
         gradient: &[F],
     ) -> Result<()> {
-        let mut buffers = self.buffers.iter_mut().map(|buffer| &mut buffer[range.clone()]);
+        let mut buffers = self
+            .buffers
+            .iter_mut()
+            .map(|buffer| &mut buffer[range.clone()]);
         let slices = &mut Slices {
-            state: [buffers.next().unwrap_or_default(), buffers.next().unwrap_or_default()],
+            state: [
+                buffers.next().unwrap_or_default(),
+                buffers.next().unwrap_or_default(),
+            ],
             parameters: &mut parameters[range.clone()],
             gradient: &gradient[range.clone()],
         };
-        sweep::sweep(rule, slices).map_err(|index| Error::Overflow { index: range.start + index })
+        sweep::sweep(rule, slices).map_err(|index| Error::Overflow {
+            index: range.start + index,
+        })
     }
 
     /// A whole step that treats weights and biases alike.
@@ -117,7 +141,11 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
     pub fn state(&self, name: &str) -> State<F> {
         let live = self.buffers.iter().filter(|_| self.steps > 0);
         let mut state = State::new(name, self.rate);
-        state.settings = self.settings.iter().map(|&(name, value, _)| (name.into(), value)).collect();
+        state.settings = self
+            .settings
+            .iter()
+            .map(|&(name, value, _)| (name.into(), value))
+            .collect();
         state.steps = self.steps;
         state.buffers = live.map(|buffer| buffer.to_vec()).collect();
         state
@@ -125,16 +153,29 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
 
     pub fn restore(&mut self, name: &str, state: &State<F>) -> Result<()> {
         state.expect_name(name)?;
-        let mut restored = Self { steps: state.steps, ..Self::new(state.rate, self.settings) };
+        let mut restored = Self {
+            steps: state.steps,
+            ..Self::new(state.rate, self.settings)
+        };
         for (name, value, _) in &mut restored.settings {
-            *value = *state.settings.get(*name).ok_or_else(|| Error::State(format!("{name} is missing")))?;
+            *value = *state
+                .settings
+                .get(*name)
+                .ok_or_else(|| Error::State(format!("{name} is missing")))?;
         }
         restored.validate()?;
-        same_length("the list of buffers", if state.steps > 0 { BUFFERS } else { 0 }, state.buffers.len())?;
+        same_length(
+            "the list of buffers",
+            if state.steps > 0 { BUFFERS } else { 0 },
+            state.buffers.len(),
+        )?;
         for (buffer, values) in restored.buffers.iter_mut().zip(&state.buffers) {
             same_length("each buffer", state.buffers[0].len(), values.len())?;
             if let Some(index) = scan::first_non_finite(values) {
-                return Err(Error::State(format!("entry {index} of a buffer is {}", values[index])));
+                return Err(Error::State(format!(
+                    "entry {index} of a buffer is {}",
+                    values[index]
+                )));
             }
             *buffer = Aligned::copy_of(values);
         }

@@ -18,10 +18,15 @@ pub fn fold_four<V: Vector>([a, b, c, d]: [V; 4]) -> V {
     fold(fold(a, b), fold(c, d))
 }
 
-/// The second half: lane `4i + j` of the result is the sum of vector `j` of those that gave `folded[i]`.
+/// The second half: lane `4i + j` of the result is the sum of vector `j` of those that gave
+/// `folded[i]`.
 #[inline(always)]
 pub fn finish_sums<V: Vector>(folded: [V; 4]) -> V {
-    if V::LANES == 16 { fold_four(folded) } else { fold(folded[0], folded[1]) }
+    if V::LANES == 16 {
+        fold_four(folded)
+    } else {
+        fold(folded[0], folded[1])
+    }
 }
 
 /// Transposes the first `LANES` vectors.

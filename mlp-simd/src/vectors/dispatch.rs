@@ -2,8 +2,8 @@
 
 use super::vector::{Cpu, Vectorized};
 
-/// Evaluates `$body` with the instructions of `$cpu` enabled. Everything that `$body` calls on vectors must
-/// be `#[inline(always)]`: a missed inline turns each instruction into a call.
+/// Evaluates `$body` with the instructions of `$cpu` enabled. Everything that `$body` calls on
+/// vectors must be `#[inline(always)]`: a missed inline turns each instruction into a call.
 #[macro_export]
 macro_rules! vectorized {
     ($cpu:expr, $body:expr) => {

@@ -16,7 +16,10 @@ pub struct FiniteProbe<V: Lanewise> {
 impl<V: Lanewise> FiniteProbe<V> {
     #[inline(always)]
     pub fn new(cpu: Cpu<V>) -> Self {
-        Self { cpu, sum: cpu.zero() }
+        Self {
+            cpu,
+            sum: cpu.zero(),
+        }
     }
 
     #[inline(always)]
@@ -27,11 +30,18 @@ impl<V: Lanewise> FiniteProbe<V> {
     /// Each `add` waits for the one before, so a tight loop fills several probes and merges them.
     #[inline(always)]
     pub fn merge(self, other: Self) -> Self {
-        Self { sum: self.sum + other.sum, ..self }
+        Self {
+            sum: self.sum + other.sum,
+            ..self
+        }
     }
 
     #[inline(always)]
     pub fn check(self) -> Result<(), NotFinite> {
-        if self.cpu.is_finite(self.sum) { Ok(()) } else { Err(NotFinite) }
+        if self.cpu.is_finite(self.sum) {
+            Ok(())
+        } else {
+            Err(NotFinite)
+        }
     }
 }

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use fearless_simd::Level;
 
-/// A family of vector instructions. The best one present is used unless you [`select`](Self::select) another,
-/// which serves tests and benchmarks.
+/// A family of vector instructions. The best one present is used unless you
+/// [`select`](Self::select) another, which serves tests and benchmarks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum InstructionSet {
@@ -19,8 +19,12 @@ pub enum InstructionSet {
     Baseline,
 }
 
-const BEST_FIRST: [InstructionSet; 4] =
-    [InstructionSet::Avx512, InstructionSet::Avx2, InstructionSet::Neon, InstructionSet::Baseline];
+const BEST_FIRST: [InstructionSet; 4] = [
+    InstructionSet::Avx512,
+    InstructionSet::Avx2,
+    InstructionSet::Neon,
+    InstructionSet::Baseline,
+];
 
 /// The best set that may be used, as an index into `BEST_FIRST`.
 static CEILING: AtomicU8 = AtomicU8::new(0);
@@ -28,19 +32,27 @@ static CEILING: AtomicU8 = AtomicU8::new(0);
 impl InstructionSet {
     /// The sets that this CPU has, the best first.
     pub fn available() -> Vec<Self> {
-        BEST_FIRST.into_iter().filter(|set| set.level().is_some()).collect()
+        BEST_FIRST
+            .into_iter()
+            .filter(|set| set.level().is_some())
+            .collect()
     }
 
     /// The set in use.
     pub fn current() -> Self {
         let mut allowed = BEST_FIRST.into_iter().skip(CEILING.load(Relaxed).into());
-        allowed.find(|set| set.level().is_some()).unwrap_or(Self::Baseline)
+        allowed
+            .find(|set| set.level().is_some())
+            .unwrap_or(Self::Baseline)
     }
 
-    /// Makes the whole process use this set. Returns `false`, and changes nothing, if the CPU lacks it.
+    /// Makes the whole process use this set. Returns `false`, and changes nothing, if the CPU lacks
+    /// it.
     #[must_use]
     pub fn select(self) -> bool {
-        self.level().inspect(|_| CEILING.store(self as u8, Relaxed)).is_some()
+        self.level()
+            .inspect(|_| CEILING.store(self as u8, Relaxed))
+            .is_some()
     }
 
     /// Whether the set has fused multiply-add. All sets that do give the same bits.
@@ -58,7 +70,13 @@ impl InstructionSet {
             Self::Baseline => best.as_sse2().map(Level::Sse2),
         };
         #[cfg(not(target_arch = "x86_64"))]
-        (self == if cfg!(target_arch = "aarch64") { Self::Neon } else { Self::Baseline }).then_some(best)
+        (self
+            == if cfg!(target_arch = "aarch64") {
+                Self::Neon
+            } else {
+                Self::Baseline
+            })
+        .then_some(best)
     }
 }
 
@@ -71,6 +89,8 @@ fn detect() -> Level {
 pub fn level() -> Level {
     match CEILING.load(Relaxed) {
         0 => detect(),
-        selected => BEST_FIRST[usize::from(selected)].level().unwrap_or_else(detect),
+        selected => BEST_FIRST[usize::from(selected)]
+            .level()
+            .unwrap_or_else(detect),
     }
 }

@@ -1,7 +1,9 @@
-//! Elementary functions on vectors, from `+ − × ÷` and bit shifts, so that every CPU gives the same bits.
+//! Elementary functions on vectors, from `+ − × ÷` and bit shifts, so that every CPU gives the same
+//! bits.
 //!
-//! Each polynomial is a Chebyshev fit on the range in its comment, of the lowest degree that reaches the type's
-//! precision, with coefficients in ascending order. The error bounds are stated on `mlp::Activation`.
+//! Each polynomial is a Chebyshev fit on the range in its comment, of the lowest degree that
+//! reaches the type's precision, with coefficients in ascending order. The error bounds are stated
+//! on `mlp::Activation`.
 
 use super::vector::{Cpu, Lanewise};
 use crate::Float;
@@ -82,7 +84,11 @@ const DOUBLE: Constants = Constants {
 
 #[inline(always)]
 fn constants_of<V: Lanewise>() -> &'static Constants {
-    if size_of::<V::Scalar>() == 4 { &SINGLE } else { &DOUBLE }
+    if size_of::<V::Scalar>() == 4 {
+        &SINGLE
+    } else {
+        &DOUBLE
+    }
 }
 
 /// Added to a number, it rounds that to an integer and leaves the integer in the lowest bits.
@@ -99,7 +105,11 @@ fn polynomial<V: Lanewise>(cpu: Cpu<V>, coefficients: &[f64], x: V) -> V {
     let mut sums = [cpu.zero(); 2];
     for index in (0..count).rev() {
         let term = cpu.constant(coefficients[index]);
-        sums[index % 2] = if index + 2 >= count { term } else { sums[index % 2].mul_add(square, term) };
+        sums[index % 2] = if index + 2 >= count {
+            term
+        } else {
+            sums[index % 2].mul_add(square, term)
+        };
     }
     sums[1].mul_add(x, sums[0])
 }
@@ -122,7 +132,10 @@ fn exp_parts<V: Lanewise>(cpu: Cpu<V>, x: V, ln_2: &[f64]) -> (V, V) {
     for part in ln_2 {
         r = power.mul_add(cpu.constant(-part), r);
     }
-    (shifted.shift_bits_left(constants.fraction_bits), polynomial(cpu, constants.exp, r).mul_add(r * r, r))
+    (
+        shifted.shift_bits_left(constants.fraction_bits),
+        polynomial(cpu, constants.exp, r).mul_add(r * r, r),
+    )
 }
 
 /// `eˣ` for `x ≤ 0`.
@@ -137,7 +150,10 @@ pub fn exp<V: Lanewise>(cpu: Cpu<V>, x: V) -> V {
 pub fn exp_m1<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {
     // The rounding of ln 2 shows only where eˣ is too small to matter beside 1.
     let (scale, p) = exp_parts(cpu, x, &[LN_2]);
-    (scale.mul_add(p, scale - cpu.constant(1.0)), scale.mul_add(p, scale))
+    (
+        scale.mul_add(p, scale - cpu.constant(1.0)),
+        scale.mul_add(p, scale),
+    )
 }
 
 /// `ln(1 + x)` for finite `x ≥ 0`.
@@ -146,11 +162,14 @@ pub fn ln_1p<V: Lanewise>(cpu: Cpu<V>, x: V) -> V {
     let constants = constants_of::<V>();
     let one = cpu.constant(1.0);
     // 1 + x = 2ᵏ (1 + f), with 1 + f between √½ and √2.
-    let exponent =
-        x.mul_add(cpu.constant(SQRT_2), cpu.constant(SQRT_2)).shift_bits_right(constants.fraction_bits);
+    let exponent = x
+        .mul_add(cpu.constant(SQRT_2), cpu.constant(SQRT_2))
+        .shift_bits_right(constants.fraction_bits);
     let k = exponent.add_bits(cpu.constant(rounder::<V>()))
         - cpu.constant(rounder::<V>() + constants.exponent_bias);
-    let inverted = exponent.shift_bits_left(constants.fraction_bits).xor_bits(cpu.constant(f64::INFINITY));
+    let inverted = exponent
+        .shift_bits_left(constants.fraction_bits)
+        .xor_bits(cpu.constant(f64::INFINITY));
     let scale = inverted * cpu.constant(0.5);
     let f = x.mul_add(scale, scale - one);
     let s = f / (f + cpu.constant(2.0));
@@ -166,7 +185,8 @@ pub fn tanh<V: Lanewise>(cpu: Cpu<V>, x: V) -> V {
     (t / (t + cpu.constant(2.0))).copysign(x)
 }
 
-/// The logistic function at `x`, in the pieces from which it, its slope and softplus follow without cancellation.
+/// The logistic function at `x`, in the pieces from which it, its slope and softplus follow without
+/// cancellation.
 #[derive(Clone, Copy)]
 pub struct Logistic<V> {
     x: V,
@@ -183,7 +203,12 @@ impl<V: Lanewise> Logistic<V> {
     pub fn new(cpu: Cpu<V>, x: V) -> Self {
         let decay = exp(cpu, -x.abs());
         let upper = cpu.constant(1.0) / (cpu.constant(1.0) + decay);
-        Self { x, decay, upper, lower: decay * upper }
+        Self {
+            x,
+            decay,
+            upper,
+            lower: decay * upper,
+        }
     }
 
     #[inline(always)]
@@ -217,7 +242,10 @@ pub fn normal<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {
     let inverse = cpu.constant(1.0) / (a + four);
     let tail = polynomial(cpu, constants.tail, (a - four) * inverse) * inverse * bell;
     let density = bell * cpu.constant(0.398_942_280_401_432_7);
-    (V::select(x.lt(cpu.zero()), tail, cpu.constant(1.0) - tail), density)
+    (
+        V::select(x.lt(cpu.zero()), tail, cpu.constant(1.0) - tail),
+        density,
+    )
 }
 
 #[inline(always)]
@@ -233,17 +261,25 @@ pub fn sin_cos<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {
     let square = r * r;
     let sin = (polynomial(cpu, constants.sin, square) * square).mul_add(r, r);
     let cos = polynomial(cpu, constants.cos, square).mul_add(square, one);
-    // The count's lowest bit turns by a quarter, and its next by a half. Each is moved to the sign's place.
+    // The count's lowest bit turns by a quarter, and its next by a half. Each is moved to the
+    // sign's place.
     let sign = 8 * size_of::<V::Scalar>() as u32 - 1;
     let even = one.xor_bits(shifted.shift_bits_left(sign)).eq(one);
     let flip = shifted.shift_bits_right(1).shift_bits_left(sign);
-    let (sin, cos) = (V::select(even, sin, cos).xor_bits(flip), V::select(even, cos, -sin).xor_bits(flip));
+    let (sin, cos) = (
+        V::select(even, sin, cos).xor_bits(flip),
+        V::select(even, cos, -sin).xor_bits(flip),
+    );
     if V::all(x.abs().lt(cpu.constant(SIN_RANGE))) {
         return (sin, cos);
     }
     let mut sin = [sin.to_line()];
     let mut cos = [cos.to_line()];
-    sin_cos_far_out(V::scalars(&[x.to_line()]), V::scalars_mut(&mut sin), V::scalars_mut(&mut cos));
+    sin_cos_far_out(
+        V::scalars(&[x.to_line()]),
+        V::scalars_mut(&mut sin),
+        V::scalars_mut(&mut cos),
+    );
     (cpu.read(&sin[0]), cpu.read(&cos[0]))
 }
 

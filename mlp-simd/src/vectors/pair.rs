@@ -1,5 +1,6 @@
-//! Vectors in lockstep. In a long formula each instruction waits for the one before, and a core looks only so
-//! far ahead for other work. Written once over [`Lanewise`] and run on pairs, the formula brings its own.
+//! Vectors in lockstep. In a long formula each instruction waits for the one before, and a core
+//! looks only so far ahead for other work. Written once over [`Lanewise`] and run on pairs, the
+//! formula brings its own.
 
 use super::vector::{Cpu, Lanewise, inlined};
 use core::ops::{Add, Div, Mul, Neg, Sub};

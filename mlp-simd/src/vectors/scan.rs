@@ -21,7 +21,8 @@ pub fn add_scaled<F: Float>(target: &mut [F], factor: F, values: &[F]) {
     (scans().add_scaled)(target, factor, values);
 }
 
-/// A hash of the values' bits, to tell whether they have changed. It is no defence against a deliberate collision.
+/// A hash of the values' bits, to tell whether they have changed. It is no defence against a
+/// deliberate collision.
 #[inline]
 pub fn fingerprint<F: Float>(values: &[F]) -> u64 {
     (scans().fingerprint)(values)
@@ -56,7 +57,9 @@ fn find_non_finite<F: Vectorized>(values: &[F]) -> Option<usize> {
         1 => check(values),
         helpers => threads::share(helpers, values, &check, Result::and),
     };
-    verdict.err().and_then(|NotFinite| values.iter().position(|value| !value.is_finite()))
+    verdict
+        .err()
+        .and_then(|NotFinite| values.iter().position(|value| !value.is_finite()))
 }
 
 #[inline(always)]
@@ -73,7 +76,10 @@ fn check_finite_on<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar]) -> Result<(), N
     for rest in values[4 * quarter * V::LANES..].chunks(V::LANES) {
         probes[0].add(cpu.load_partial(rest));
     }
-    probes[0].merge(probes[1]).merge(probes[2].merge(probes[3])).check()
+    probes[0]
+        .merge(probes[1])
+        .merge(probes[2].merge(probes[3]))
+        .check()
 }
 
 #[inline(always)]
@@ -99,7 +105,8 @@ fn add_scaled_in_vectors<F: Vectorized>(target: &mut [F], factor: F, values: &[F
 
 #[inline(always)]
 fn fingerprint_on<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar]) -> u64 {
-    /// Adds `next` to a xorshift of `hash`. Both steps can be undone, so one changed value always shows.
+    /// Adds `next` to a xorshift of `hash`. Both steps can be undone, so one changed value always
+    /// shows.
     #[inline(always)]
     fn absorb<V: Lanewise>(hash: V, next: V) -> V {
         let hash = hash.xor_bits(hash.shift_bits_right(7));
@@ -114,11 +121,16 @@ fn fingerprint_on<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar]) -> u64 {
             hashes[chain] = absorb(hashes[chain], cpu.read(&four[chain]));
         }
     }
-    for (chain, rest) in values[4 * fours.len() * V::LANES..].chunks(V::LANES).enumerate() {
+    for (chain, rest) in values[4 * fours.len() * V::LANES..]
+        .chunks(V::LANES)
+        .enumerate()
+    {
         hashes[chain] = absorb(hashes[chain], cpu.load_partial(rest));
     }
     let lanes = [absorb(absorb(absorb(hashes[0], hashes[1]), hashes[2]), hashes[3]).to_line()];
-    let words = bytemuck::cast_slice::<_, u8>(V::scalars(&lanes)).as_chunks().0;
+    let words = bytemuck::cast_slice::<_, u8>(V::scalars(&lanes))
+        .as_chunks()
+        .0;
     words.iter().fold(0, |hash, &word| {
         (hash.rotate_left(29) ^ u64::from_le_bytes(word)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
     })

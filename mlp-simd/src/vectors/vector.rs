@@ -1,7 +1,7 @@
 //! One vector type for every kernel: 64 bytes, whatever the CPU's registers hold.
 //!
-//! With a fixed width every sum has the same order on every instruction set. Where registers are narrower,
-//! a vector takes two or four of them.
+//! With a fixed width every sum has the same order on every instruction set. Where registers are
+//! narrower, a vector takes two or four of them.
 
 use crate::Float;
 use core::ops::{Add, Div, Mul, Neg, Sub};
@@ -89,13 +89,15 @@ pub trait Vector:
     }
 }
 
-/// A float with its vector type. Only precompiled code asks for it, so users' `Float` shows nothing of it.
+/// A float with its vector type. Only precompiled code asks for it, so users' `Float` shows nothing
+/// of it.
 pub trait Vectorized: Float {
     const LANES: usize = crate::lanes::<Self>();
     type Vector<S: Simd>: Vector<Scalar = Self, Simd = S>;
 }
 
-/// Copies what fits, which is under 16 entries, in pieces of fixed size: quicker than a call of `memcpy`.
+/// Copies what fits, which is under 16 entries, in pieces of fixed size: quicker than a call of
+/// `memcpy`.
 #[inline(always)]
 fn copy_few<T: Copy>(from: &[T], to: &mut [T]) {
     let count = from.len().min(to.len());
@@ -179,7 +181,12 @@ impl<V: Vector> Cpu<V> {
         for lane in 0..V::LANES {
             numbers.as_mut()[lane] = Float::of(lane as f64);
         }
-        V::select(self.read(&numbers).lt(self.constant(f64::from(count.min(V::LANES) as u8))), vector, rest)
+        V::select(
+            self.read(&numbers)
+                .lt(self.constant(f64::from(count.min(V::LANES) as u8))),
+            vector,
+            rest,
+        )
     }
 }
 

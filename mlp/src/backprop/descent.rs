@@ -1,4 +1,5 @@
-//! What a trainer needs beyond the gradient: a place in the masks, and plain descent that never stores a gradient.
+//! What a trainer needs beyond the gradient: a place in the masks, and plain descent that never
+//! stores a gradient.
 
 use crate::backprop::gradient::Backprop;
 use crate::data::Batch;
@@ -14,7 +15,8 @@ impl<F: Float> Backprop<F> {
     }
 
     /// Prepares a run of [`descend`](Self::descend) on batches of this one's size. Until
-    /// [`end_descent`](Self::end_descent), the network is up to date only after [`write_back`](Self::write_back).
+    /// [`end_descent`](Self::end_descent), the network is up to date only after
+    /// [`write_back`](Self::write_back).
     pub(crate) fn begin_descent(&mut self, network: &Network<F>, batch: &Batch<'_, F>) {
         let pass = descent_pass(&self.plan, batch, self.masks.peek(), 0.0);
         engine().begin_descent(&pass, &network.padded, batch, &mut self.descent);
@@ -25,7 +27,8 @@ impl<F: Float> Backprop<F> {
         self.descent.can_step(&self.plan, rows)
     }
 
-    /// `w ← w − rate × g`, with the gradient that [`compute`](Self::compute) would give, and the same result.
+    /// `w ← w − rate × g`, with the gradient that [`compute`](Self::compute) would give, and the
+    /// same result.
     #[inline]
     pub(crate) fn descend(
         &mut self,
@@ -35,8 +38,13 @@ impl<F: Float> Backprop<F> {
     ) -> Result<f64> {
         self.kept = None;
         let pass = descent_pass(&self.plan, batch, self.masks.draw(), rate);
-        let loss =
-            engine().descend(&pass, &mut network.padded, batch, &mut self.descent, &mut self.workspace);
+        let loss = engine().descend(
+            &pass,
+            &mut network.padded,
+            batch,
+            &mut self.descent,
+            &mut self.workspace,
+        );
         loss.map_err(Error::Loss)
     }
 
@@ -51,7 +59,11 @@ impl<F: Float> Backprop<F> {
 
     /// The work of a step on this many rows that threads could share.
     pub(crate) fn shared_work(&self, rows: usize) -> usize {
-        if self.descent.is_serial() { 0 } else { self.plan.work(rows).saturating_mul(3) }
+        if self.descent.is_serial() {
+            0
+        } else {
+            self.plan.work(rows).saturating_mul(3)
+        }
     }
 }
 
@@ -63,5 +75,11 @@ fn descent_pass<'a, F: Float>(
     rate: f64,
 ) -> Pass<'a> {
     let share = 1.0 / batch.rows.len() as f64;
-    Pass { plan, output: batch.output, gradients: Gradients::Parameters, dropout, scale: -rate * share }
+    Pass {
+        plan,
+        output: batch.output,
+        gradients: Gradients::Parameters,
+        dropout,
+        scale: -rate * share,
+    }
 }

@@ -11,13 +11,16 @@ use crate::network::Network;
 use mlp_simd::scan;
 use ndarray::{Array2, ArrayView2};
 
-const NO_FORWARD: Error = Error::Usage("call forward first: loss_and_gradient keeps no activations");
+const NO_FORWARD: Error =
+    Error::Usage("call forward first: loss_and_gradient keeps no activations");
 
 impl<F: Float> Backprop<F> {
-    /// Returns the outputs, and keeps what [`backward`](Self::backward) and [`activations`](Self::activations) need.
+    /// Returns the outputs, and keeps what [`backward`](Self::backward) and
+    /// [`activations`](Self::activations) need.
     ///
     /// # Errors
-    /// There is no row, the number of columns is wrong, or an input, a parameter or an output is not finite.
+    /// There is no row, the number of columns is wrong, or an input, a parameter or an output is
+    /// not finite.
     pub fn forward<'a>(
         &mut self,
         network: &Network<F>,
@@ -45,10 +48,17 @@ impl<F: Float> Backprop<F> {
         output: Output,
     ) -> Result<ArrayView2<'_, F>> {
         self.check_use_with(network)?;
-        same_size("the inputs' number of columns", network.inputs(), inputs.ncols())?;
+        same_size(
+            "the inputs' number of columns",
+            network.inputs(),
+            inputs.ncols(),
+        )?;
         let rows = inputs.nrows();
         if rows == 0 {
-            return Err(Error::Empty { what: "the data", needs: "row" });
+            return Err(Error::Empty {
+                what: "the data",
+                needs: "row",
+            });
         }
 
         self.kept = None;
@@ -60,24 +70,32 @@ impl<F: Float> Backprop<F> {
         };
         let pass = kept.pass(&self.plan, self.gradients);
         let inputs = Matrix::new(inputs);
-        if engine().forward(&pass, &network.padded, &inputs, &mut self.workspace).is_err() {
+        if engine()
+            .forward(&pass, &network.padded, &inputs, &mut self.workspace)
+            .is_err()
+        {
             check_finite("the inputs", &inputs)?;
         }
 
         self.outputs.resize(rows * network.outputs(), F::zero());
         let last = self.plan.architecture.layers.len() - 1;
-        if engine().read_values(&self.plan, last, &mut self.outputs, &mut self.workspace).is_err() {
+        if engine()
+            .read_values(&self.plan, last, &mut self.outputs, &mut self.workspace)
+            .is_err()
+        {
             return Err(network.blame("an output"));
         }
         self.kept = Some(kept);
         Ok(in_rows(&self.outputs, network.outputs()))
     }
 
-    /// Computes the gradient from the derivative of your objective for each output of the last forward pass.
-    /// Rows are summed, not averaged. The weights must be those of that pass, which may be used again.
+    /// Computes the gradient from the derivative of your objective for each output of the last
+    /// forward pass. Rows are summed, not averaged. The weights must be those of that pass, which
+    /// may be used again.
     ///
     /// # Errors
-    /// There was no forward pass with these weights, or `output_gradient` has another shape or is not finite.
+    /// There was no forward pass with these weights, or `output_gradient` has another shape or is
+    /// not finite.
     pub fn backward<'a>(
         &mut self,
         network: &Network<F>,
@@ -94,7 +112,11 @@ impl<F: Float> Backprop<F> {
         let output_gradient = Matrix::new(output_gradient.into());
         let (rows, columns) = output_gradient.view.dim();
         same_size("the output gradient's number of rows", kept.rows, rows)?;
-        same_size("the output gradient's number of columns", network.outputs(), columns)?;
+        same_size(
+            "the output gradient's number of columns",
+            network.outputs(),
+            columns,
+        )?;
         check_finite("the output gradient", &output_gradient)?;
 
         self.size_input_gradient(rows);
@@ -105,7 +127,13 @@ impl<F: Float> Backprop<F> {
             sample_losses: &mut [],
             input_gradient: &mut self.input_gradient,
         };
-        engine().backward(&pass, &network.padded, &output_gradient, results, &mut self.workspace);
+        engine().backward(
+            &pass,
+            &network.padded,
+            &output_gradient,
+            results,
+            &mut self.workspace,
+        );
         Ok(())
     }
 
@@ -128,6 +156,12 @@ impl<F: Float> Backprop<F> {
 impl Kept {
     /// Rows are summed, not averaged.
     fn pass(self, plan: &Plan, gradients: Gradients) -> Pass<'_> {
-        Pass { plan, output: self.output, gradients, dropout: self.dropout, scale: 1.0 }
+        Pass {
+            plan,
+            output: self.output,
+            gradients,
+            dropout: self.dropout,
+            scale: 1.0,
+        }
     }
 }

@@ -13,10 +13,11 @@ use alloc::vec::Vec;
 use mlp_simd::{Aligned, Allowed};
 use ndarray::ArrayView2;
 
-/// The gradient of a network, and the memory to compute it. It does not borrow the network, and serves any other
-/// of the same shape. After the first batch of a size it allocates nothing.
+/// The gradient of a network, and the memory to compute it. It does not borrow the network, and
+/// serves any other of the same shape. After the first batch of a size it allocates nothing.
 ///
-/// Give it a loss with [`loss_and_gradient`](Self::loss_and_gradient), or the derivative of your own objective:
+/// Give it a loss with [`loss_and_gradient`](Self::loss_and_gradient), or the derivative of your
+/// own objective:
 ///
 /// ```
 /// use mlp::ndarray::array;
@@ -81,21 +82,28 @@ impl<F: Float> Backprop<F> {
         }
     }
 
-    /// Makes each call add to the gradient, until [`clear_gradient`](Self::clear_gradient), and not replace it.
+    /// Makes each call add to the gradient, until [`clear_gradient`](Self::clear_gradient), and not
+    /// replace it.
     #[must_use]
     pub fn accumulating(self) -> Self {
-        Self { write: Write::Add, ..self }
+        Self {
+            write: Write::Add,
+            ..self
+        }
     }
 
     /// Makes each call compute the [`input_gradient`](Self::input_gradient) too.
     #[must_use]
     pub fn with_input_gradient(self) -> Self {
-        Self { gradients: Gradients::ParametersAndInputs, ..self }
+        Self {
+            gradients: Gradients::ParametersAndInputs,
+            ..self
+        }
     }
 
-    /// The chance, below 1, that a hidden neuron is dropped for a sample. The others are scaled up. Each
-    /// [`forward`](Self::forward) and [`loss_and_gradient`](Self::loss_and_gradient) draws new masks: those that a
-    /// trainer with the same seed has in its step of that number.
+    /// The chance, below 1, that a hidden neuron is dropped for a sample. The others are scaled up.
+    /// Each [`forward`](Self::forward) and [`loss_and_gradient`](Self::loss_and_gradient) draws new
+    /// masks: those that a trainer with the same seed has in its step of that number.
     #[must_use]
     pub fn dropout(mut self, rate: f64) -> Self {
         self.set_dropout(rate);
@@ -114,26 +122,32 @@ impl<F: Float> Backprop<F> {
         self
     }
 
-    /// A weight for each class in [`loss_and_gradient`](Self::loss_and_gradient), which multiplies each
-    /// [sample's own](Samples::weights).
+    /// A weight for each class in [`loss_and_gradient`](Self::loss_and_gradient), which multiplies
+    /// each [sample's own](Samples::weights).
     #[must_use]
     pub fn class_weights(self, weights: &[f64]) -> Self {
-        Self { class_weights: Some(weights.into()), ..self }
+        Self {
+            class_weights: Some(weights.into()),
+            ..self
+        }
     }
 
-    /// Divides weights by this mean of the whole set, as a trainer does, and not by each batch's own mean. Then they
-    /// act also in a batch of one.
+    /// Divides weights by this mean of the whole set, as a trainer does, and not by each batch's
+    /// own mean. Then they act also in a batch of one.
     #[must_use]
     pub fn mean_weight(self, mean: f64) -> Self {
-        Self { mean_weight: Some(mean), ..self }
+        Self {
+            mean_weight: Some(mean),
+            ..self
+        }
     }
 
-    /// Returns the mean loss of a batch, and computes its gradient. The rows pass through in tiles, so the working
-    /// memory does not grow with them.
+    /// Returns the mean loss of a batch, and computes its gradient. The rows pass through in tiles,
+    /// so the working memory does not grow with them.
     ///
     /// # Errors
-    /// The data do not fit the network or the loss, or are not finite; then the gradient is as it was. Or a
-    /// parameter or the loss is not finite.
+    /// The data do not fit the network or the loss, or are not finite; then the gradient is as it
+    /// was. Or a parameter or the loss is not finite.
     pub fn loss_and_gradient<'a>(
         &mut self,
         network: &Network<F>,
@@ -160,17 +174,24 @@ impl<F: Float> Backprop<F> {
         let mut batch = Batch::new(&samples, network.architecture(), &loss, class_weights)?;
         batch.check_rows(network.architecture())?;
         if let Some(total) = batch.total_weight() {
-            batch.weights.divide_by(self.mean_weight.unwrap_or(total.mean()))?;
+            batch
+                .weights
+                .divide_by(self.mean_weight.unwrap_or(total.mean()))?;
         }
 
         let rows = batch.rows.len();
         self.sample_losses.resize(rows, F::zero());
         self.size_input_gradient(rows);
         let mean = F::of(self.compute(network, &batch)? / rows as f64);
-        if mean.is_finite() { Ok(mean) } else { Err(network.blame("the loss")) }
+        if mean.is_finite() {
+            Ok(mean)
+        } else {
+            Err(network.blame("the loss"))
+        }
     }
 
-    /// Computes the gradient of a checked batch's mean loss. Returns the weighted sum of its samples' losses.
+    /// Computes the gradient of a checked batch's mean loss. Returns the weighted sum of its
+    /// samples' losses.
     #[inline]
     pub(crate) fn compute(&mut self, network: &Network<F>, batch: &Batch<'_, F>) -> Result<f64> {
         self.kept = None;
@@ -187,7 +208,8 @@ impl<F: Float> Backprop<F> {
             sample_losses: &mut self.sample_losses,
             input_gradient: &mut self.input_gradient,
         };
-        let loss = engine().loss_and_gradient(&pass, &network.padded, batch, results, &mut self.workspace);
+        let loss =
+            engine().loss_and_gradient(&pass, &network.padded, batch, results, &mut self.workspace);
         loss.map_err(Error::Loss)
     }
 
@@ -197,7 +219,8 @@ impl<F: Float> Backprop<F> {
         network.mean_loss(batch, &mut self.workspace)
     }
 
-    /// Adds the gradient of `(lambda / 2) Σ w²`, over weights and never biases, and returns that penalty.
+    /// Adds the gradient of `(lambda / 2) Σ w²`, over weights and never biases, and returns that
+    /// penalty.
     ///
     /// # Errors
     /// `lambda` is negative or not finite, or the network has another shape.
@@ -233,10 +256,14 @@ impl<F: Float> Backprop<F> {
                 "the input gradient needs Backprop::new(&network).with_input_gradient()",
             ));
         }
-        Ok(in_rows(&self.input_gradient, self.plan.architecture.inputs()))
+        Ok(in_rows(
+            &self.input_gradient,
+            self.plan.architecture.inputs(),
+        ))
     }
 
-    /// Each row's loss, before its weight, in the last [`loss_and_gradient`](Self::loss_and_gradient).
+    /// Each row's loss, before its weight, in the last
+    /// [`loss_and_gradient`](Self::loss_and_gradient).
     pub fn sample_losses(&self) -> &[F] {
         &self.sample_losses
     }
@@ -257,7 +284,8 @@ impl<F: Float> Backprop<F> {
     /// It stays empty unless it is wanted.
     pub(super) fn size_input_gradient(&mut self, rows: usize) {
         if self.gradients == Gradients::ParametersAndInputs {
-            self.input_gradient.resize(rows * self.plan.architecture.inputs(), F::zero());
+            self.input_gradient
+                .resize(rows * self.plan.architecture.inputs(), F::zero());
         }
     }
 }

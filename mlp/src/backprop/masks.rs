@@ -27,8 +27,13 @@ impl Masks {
         if self.rate == 0.0 {
             return None;
         }
-        let key = *self.key.get_or_insert_with(|| Stream::new(self.seed, Use::Dropout, 0).word());
-        Some(Dropout { rate: self.rate, key: derive(key, self.passes) })
+        let key = *self
+            .key
+            .get_or_insert_with(|| Stream::new(self.seed, Use::Dropout, 0).word());
+        Some(Dropout {
+            rate: self.rate,
+            key: derive(key, self.passes),
+        })
     }
 
     /// The same, and moves on.

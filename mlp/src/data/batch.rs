@@ -50,7 +50,12 @@ impl<'a, F: Float> Batch<'a, F> {
         loss: &'a dyn LossFunction<F>,
         class_weights: &'a [f64],
     ) -> Result<Self> {
-        let Samples { inputs, targets, weights, rows } = *samples;
+        let Samples {
+            inputs,
+            targets,
+            weights,
+            rows,
+        } = *samples;
         let rows = rows.map_or(Rows::all(inputs.nrows()), Rows::Picked);
         let last = architecture.last();
         let built_in = loss.built_in();
@@ -58,13 +63,28 @@ impl<'a, F: Float> Batch<'a, F> {
             check_loss(loss, last)?;
         }
         if rows.len() == 0 {
-            return Err(Error::Empty { what: "the data", needs: "row" });
+            return Err(Error::Empty {
+                what: "the data",
+                needs: "row",
+            });
         }
-        same_size("the inputs' number of columns", architecture.inputs(), inputs.ncols())?;
-        same_size("the targets' number of rows, like the inputs',", inputs.nrows(), targets.rows())?;
+        same_size(
+            "the inputs' number of columns",
+            architecture.inputs(),
+            inputs.ncols(),
+        )?;
+        same_size(
+            "the targets' number of rows, like the inputs',",
+            inputs.nrows(),
+            targets.rows(),
+        )?;
         targets.check_columns(last.outputs, loss.target_columns(last.outputs))?;
         if let Some(weights) = weights {
-            same_size("the number of sample weights", inputs.nrows(), weights.len())?;
+            same_size(
+                "the number of sample weights",
+                inputs.nrows(),
+                weights.len(),
+            )?;
         }
         if !class_weights.is_empty() {
             check_class_weights(class_weights, &targets, last)?;
@@ -77,7 +97,11 @@ impl<'a, F: Float> Batch<'a, F> {
             rows,
             loss,
             built_in,
-            output: if loss.reads_logits() { Output::Logits } else { Output::Activated },
+            output: if loss.reads_logits() {
+                Output::Logits
+            } else {
+                Output::Activated
+            },
         })
     }
 
@@ -101,7 +125,11 @@ impl<'a, F: Float> Batch<'a, F> {
     /// Of its rows, which must have been checked; `None` without weights.
     pub fn total_weight(&self) -> Option<TotalWeight> {
         self.weights.are_given().then(|| TotalWeight {
-            sum: self.rows.iter().map(|row| self.weights.absolute(&self.targets, row)).sum(),
+            sum: self
+                .rows
+                .iter()
+                .map(|row| self.weights.absolute(&self.targets, row))
+                .sum(),
             rows: self.rows.len() as u64,
         })
     }
@@ -117,19 +145,36 @@ pub fn check_loss(loss: Loss, last: &Dense) -> Result<()> {
         (Loss::CrossEntropy, _) => "Softmax with at least 2 outputs",
         _ => return Ok(()),
     };
-    Err(Error::LossPairing { loss, need, found: last.activation, outputs: last.outputs })
+    Err(Error::LossPairing {
+        loss,
+        need,
+        found: last.activation,
+        outputs: last.outputs,
+    })
 }
 
-fn check_class_weights<F: Float>(weights: &[f64], targets: &TargetData<'_, F>, last: &Dense) -> Result<()> {
+fn check_class_weights<F: Float>(
+    weights: &[f64],
+    targets: &TargetData<'_, F>,
+    last: &Dense,
+) -> Result<()> {
     if let TargetData::Values(values) = targets {
         if last.outputs > 1 && last.activation != Activation::Softmax {
             return Err(Error::Usage(
                 "class weights need class indices, one output, or a Softmax last layer",
             ));
         }
-        same_size("the targets' number of columns, for class weights", last.outputs, values.view.ncols())?;
+        same_size(
+            "the targets' number of columns, for class weights",
+            last.outputs,
+            values.view.ncols(),
+        )?;
     }
-    same_size("the number of class weights", last.outputs.max(2), weights.len())?;
+    same_size(
+        "the number of class weights",
+        last.outputs.max(2),
+        weights.len(),
+    )?;
     for &weight in weights {
         Allowed::NonNegative.check("a class weight", weight)?;
     }
@@ -137,19 +182,34 @@ fn check_class_weights<F: Float>(weights: &[f64], targets: &TargetData<'_, F>, l
 }
 
 fn check_values<F: Float>(batch: &Batch<'_, F>, outputs: usize) -> Result<()> {
-    let Batch { inputs, targets, weights, rows, .. } = batch;
+    let Batch {
+        inputs,
+        targets,
+        weights,
+        rows,
+        ..
+    } = batch;
     if let Rows::Picked(rows) = rows {
-        rows.iter().try_for_each(|&row| below("a chosen row", targets.rows(), row))?;
+        rows.iter()
+            .try_for_each(|&row| below("a chosen row", targets.rows(), row))?;
     }
     check_finite_rows("the inputs", inputs, *rows)?;
     targets.check_values(outputs, batch.built_in, *rows)?;
     if let Some(weights) = weights.samples {
-        check_cells("the sample weights", CellRange::Weight, &weights.insert_axis(Axis(1)), *rows)?;
+        check_cells(
+            "the sample weights",
+            CellRange::Weight,
+            &weights.insert_axis(Axis(1)),
+            *rows,
+        )?;
     }
     match targets {
-        TargetData::Values(values) if !weights.classes.is_empty() => {
-            check_cells("the targets, for class weights,", CellRange::Probability, &values.view, *rows)
-        }
+        TargetData::Values(values) if !weights.classes.is_empty() => check_cells(
+            "the targets, for class weights,",
+            CellRange::Probability,
+            &values.view,
+            *rows,
+        ),
         _ => Ok(()),
     }
 }

@@ -6,11 +6,23 @@ use crate::float::Float;
 use ndarray::{ArrayView1, ArrayView2, Axis};
 
 pub fn check_finite<F: Float>(what: &'static str, matrix: &Matrix<'_, F>) -> Result<()> {
-    let Some((row, column)) = matrix.first_non_finite() else { return Ok(()) };
-    Err(Error::Value { what, need: "finite", row, column, found: matrix.view[(row, column)].widen() })
+    let Some((row, column)) = matrix.first_non_finite() else {
+        return Ok(());
+    };
+    Err(Error::Value {
+        what,
+        need: "finite",
+        row,
+        column,
+        found: matrix.view[(row, column)].widen(),
+    })
 }
 
-pub fn check_finite_rows<F: Float>(what: &'static str, matrix: &Matrix<'_, F>, rows: Rows<'_>) -> Result<()> {
+pub fn check_finite_rows<F: Float>(
+    what: &'static str,
+    matrix: &Matrix<'_, F>,
+    rows: Rows<'_>,
+) -> Result<()> {
     if rows.are_all(matrix.view.nrows()) {
         check_finite(what, matrix)
     } else {
@@ -20,16 +32,36 @@ pub fn check_finite_rows<F: Float>(what: &'static str, matrix: &Matrix<'_, F>, r
 
 pub fn check_sample_weights<F: Float>(weights: &ArrayView1<'_, F>, rows: usize) -> Result<()> {
     same_size("the number of sample weights", rows, weights.len())?;
-    check_cells("the sample weights", CellRange::Weight, &weights.insert_axis(Axis(1)), Rows::all(rows))
+    check_cells(
+        "the sample weights",
+        CellRange::Weight,
+        &weights.insert_axis(Axis(1)),
+        Rows::all(rows),
+    )
 }
 
 pub fn check_probabilities<F: Float>(what: &'static str, values: &ArrayView2<'_, F>) -> Result<()> {
-    check_cells(what, CellRange::Probability, values, Rows::all(values.nrows()))
+    check_cells(
+        what,
+        CellRange::Probability,
+        values,
+        Rows::all(values.nrows()),
+    )
 }
 
-pub fn check_classes(indices: &ArrayView1<'_, usize>, classes: usize, rows: Rows<'_>) -> Result<()> {
-    let Some(row) = rows.iter().find(|&row| indices[row] >= classes) else { return Ok(()) };
-    Err(Error::Class { row, classes, found: indices[row] })
+pub fn check_classes(
+    indices: &ArrayView1<'_, usize>,
+    classes: usize,
+    rows: Rows<'_>,
+) -> Result<()> {
+    let Some(row) = rows.iter().find(|&row| indices[row] >= classes) else {
+        return Ok(());
+    };
+    Err(Error::Class {
+        row,
+        classes,
+        found: indices[row],
+    })
 }
 
 /// What a cell may hold.
@@ -57,7 +89,22 @@ pub fn check_cells<F: Float>(
     if rows.are_all(values.nrows()) && values.fold(true, and_allowed) {
         return Ok(());
     }
-    let Some(row) = rows.iter().find(|&row| !values.row(row).fold(true, and_allowed)) else { return Ok(()) };
-    let column = values.row(row).iter().position(|&value| !is_allowed(value)).expect("one is not");
-    Err(Error::Value { what, need, row, column, found: values[(row, column)].widen() })
+    let Some(row) = rows
+        .iter()
+        .find(|&row| !values.row(row).fold(true, and_allowed))
+    else {
+        return Ok(());
+    };
+    let column = values
+        .row(row)
+        .iter()
+        .position(|&value| !is_allowed(value))
+        .expect("one is not");
+    Err(Error::Value {
+        what,
+        need,
+        row,
+        column,
+        found: values[(row, column)].widen(),
+    })
 }

@@ -7,11 +7,11 @@ use ndarray::{Array1, Array2, ArrayBase, ArrayView1, ArrayView2, CowArray, Ix2};
 
 /// The truth for a [`Classifier`](crate::Classifier). It converts from:
 ///
-/// - a slice, `Vec`, array or view of integers, such as 2020 and 2021 or −1 and 1, or of `bool`, which counts as 0
-///   and 1;
+/// - a slice, `Vec`, array or view of integers, such as 2020 and 2021 or −1 and 1, or of `bool`,
+///   which counts as 0 and 1;
 /// - the same of `&str` or `String` class names;
-/// - a matrix of 0 and 1, or of `bool`, with a column for each label, of which a row may have any number. One column
-///   is two classes.
+/// - a matrix of 0 and 1, or of `bool`, with a column for each label, of which a row may have any
+///   number. One column is two classes.
 ///
 /// Each different integer or name is a class, and the classes are sorted.
 #[derive(Clone, Debug)]
@@ -65,7 +65,8 @@ lists_of!(&'a str, String => Names, |name| &name[..]);
 
 impl<'a, F: Float> Labels<'a, F> {
     fn from_matrix(matrix: CowArray<'a, F, Ix2>) -> Self {
-        let is_binary = matrix.ncols() == 1 && matrix.iter().all(|label| label.is_zero() || label.is_one());
+        let is_binary =
+            matrix.ncols() == 1 && matrix.iter().all(|label| label.is_zero() || label.is_one());
         if is_binary {
             let classes = matrix.iter().map(|label| label.is_one().into()).collect();
             return Self(LabelData::OnePerRow(LabelList::Integers(classes)));

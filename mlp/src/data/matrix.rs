@@ -5,8 +5,8 @@ use crate::float::Float;
 use crate::memory;
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
-/// A borrowed matrix with one sample in each row: `&Array2`, a view with any strides, or `&[[F; N]]`. For a
-/// `Vec<Vec<F>>`, call [`from_rows`] first.
+/// A borrowed matrix with one sample in each row: `&Array2`, a view with any strides, or
+/// `&[[F; N]]`. For a `Vec<Vec<F>>`, call [`from_rows`] first.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a borrowed matrix of the model's float type",
     label = "this must be `&Array2`, an `ArrayView2` or `&[[F; N]]`",
@@ -31,7 +31,11 @@ pub fn from_rows<F: Float>(rows: &[impl AsRef<[F]>]) -> Result<Array2<F>> {
     let length = |row: usize| rows[row].as_ref().len();
     let expected = if rows.is_empty() { 0 } else { length(0) };
     if let Some(row) = (0..rows.len()).find(|&row| length(row) != expected) {
-        return Err(Error::RowLength { row, expected, found: length(row) });
+        return Err(Error::RowLength {
+            row,
+            expected,
+            found: length(row),
+        });
     }
     let mut matrix = memory::zeros("the matrix", (rows.len(), expected))?;
     for (mut target, row) in matrix.rows_mut().into_iter().zip(rows) {

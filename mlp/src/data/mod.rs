@@ -1,4 +1,5 @@
-//! The user's data: borrowed views of it, and every check of it. The engine trusts what has passed them.
+//! The user's data: borrowed views of it, and every check of it. The engine trusts what has passed
+//! them.
 
 mod batch;
 mod checks;

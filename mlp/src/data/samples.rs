@@ -18,19 +18,31 @@ pub struct Samples<'a, F> {
 impl<'a, F: Float> Samples<'a, F> {
     /// One sample in each row of `inputs`, which may have any strides.
     pub fn new(inputs: impl AsMatrix<'a, F>, targets: impl Into<Targets<'a, F>>) -> Self {
-        Self { inputs: inputs.into(), targets: targets.into().0, weights: None, rows: None }
+        Self {
+            inputs: inputs.into(),
+            targets: targets.into().0,
+            weights: None,
+            rows: None,
+        }
     }
 
     /// A weight for each row: finite and at least 0. The loss becomes the weighted mean, so only
-    /// [`Trainer::step`](crate::Trainer::step), which sees a part of the set, takes weights that are all 0.
+    /// [`Trainer::step`](crate::Trainer::step), which sees a part of the set, takes weights that
+    /// are all 0.
     #[must_use]
     pub fn weights(self, weights: impl AsArray<'a, F, Ix1>) -> Self {
-        Self { weights: Some(weights.into()), ..self }
+        Self {
+            weights: Some(weights.into()),
+            ..self
+        }
     }
 
     /// Uses only these rows, without copying them. The others are not looked at.
     #[must_use]
     pub fn rows(self, rows: &'a [usize]) -> Self {
-        Self { rows: Some(rows), ..self }
+        Self {
+            rows: Some(rows),
+            ..self
+        }
     }
 }

@@ -15,7 +15,8 @@ const SUM_TOLERANCE: f64 = 0.02;
 ///
 /// - a matrix of floats, with one sample in each row;
 /// - a slice, `Vec` or one-dimensional array of floats, for a network with one output;
-/// - the same of `usize` class indices. They stand for one-hot rows or, with one output, for 0 and 1.
+/// - the same of `usize` class indices. They stand for one-hot rows or, with one output, for 0 and
+///   1.
 #[derive(Clone, Copy, Debug)]
 pub struct Targets<'a, F>(pub(crate) TargetData<'a, F>);
 
@@ -66,8 +67,12 @@ impl<F: Float> Targets<'_, F> {
         let columns = self.0.width(outputs);
         self.0.check(outputs, columns)?;
         let mut values = alloc::vec![F::zero(); self.0.rows() * columns];
-        values.chunks_mut(columns.max(1)).enumerate().for_each(|(row, values)| self.0.copy_row(row, values));
-        Ok(Array2::from_shape_vec((self.0.rows(), columns), values).expect("it was made in this shape"))
+        values
+            .chunks_mut(columns.max(1))
+            .enumerate()
+            .for_each(|(row, values)| self.0.copy_row(row, values));
+        Ok(Array2::from_shape_vec((self.0.rows(), columns), values)
+            .expect("it was made in this shape"))
     }
 }
 
@@ -81,7 +86,11 @@ impl<F: Float> TargetData<'_, F> {
 
     #[inline(always)]
     pub fn width(&self, outputs: usize) -> usize {
-        if let Self::Values(values) = self { values.view.ncols() } else { outputs }
+        if let Self::Values(values) = self {
+            values.view.ncols()
+        } else {
+            outputs
+        }
     }
 
     pub fn copy_row(&self, row: usize, target: &mut [F]) {
@@ -89,7 +98,9 @@ impl<F: Float> TargetData<'_, F> {
         for (column, target) in target.iter_mut().enumerate() {
             *target = match self {
                 Self::Values(values) => values.view[(row, column)],
-                Self::Classes(classes) => F::of(f64::from(classes[row] == column + usize::from(single))),
+                Self::Classes(classes) => {
+                    F::of(f64::from(classes[row] == column + usize::from(single)))
+                }
             };
         }
     }
@@ -102,10 +113,16 @@ impl<F: Float> TargetData<'_, F> {
 
     pub fn check_columns(&self, outputs: usize, columns: usize) -> Result<()> {
         match self {
-            Self::Values(values) => same_size("the targets' number of columns", columns, values.view.ncols()),
-            Self::Classes(_) => {
-                same_size("the loss's number of target columns, for class indices", outputs, columns)
-            }
+            Self::Values(values) => same_size(
+                "the targets' number of columns",
+                columns,
+                values.view.ncols(),
+            ),
+            Self::Classes(_) => same_size(
+                "the loss's number of target columns, for class indices",
+                outputs,
+                columns,
+            ),
         }
     }
 
@@ -117,9 +134,16 @@ impl<F: Float> TargetData<'_, F> {
         if !loss.is_some_and(Loss::is_cross_entropy) {
             return check_finite_rows("the targets", values, rows);
         }
-        check_cells("the targets of a cross-entropy", CellRange::Probability, &values.view, rows)?;
+        check_cells(
+            "the targets of a cross-entropy",
+            CellRange::Probability,
+            &values.view,
+            rows,
+        )?;
         if loss == Some(Loss::CrossEntropy) {
-            let mut sums = rows.iter().map(|row| (row, values.view.row(row).sum().widen()));
+            let mut sums = rows
+                .iter()
+                .map(|row| (row, values.view.row(row).sum().widen()));
             if let Some((row, found)) = sums.find(|(_, sum)| (sum - 1.0).abs() > SUM_TOLERANCE) {
                 return Err(Error::TargetSum { row, found });
             }

@@ -18,12 +18,18 @@ pub struct Matrix<'a, F> {
 impl<'a, F: Float> Matrix<'a, F> {
     #[inline]
     pub fn new(view: ArrayView2<'a, F>) -> Self {
-        Self { view, flat: view.to_slice() }
+        Self {
+            view,
+            flat: view.to_slice(),
+        }
     }
 
     #[inline]
     pub fn one_row(values: &'a [F]) -> Self {
-        Self { view: ArrayView1::from(values).insert_axis(Axis(0)), flat: Some(values) }
+        Self {
+            view: ArrayView1::from(values).insert_axis(Axis(0)),
+            flat: Some(values),
+        }
     }
 
     #[inline(always)]
@@ -31,7 +37,8 @@ impl<'a, F: Float> Matrix<'a, F> {
         self.flat.is_some() || self.view.strides()[1] == 1
     }
 
-    /// A contiguous row, followed if possible by the later rows, so that whole vectors can be read from it.
+    /// A contiguous row, followed if possible by the later rows, so that whole vectors can be read
+    /// from it.
     #[inline(always)]
     pub fn row_onwards(&self, row: usize) -> &[F] {
         match self.flat {
@@ -44,12 +51,17 @@ impl<'a, F: Float> Matrix<'a, F> {
     pub fn first_non_finite(&self) -> Option<(usize, usize)> {
         let clean = match self.view.as_slice_memory_order() {
             Some(all) => scan::first_non_finite(all).is_none(),
-            None => self.view.fold(true, |clean, value| clean & value.is_finite()),
+            None => self
+                .view
+                .fold(true, |clean, value| clean & value.is_finite()),
         };
         if clean {
             None
         } else {
-            self.view.indexed_iter().find(|(_, value)| !value.is_finite()).map(|it| it.0)
+            self.view
+                .indexed_iter()
+                .find(|(_, value)| !value.is_finite())
+                .map(|it| it.0)
         }
     }
 }
@@ -92,7 +104,10 @@ impl Rows<'_> {
     #[inline(always)]
     pub fn part(&self, start: usize, count: usize) -> Self {
         match *self {
-            Self::Run { first, .. } => Self::Run { first: first + start, count },
+            Self::Run { first, .. } => Self::Run {
+                first: first + start,
+                count,
+            },
             Self::Picked(rows) => Self::Picked(&rows[start..start + count]),
         }
     }

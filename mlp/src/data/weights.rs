@@ -18,7 +18,11 @@ pub struct Weights<'a, F> {
 impl<'a, F: Float> Weights<'a, F> {
     /// They count as they stand, until they are given a mean.
     pub fn new(samples: Option<View<'a, F, Ix1>>, classes: &'a [f64]) -> Self {
-        Self { samples, classes, mean: 1.0 }
+        Self {
+            samples,
+            classes,
+            mean: 1.0,
+        }
     }
 
     #[inline(always)]
@@ -47,9 +51,13 @@ impl<'a, F: Float> Weights<'a, F> {
                 let target = values.view[(row, 0)].widen();
                 (1.0 - target) * no + target * yes
             }
-            (TargetData::Values(values), weights) => {
-                values.view.row(row).iter().zip(weights).map(|(target, weight)| target.widen() * weight).sum()
-            }
+            (TargetData::Values(values), weights) => values
+                .view
+                .row(row)
+                .iter()
+                .zip(weights)
+                .map(|(target, weight)| target.widen() * weight)
+                .sum(),
         };
         self.samples.map_or(1.0, |weights| weights[row].widen()) * class
     }

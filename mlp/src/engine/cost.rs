@@ -3,8 +3,8 @@
 use crate::architecture::{Architecture, Dense};
 use crate::engine::layout::{Across, is_thin};
 
-/// Rough counts of the instructions that one block takes in one product of all layers. The constants were fitted to
-/// where the two layouts cross in `benches/sweep.rs`.
+/// Rough counts of the instructions that one block takes in one product of all layers. The
+/// constants were fitted to where the two layouts cross in `benches/sweep.rs`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
     pub learning: usize,
@@ -23,8 +23,12 @@ impl Cost {
     }
 
     fn of_layer(layer: &Dense, across: Across, lanes: usize) -> Self {
-        let count =
-            |per_output: usize, fixed: usize| layer.outputs.saturating_mul(per_output).saturating_add(fixed);
+        let count = |per_output: usize, fixed: usize| {
+            layer
+                .outputs
+                .saturating_mul(per_output)
+                .saturating_add(fixed)
+        };
         match across {
             Across::Samples => {
                 let transposition = if is_thin(layer) { 0 } else { 150 };
@@ -35,7 +39,10 @@ impl Cost {
             }
             Across::Features => {
                 let lines = layer.inputs.div_ceil(lanes);
-                Self { learning: count(2 * lines + 2, 30), predicting: count(2 * lines + 4, 30) }
+                Self {
+                    learning: count(2 * lines + 2, 30),
+                    predicting: count(2 * lines + 4, 30),
+                }
             }
         }
     }

@@ -26,7 +26,8 @@ pub fn engine<F: Float>() -> &'static dyn Engine<F> {
     *precompiled(&SINGLE, &DOUBLE)
 }
 
-/// All that the engine does. Callers have checked all shapes, and `parameters` has its [padding](Plan::padded_len).
+/// All that the engine does. Callers have checked all shapes, and `parameters` has its
+/// [padding](Plan::padded_len).
 pub trait Engine<F: Float>: Sync {
     /// Fills `outputs`, row after row. Fails if an input or an output is not finite.
     fn predict(
@@ -62,7 +63,8 @@ pub trait Engine<F: Float>: Sync {
     /// A built-in loss and its derivative, on the slices of one sample.
     fn sample_loss(&self, loss: Loss, outputs: &[F], targets: &[F], gradient: &mut [F]) -> F;
 
-    /// A forward pass that leaves the whole batch in the workspace. Fails if an input is not finite.
+    /// A forward pass that leaves the whole batch in the workspace. Fails if an input is not
+    /// finite.
     fn forward(
         &self,
         pass: &Pass<'_>,
@@ -90,7 +92,8 @@ pub trait Engine<F: Float>: Sync {
         workspace: &mut Workspace<F>,
     );
 
-    /// Prepares a run of [`descend`](Self::descend) on batches of this one's size. From here on, the parameters may lag behind until they are [written back](Self::write_back).
+    /// Prepares a run of [`descend`](Self::descend) on batches of this one's size. From here on,
+    /// the parameters may lag behind until they are [written back](Self::write_back).
     fn begin_descent(
         &self,
         pass: &Pass<'_>,
@@ -99,7 +102,9 @@ pub trait Engine<F: Float>: Sync {
         descent: &mut Descent<F>,
     );
 
-    /// Adds a batch's gradient straight to the weights, if [`Descent::can_step`]. With the negative rate in the pass's scale, that is a step of plain descent. Returns the weighted sum of the samples' losses.
+    /// Adds a batch's gradient straight to the weights, if [`Descent::can_step`]. With the negative
+    /// rate in the pass's scale, that is a step of plain descent. Returns the weighted sum of the
+    /// samples' losses.
     fn descend(
         &self,
         pass: &Pass<'_>,

@@ -8,16 +8,18 @@ use mlp_simd::MAX_LANES;
 pub const CACHED_PARAMETERS: usize = 1 << 16;
 /// Up to this width, a short batch spends more on finding its way than on arithmetic.
 const SMALL_WIDTH: usize = 16;
-/// The rows of a large product that are computed together: a multiple of all micro-tile heights and lane counts.
+/// The rows of a large product that are computed together: a multiple of all micro-tile heights and
+/// lane counts.
 pub const BAND: usize = 48;
-/// The lines that a sum over samples may read past a slot. It takes four lines at a time while it needs no more than
-/// four, and otherwise a vector's worth, of which it needs at least five.
+/// The lines that a sum over samples may read past a slot. It takes four lines at a time while it
+/// needs no more than four, and otherwise a vector's worth, of which it needs at least five.
 const OVERRUN_LINES: usize = MAX_LANES - 5;
 
 /// What lies across the lanes of a line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Across {
-    /// A block is a vector's worth of samples, with a line for each feature. No width wastes a lane.
+    /// A block is a vector's worth of samples, with a line for each feature. No width wastes a
+    /// lane.
     Samples,
     /// A block is one sample, padded with zeros to whole lines. For batches narrower than a vector.
     Features,
@@ -42,20 +44,25 @@ pub struct Slots {
     pub slope: usize,
     /// The loss's derivative.
     pub delta: usize,
-    /// In [`Across::Samples`], a copy of `value` with features across the lanes, `[feature vector][sample]`, if the
-    /// next layer's weight gradient wants one.
+    /// In [`Across::Samples`], a copy of `value` with features across the lanes,
+    /// `[feature vector][sample]`, if the next layer's weight gradient wants one.
     pub transposed: Option<usize>,
 }
 
 impl Slots {
-    /// The same slots. With [`Widths::Small`] as a constant, the compiler learns their bound, and drops loops.
+    /// The same slots. With [`Widths::Small`] as a constant, the compiler learns their bound, and
+    /// drops loops.
     #[inline(always)]
     pub fn bounded(&self, widths: Widths) -> Self {
         // This changes no width from 1 to the bound.
         let width = self.width.wrapping_sub(1) % SMALL_WIDTH + 1;
         match widths {
             Widths::Any => *self,
-            Widths::Small => Self { width, lines: width, ..*self },
+            Widths::Small => Self {
+                width,
+                lines: width,
+                ..*self
+            },
         }
     }
 }
@@ -91,9 +98,18 @@ impl BlockLayout {
 
         // All values come first, so that a forward pass touches only the start of a block.
         let mut slots = Vec::with_capacity(layers.len() + 1);
-        for width in layers.iter().map(|layer| layer.inputs).chain([architecture.outputs()]) {
+        for width in layers
+            .iter()
+            .map(|layer| layer.inputs)
+            .chain([architecture.outputs()])
+        {
             let lines = width.div_ceil(lanes / rows_per_block);
-            slots.push(Slots { width, lines, value: take(lines), ..Slots::default() });
+            slots.push(Slots {
+                width,
+                lines,
+                value: take(lines),
+                ..Slots::default()
+            });
         }
         for (index, slots) in slots.iter_mut().enumerate() {
             slots.slope = take(slots.lines);
@@ -103,21 +119,38 @@ impl BlockLayout {
             }
         }
         let outputs = slots[layers.len()];
-        let targets = Slots { value: take(outputs.lines), ..outputs };
+        let targets = Slots {
+            value: take(outputs.lines),
+            ..outputs
+        };
         // The losses need two lines, which may be among those that are only read in passing.
         let losses = take(OVERRUN_LINES);
 
-        let large = layers.iter().filter(|layer| by_samples && layer.weights().len() > CACHED_PARAMETERS);
-        let band_scratch =
-            large.map(|layer| (layer.outputs + 1).saturating_mul(BAND / lanes)).max().unwrap_or(0);
+        let large = layers
+            .iter()
+            .filter(|layer| by_samples && layer.weights().len() > CACHED_PARAMETERS);
+        let band_scratch = large
+            .map(|layer| (layer.outputs + 1).saturating_mul(BAND / lanes))
+            .max()
+            .unwrap_or(0);
         take(band_scratch);
 
         let is_small = by_samples && slots.iter().all(|slots| slots.width <= SMALL_WIDTH);
         let widths = if is_small { Widths::Small } else { Widths::Any };
-        Self { across, rows_per_block, slots, targets, losses, band_scratch, widths, stride: end | 1 }
+        Self {
+            across,
+            rows_per_block,
+            slots,
+            targets,
+            losses,
+            band_scratch,
+            widths,
+            stride: end | 1,
+        }
     }
 
-    /// A layout with values alone. Layers take turns in two slots, which then stay in the first-level cache.
+    /// A layout with values alone. Layers take turns in two slots, which then stay in the
+    /// first-level cache.
     pub fn for_prediction(&self) -> Self {
         let longest = |turn: usize| {
             let taking_this_turn = self.slots.iter().skip(turn).step_by(2);
@@ -125,8 +158,11 @@ impl BlockLayout {
         };
         let even = longest(0);
         let odd = longest(1);
-        let in_turn =
-            |(index, slots): (usize, &Slots)| Slots { value: index % 2 * even, transposed: None, ..*slots };
+        let in_turn = |(index, slots): (usize, &Slots)| Slots {
+            value: index % 2 * even,
+            transposed: None,
+            ..*slots
+        };
         Self {
             slots: self.slots.iter().enumerate().map(in_turn).collect(),
             stride: (even + odd) | 1,
@@ -146,8 +182,8 @@ impl BlockLayout {
     }
 }
 
-/// Whether a row or column of a layer's weights is too short to fill a useful part of a vector. Its gradient is then
-/// summed across the lanes, and needs no transposed inputs.
+/// Whether a row or column of a layer's weights is too short to fill a useful part of a vector. Its
+/// gradient is then summed across the lanes, and needs no transposed inputs.
 pub fn is_thin(layer: &Dense) -> bool {
     layer.inputs <= 4 || layer.outputs <= 2
 }

@@ -1,7 +1,8 @@
 //! One tile's way through the layers: forward, back from the loss, and into the gradient.
 //!
-//! This is the general path, which serves every network. Each of the three phases is written once, in a method that
-//! ends in `_inlined`. The method of the plain name compiles it for any tile, and the short step for a small one.
+//! This is the general path, which serves every network. Each of the three phases is written once,
+//! in a method that ends in `_inlined`. The method of the plain name compiles it for any tile, and
+//! the short step for a small one.
 
 use super::kernels::{activation, dense, own_loss};
 use crate::activation::Activation;
@@ -76,7 +77,13 @@ impl<'a> Pass<'a> {
     /// A forward pass and nothing else.
     #[inline]
     pub fn forward_only(plan: &'a Plan, output: Output) -> Self {
-        Self { plan, output, gradients: Gradients::None, dropout: None, scale: 1.0 }
+        Self {
+            plan,
+            output,
+            gradients: Gradients::None,
+            dropout: None,
+            scale: 1.0,
+        }
     }
 
     #[inline(always)]
@@ -93,11 +100,16 @@ impl<'a> Pass<'a> {
         let fused = match (activation, dropout) {
             // Softmax's derivative mixes the neurons, so no product can apply it.
             (Activation::Softmax, _) | (Activation::Linear, None) => FusedDerivative::None,
-            // The last layer has no next one, whose product would read the derivative off its values.
+            // The last layer has no next one, whose product would read the derivative off its
+            // values.
             (Activation::Relu, None) if !(is_last && self.goes_back()) => FusedDerivative::Relu,
             _ => FusedDerivative::Slopes,
         };
-        AfterProduct { activation, dropout, fused }
+        AfterProduct {
+            activation,
+            dropout,
+            fused,
+        }
     }
 
     /// Computes each layer's values. Fails, after all of that, if an input is not finite.
@@ -108,7 +120,10 @@ impl<'a> Pass<'a> {
         parameters: &[V::Scalar],
         start: Start<'_, V::Scalar>,
     ) -> Result<(), NotFinite> {
-        vectorized!(tile.cpu, self.forward_inlined(&mut tile.local(), parameters, start))
+        vectorized!(
+            tile.cpu,
+            self.forward_inlined(&mut tile.local(), parameters, start)
+        )
     }
 
     #[inline(always)]
@@ -127,14 +142,28 @@ impl<'a> Pass<'a> {
 
         let layers = self.plan.architecture.layers.iter().zip(slots.windows(2));
         for (index, (layer, slots)) in layers.enumerate() {
-            let AfterProduct { activation, dropout, fused } = self.after_product(index);
+            let AfterProduct {
+                activation,
+                dropout,
+                fused,
+            } = self.after_product(index);
             let input = &slots[0].bounded(tile.widths);
             let output = &slots[1].bounded(tile.widths);
             if index > 0 || !matches!(start, Start::FirstProduct) {
-                dense::forward(tile, &parameters[layer.start..], input, output, fused.activation());
+                dense::forward(
+                    tile,
+                    &parameters[layer.start..],
+                    input,
+                    output,
+                    fused.activation(),
+                );
             }
             if fused == FusedDerivative::Slopes || matches!(activation, Activation::Softmax) {
-                let slopes = if self.goes_back() { Slopes::Keep } else { Slopes::Discard };
+                let slopes = if self.goes_back() {
+                    Slopes::Keep
+                } else {
+                    Slopes::Discard
+                };
                 activation::forward(tile, output, activation, slopes);
             }
             if let Some(dropout) = dropout {
@@ -147,7 +176,8 @@ impl<'a> Pass<'a> {
         verdict
     }
 
-    /// Takes the outputs' deltas back through the layers. With a batch, it first computes them from its loss.
+    /// Takes the outputs' deltas back through the layers. With a batch, it first computes them from
+    /// its loss.
     #[inline(never)]
     pub(super) fn backward<V: Vector<Scalar: Float>>(
         &self,
@@ -155,7 +185,10 @@ impl<'a> Pass<'a> {
         parameters: &[V::Scalar],
         batch: Option<&Batch<'_, V::Scalar>>,
     ) {
-        vectorized!(tile.cpu, self.backward_inlined(&mut tile.local(), parameters, batch))
+        vectorized!(
+            tile.cpu,
+            self.backward_inlined(&mut tile.local(), parameters, batch)
+        )
     }
 
     #[inline(always)]
@@ -177,13 +210,18 @@ impl<'a> Pass<'a> {
 
         let layout = tile.layout;
         let layers = &self.plan.architecture.layers;
-        for (index, (layer, slots)) in layers.iter().zip(layout.slots.windows(2)).enumerate().rev() {
-            let AfterProduct { activation, fused, .. } = self.after_product(index);
+        for (index, (layer, slots)) in layers.iter().zip(layout.slots.windows(2)).enumerate().rev()
+        {
+            let AfterProduct {
+                activation, fused, ..
+            } = self.after_product(index);
             let input = &slots[0].bounded(tile.widths);
             let output = &slots[1].bounded(tile.widths);
             // Otherwise the next layer's product has applied the activation's derivative.
             let is_last = index + 1 == layers.len();
-            if matches!(activation, Activation::Softmax) || is_last && fused == FusedDerivative::Slopes {
+            if matches!(activation, Activation::Softmax)
+                || is_last && fused == FusedDerivative::Slopes
+            {
                 activation::backward(tile, output, activation);
             }
             if index > 0 || self.gradients == Gradients::ParametersAndInputs {
@@ -196,7 +234,8 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// Forward, to the loss, and back: all but the gradient. Returns the weighted sum of the samples' losses.
+    /// Forward, to the loss, and back: all but the gradient. Returns the weighted sum of the
+    /// samples' losses.
     #[inline(always)]
     pub(super) fn propagate<V: Vector<Scalar: Float>>(
         &self,
@@ -241,7 +280,10 @@ impl<'a> Pass<'a> {
                 let outputs = share.first..share.first + share.values.len() / layer.inputs;
                 self.gradient_part(
                     tile,
-                    GradientPart::Weights { layer: index, outputs },
+                    GradientPart::Weights {
+                        layer: index,
+                        outputs,
+                    },
                     share.values,
                     write,
                 );
@@ -259,10 +301,14 @@ impl<'a> Pass<'a> {
         target: &mut [V::Scalar],
         write: Write,
     ) {
-        vectorized!(tile.cpu, self.gradient_inlined(tile, Widths::Any, part, target, write))
+        vectorized!(
+            tile.cpu,
+            self.gradient_inlined(tile, Widths::Any, part, target, write)
+        )
     }
 
-    /// `target` starts where the part does. `widths` is apart from the tile so that it is a constant.
+    /// `target` starts where the part does. `widths` is apart from the tile so that it is a
+    /// constant.
     #[inline(always)]
     pub(super) fn gradient_inlined<V: Vector>(
         &self,
@@ -272,17 +318,37 @@ impl<'a> Pass<'a> {
         target: &mut [V::Scalar],
         write: Write,
     ) {
-        let Tile { cpu, layout, across, stride, blocks, rows, .. } = *tile;
+        let Tile {
+            cpu,
+            layout,
+            across,
+            stride,
+            blocks,
+            rows,
+            ..
+        } = *tile;
         let lines = &*tile.lines;
         let indices = match part {
             GradientPart::Whole => 0..self.plan.architecture.layers.len(),
-            GradientPart::Weights { layer, .. } | GradientPart::Biases { layer } => layer..layer + 1,
+            GradientPart::Weights { layer, .. } | GradientPart::Biases { layer } => {
+                layer..layer + 1
+            }
         };
         for index in indices {
             let layer = &self.plan.architecture.layers[index];
             let input = &layout.slots[index].bounded(widths);
             let output = &layout.slots[index + 1].bounded(widths);
-            let gradient = Gradient { cpu, across, lines, stride, blocks, rows, input, output, write };
+            let gradient = Gradient {
+                cpu,
+                across,
+                lines,
+                stride,
+                blocks,
+                rows,
+                input,
+                output,
+                write,
+            };
             // Each kernel is called in one place, because each call is a copy of it.
             let weights = match &part {
                 GradientPart::Whole => Some((layer.start, 0..output.width)),

@@ -30,16 +30,24 @@ impl Plan {
         }
     }
 
-    /// The length of the parameters or their gradient, with the [padding](super#past-the-end) that kernels need.
+    /// The length of the parameters or their gradient, with the [padding](super#past-the-end) that
+    /// kernels need.
     pub fn padded_len(&self) -> usize {
-        let Architecture { layers, parameters, .. } = &self.architecture;
-        let row_ends = layers.iter().map(|layer| layer.weights().end + 3 * layer.inputs);
+        let Architecture {
+            layers, parameters, ..
+        } = &self.architecture;
+        let row_ends = layers
+            .iter()
+            .map(|layer| layer.weights().end + 3 * layer.inputs);
         row_ends.fold(*parameters, usize::max) + self.by_samples.rows_per_block
     }
 
-    /// The vector multiply-adds in one product of all layers. A step of training has three such products.
+    /// The vector multiply-adds in one product of all layers. A step of training has three such
+    /// products.
     #[inline]
     pub fn work(&self, rows: usize) -> usize {
-        self.by_samples.blocks(rows).saturating_mul(self.cost_by_samples.learning / 2)
+        self.by_samples
+            .blocks(rows)
+            .saturating_mul(self.cost_by_samples.learning / 2)
     }
 }

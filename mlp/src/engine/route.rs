@@ -1,4 +1,5 @@
-//! Every choice of path. None depends on the number of threads, and none that changes a bit depends on the CPU.
+//! Every choice of path. None depends on the number of threads, and none that changes a bit depends
+//! on the CPU.
 //!
 //! | work | path | when | chosen by |
 //! | --- | --- | --- | --- |
@@ -13,9 +14,9 @@
 //! | plain descent | short cut: [`direct_descent`] | one tile | [`descends_directly`] |
 //! | plain descent | short cut: [`panel_descent`] | a run of single samples | [`descends_on_panels`] |
 //!
-//! Each short cut first asks `Architecture::is_plain_stack`, so a new kind of layer needs only the general [`Pass`].
-//! The thresholds were fitted to where the paths cross in `benches/sweep.rs`. Features across the lanes gain
-//! @FEATURES@.
+//! Each short cut first asks `Architecture::is_plain_stack`, so a new kind of layer needs only the
+//! general [`Pass`]. The thresholds were fitted to where the paths cross in `benches/sweep.rs`.
+//! Features across the lanes gain @FEATURES@.
 //!
 //! [`long_rows`]: super::shortcuts::long_rows
 //! [`panel_prediction`]: super::shortcuts::panel_prediction
@@ -39,7 +40,8 @@ use mlp_simd::{Vector, Vectorized};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Prediction,
-    /// A forward pass that a backward pass may follow. It takes a prediction's path, and so has its bits.
+    /// A forward pass that a backward pass may follow. It takes a prediction's path, and so has its
+    /// bits.
     KeptForward,
     /// A loss, with its gradient or without.
     Loss,
@@ -48,11 +50,16 @@ pub enum Purpose {
 #[inline]
 pub fn layout_for(plan: &Plan, purpose: Purpose, rows: usize) -> &BlockLayout {
     let total = |layout: &BlockLayout, cost: Cost| {
-        let per_block = if purpose == Purpose::Loss { cost.learning } else { cost.predicting };
+        let per_block = if purpose == Purpose::Loss {
+            cost.learning
+        } else {
+            cost.predicting
+        };
         per_block.saturating_mul(layout.blocks(rows))
     };
     let is_narrow = rows < 3 * plan.by_samples.rows_per_block
-        && total(&plan.by_features, plan.cost_by_features) < total(&plan.by_samples, plan.cost_by_samples);
+        && total(&plan.by_features, plan.cost_by_features)
+            < total(&plan.by_samples, plan.cost_by_samples);
     match purpose {
         _ if is_narrow => &plan.by_features,
         Purpose::Prediction => &plan.predicting_by_samples,
@@ -68,7 +75,11 @@ fn is_large(plan: &Plan) -> bool {
 /// The rows whose gradient is summed in registers. A large gradient is worth fewer trips to memory.
 #[inline]
 pub fn tile_rows(plan: &Plan) -> usize {
-    if is_large(plan) { 4 * GROUP_ROWS } else { GROUP_ROWS }
+    if is_large(plan) {
+        4 * GROUP_ROWS
+    } else {
+        GROUP_ROWS
+    }
 }
 
 #[inline]
@@ -79,7 +90,11 @@ pub fn is_halved(plan: &Plan, rows: usize) -> bool {
 /// Longer tiles spread the fixed cost of a small network, and still fit the cache.
 #[inline]
 pub fn prediction_tile_rows(layout: &BlockLayout) -> usize {
-    if layout.widths == Widths::Small { 4 * GROUP_ROWS } else { GROUP_ROWS }
+    if layout.widths == Widths::Small {
+        4 * GROUP_ROWS
+    } else {
+        GROUP_ROWS
+    }
 }
 
 #[inline]
@@ -90,23 +105,30 @@ pub fn takes_long_rows<F: Vectorized>(plan: &Plan, inputs: &Matrix<'_, F>) -> bo
     // The results wait in the inputs' slot, and the panels must stay in the cache.
     let fits = padded <= first.inputs.min(128);
     let pays_for_packing = inputs.view.nrows() >= 8 * padded.max(32);
-    plan.architecture.is_plain_stack() && inputs.flat.is_some() && fills_the_lanes && fits && pays_for_packing
+    plan.architecture.is_plain_stack()
+        && inputs.flat.is_some()
+        && fills_the_lanes
+        && fits
+        && pays_for_packing
 }
 
 /// On panels, a layer of one output takes as many lines as one of a whole vector.
 pub fn predicts_on_panels<F: Vectorized>(plan: &Plan) -> bool {
     let architecture = &plan.architecture;
     let flat_lines = architecture.parameters / F::LANES;
-    architecture.is_plain_stack() && panels::lines(&architecture.layers, F::LANES) <= 4 * flat_lines + 2048
+    architecture.is_plain_stack()
+        && panels::lines(&architecture.layers, F::LANES) <= 4 * flat_lines + 2048
 }
 
-/// It lays samples across the lanes, also on a CPU for which it [is not compiled](short_step_is_compiled).
+/// It lays samples across the lanes, also on a CPU for which it [is not
+/// compiled](short_step_is_compiled).
 #[inline(always)]
 pub fn takes_short_step<F: Float + Vectorized>(pass: &Pass<'_>, batch: &Batch<'_, F>) -> bool {
     let architecture = &pass.plan.architecture;
     let rows = batch.rows.len();
-    let is_usual =
-        pass.gradients == Gradients::Parameters && pass.dropout.is_none() && batch.built_in.is_some();
+    let is_usual = pass.gradients == Gradients::Parameters
+        && pass.dropout.is_none()
+        && batch.built_in.is_some();
     let fits = pass.plan.by_samples.widths == Widths::Small && rows <= SHORT_STEP_BLOCKS * F::LANES;
     let beats_features_across = || architecture.parameters <= 128 * rows + 32;
     architecture.is_plain_stack() && is_usual && fits && beats_features_across()
@@ -127,8 +149,11 @@ pub fn descends_on_panels<F: Float + Vectorized>(pass: &Pass<'_>, batch: &Batch<
     let architecture = &pass.plan.architecture;
     let layers = &architecture.layers;
     let is_usual = batch.rows.len() == 1 && pass.dropout.is_none() && batch.built_in.is_some();
-    let fits = layers.iter().all(|layer| layer.outputs <= MAX_LINES * F::LANES);
+    let fits = layers
+        .iter()
+        .all(|layer| layer.outputs <= MAX_LINES * F::LANES);
     let flat_lines = architecture.parameters / F::LANES;
-    let wastes_few_lanes = panels::lines(layers, F::LANES) <= flat_lines + flat_lines / 2 + 64 * layers.len();
+    let wastes_few_lanes =
+        panels::lines(layers, F::LANES) <= flat_lines + flat_lines / 2 + 64 * layers.len();
     architecture.is_plain_stack() && is_usual && fits && wastes_few_lanes
 }

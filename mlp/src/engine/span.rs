@@ -1,6 +1,8 @@
-//! Slicing for the kernels. A small network spends more instructions on bounds checks than on arithmetic.
+//! Slicing for the kernels. A small network spends more instructions on bounds checks than on
+//! arithmetic.
 
-/// `[start..][..len]` with one comparison that depends on `start`, and a panic that keeps no register busy.
+/// `[start..][..len]` with one comparison that depends on `start`, and a panic that keeps no
+/// register busy.
 pub trait Span {
     fn span(&self, start: usize, len: usize) -> &Self;
     fn span_mut(&mut self, start: usize, len: usize) -> &mut Self;

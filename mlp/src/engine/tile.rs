@@ -50,10 +50,15 @@ impl<'a, V: Vector> Tile<'a, V> {
         }
     }
 
-    /// The same tile by value, so that the compiler keeps its fields in registers, and knows its `widths`.
+    /// The same tile by value, so that the compiler keeps its fields in registers, and knows its
+    /// `widths`.
     #[inline(always)]
     pub fn local(&mut self) -> Tile<'_, V> {
-        Tile { lines: self.lines, widths: Widths::Any, ..*self }
+        Tile {
+            lines: self.lines,
+            widths: Widths::Any,
+            ..*self
+        }
     }
 
     /// Each block's lines, and the positions of its rows in the batch.
@@ -67,31 +72,47 @@ impl<'a, V: Vector> Tile<'a, V> {
         (0..self.blocks).map(move |index| {
             let block;
             (block, rest) = core::mem::take(&mut rest).split_at_mut(stride);
-            (block, first + index * step..first + rows.min((index + 1) * step))
+            (
+                block,
+                first + index * step..first + rows.min((index + 1) * step),
+            )
         })
     }
 
     #[inline(always)]
     pub fn rows_per_block(&self) -> usize {
-        if self.across == Across::Samples { V::LANES } else { 1 }
+        if self.across == Across::Samples {
+            V::LANES
+        } else {
+            1
+        }
     }
 
     /// The weighted sum of the samples' losses, once the loss has been computed.
     #[inline(always)]
     pub fn loss(&mut self) -> f64 {
         let slot = self.layout.losses + 1;
-        self.each_block().map(|(block, _)| block[slot].as_ref()[0].widen()).sum()
+        self.each_block()
+            .map(|(block, _)| block[slot].as_ref()[0].widen())
+            .sum()
     }
 
-    /// Calls `run` on groups of rows that are few enough to stay in the cache through all layers. Returns the first
-    /// error.
+    /// Calls `run` on groups of rows that are few enough to stay in the cache through all layers.
+    /// Returns the first error.
     #[inline(always)]
     pub fn in_groups<E: Send>(
         &mut self,
         helpers: usize,
         run: impl Fn(&mut Tile<'_, V>) -> Result<(), E> + Sync,
     ) -> Result<(), E> {
-        let Self { cpu, layout, stride, first, rows, .. } = *self;
+        let Self {
+            cpu,
+            layout,
+            stride,
+            first,
+            rows,
+            ..
+        } = *self;
         let group_blocks = layout.blocks(GROUP_ROWS);
         if helpers < 2 && self.blocks <= group_blocks {
             return run(self);
@@ -105,13 +126,22 @@ impl<'a, V: Vector> Tile<'a, V> {
             }
             Ok(())
         };
-        threads::share(helpers, Chunks::new(self.lines, stride), &run_share, Result::and)
+        threads::share(
+            helpers,
+            Chunks::new(self.lines, stride),
+            &run_share,
+            Result::and,
+        )
     }
 }
 
 /// Several slots of a block, of one length, in ascending order.
 #[inline(always)]
-pub fn split_slots<T, const N: usize>(mut block: &mut [T], slots: [usize; N], lines: usize) -> [&mut [T]; N] {
+pub fn split_slots<T, const N: usize>(
+    mut block: &mut [T],
+    slots: [usize; N],
+    lines: usize,
+) -> [&mut [T]; N] {
     let mut parts: [&mut [T]; N] = [(); N].map(|()| Default::default());
     for index in (0..N).rev() {
         let (before, part) = block.split_at_mut(slots[index]);

@@ -29,7 +29,8 @@ impl<F: Float> Workspace<F> {
         stride: usize,
         rows: Range<usize>,
     ) -> Tile<'a, V> {
-        self.blocks.reserve(layout.blocks(rows.len()) * stride * V::LANES);
+        self.blocks
+            .reserve(layout.blocks(rows.len()) * stride * V::LANES);
         Tile::new(cpu, layout, V::lines_mut(&mut self.blocks), stride, rows)
     }
 }

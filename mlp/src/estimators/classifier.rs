@@ -16,10 +16,12 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use ndarray::{Array2, ArrayView2, Axis};
 
-/// The most classes that a classifier may have. More are nearly always a regression or an identifier.
+/// The most classes that a classifier may have. More are nearly always a regression or an
+/// identifier.
 const MAX_CLASSES: usize = 10_000;
 
-/// A fitted classifier: binary, multi-class or multi-label. It holds its scaling and its class names.
+/// A fitted classifier: binary, multi-class or multi-label. It holds its scaling and its class
+/// names.
 ///
 /// ```
 /// use mlp::Classifier;
@@ -46,7 +48,8 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
         self
     }
 
-    /// Names the classes, or the label columns, in their order. Integer labels are then indices into these names.
+    /// Names the classes, or the label columns, in their order. Integer labels are then indices
+    /// into these names.
     pub fn class_names(mut self, names: &[impl AsRef<str>]) -> Self {
         self.settings.class_names = Some(names.iter().map(|name| name.as_ref().into()).collect());
         self
@@ -55,8 +58,8 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
     /// Fits the classifier.
     ///
     /// # Errors
-    /// There are fewer than 2 classes or more than 10,000, the shapes differ, a value is not finite, or a setting is
-    /// out of range.
+    /// There are fewer than 2 classes or more than 10,000, the shapes differ, a value is not
+    /// finite, or a setting is out of range.
     pub fn fit<'b>(
         self,
         inputs: impl AsMatrix<'b, F>,
@@ -70,11 +73,15 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
         };
         let outputs = classes.names.len();
         if outputs > MAX_CLASSES || BTreeSet::from_iter(&classes.names).len() < outputs {
-            return Err(Error::Usage("a classifier can have at most 10,000 classes, each with its own name"));
+            return Err(Error::Usage(
+                "a classifier can have at most 10,000 classes, each with its own name",
+            ));
         }
 
         let ensemble = match &labels {
-            LabelData::OnePerRow(list) => self.fit_classes(inputs, &classes.indices(list)?, outputs)?,
+            LabelData::OnePerRow(list) => {
+                self.fit_classes(inputs, &classes.indices(list)?, outputs)?
+            }
             LabelData::Several(matrix) => {
                 same_size("the number of class names", matrix.ncols(), outputs)?;
                 self.fit_labels(inputs, matrix.view())?
@@ -92,7 +99,9 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
     ) -> Result<Ensemble<F>> {
         let rows = self.rows_that_count(inputs, classes.len(), classes)?;
         if rows.iter().all(|&row| classes[row] == classes[rows[0]]) {
-            return Err(Error::Usage("a classifier needs rows of at least two classes, but all have one"));
+            return Err(Error::Usage(
+                "a classifier needs rows of at least two classes, but all have one",
+            ));
         }
         self.train(Task {
             inputs,
@@ -106,7 +115,11 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
     }
 
     /// For any number of labels in each row.
-    fn fit_labels(&self, inputs: ArrayView2<'_, F>, labels: ArrayView2<'_, F>) -> Result<Ensemble<F>> {
+    fn fit_labels(
+        &self,
+        inputs: ArrayView2<'_, F>,
+        labels: ArrayView2<'_, F>,
+    ) -> Result<Ensemble<F>> {
         check_probabilities("the labels", &labels)?;
         self.train(Task {
             inputs,
@@ -122,9 +135,14 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
 
 /// The share of all labels that are right.
 fn share_of_labels<F: Float>(probabilities: &Array2<F>, truth: ArrayView2<'_, F>) -> Result<f64> {
-    same_size("the labels' number of columns", probabilities.ncols(), truth.ncols())?;
+    same_size(
+        "the labels' number of columns",
+        probabilities.ncols(),
+        truth.ncols(),
+    )?;
     let columns = probabilities.columns().into_iter().zip(truth.columns());
-    let scores = columns.map(|(column, truth)| metrics::accuracy(column.insert_axis(Axis(1)), truth.view()));
+    let scores =
+        columns.map(|(column, truth)| metrics::accuracy(column.insert_axis(Axis(1)), truth.view()));
     Ok(scores.sum::<Result<f64>>()? / truth.ncols() as f64)
 }
 
@@ -160,8 +178,8 @@ impl<F: Float> Classifier<F> {
         self.ensemble.predict(inputs.into())
     }
 
-    /// Each row's most probable class: its label if the model was fitted on integer labels, and otherwise its index
-    /// into [`classes`](Self::classes).
+    /// Each row's most probable class: its label if the model was fitted on integer labels, and
+    /// otherwise its index into [`classes`](Self::classes).
     ///
     /// # Errors
     /// As [`predict_integers`](Self::predict_integers), which serves labels below 0.
@@ -178,7 +196,8 @@ impl<F: Float> Classifier<F> {
     /// ```
     ///
     /// # Errors
-    /// As [`predict_names`](Self::predict_names), or one of the model's labels does not fit the type.
+    /// As [`predict_names`](Self::predict_names), or one of the model's labels does not fit the
+    /// type.
     pub fn predict_integers<'a, T: TryFrom<i128> + Copy>(
         &self,
         inputs: impl AsMatrix<'a, F>,
@@ -188,8 +207,14 @@ impl<F: Float> Classifier<F> {
                 Error::Usage("a label does not fit the type of the result: use predict_integers::<i64>, or predict_names")
             })
         };
-        let labels = (0..self.classes().len()).map(convert).collect::<Result<Vec<T>>>()?;
-        Ok(self.predict_indices(inputs.into())?.into_iter().map(|class| labels[class]).collect())
+        let labels = (0..self.classes().len())
+            .map(convert)
+            .collect::<Result<Vec<T>>>()?;
+        Ok(self
+            .predict_indices(inputs.into())?
+            .into_iter()
+            .map(|class| labels[class])
+            .collect())
     }
 
     /// The name of each row's most probable class.
@@ -198,7 +223,10 @@ impl<F: Float> Classifier<F> {
     /// As [`probabilities`](Self::probabilities), or the model is multi-label.
     pub fn predict_names<'a>(&self, inputs: impl AsMatrix<'a, F>) -> Result<Vec<&str>> {
         let indices = self.predict_indices(inputs.into())?;
-        Ok(indices.into_iter().map(|class| self.classes()[class].as_str()).collect())
+        Ok(indices
+            .into_iter()
+            .map(|class| self.classes()[class].as_str())
+            .collect())
     }
 
     fn predict_indices(&self, inputs: ArrayView2<'_, F>) -> Result<Vec<usize>> {
@@ -215,20 +243,28 @@ impl<F: Float> Classifier<F> {
     /// # Errors
     /// As [`probabilities`](Self::probabilities).
     pub fn predict_labels<'a>(&self, inputs: impl AsMatrix<'a, F>) -> Result<Array2<bool>> {
-        Ok(self.probabilities(inputs)?.mapv(|probability| probability > F::of(0.5)))
+        Ok(self
+            .probabilities(inputs)?
+            .mapv(|probability| probability > F::of(0.5)))
     }
 
-    /// The accuracy; for multi-label data, the share of all labels that are right. A class that the model has never
-    /// seen counts as wrong.
+    /// The accuracy; for multi-label data, the share of all labels that are right. A class that the
+    /// model has never seen counts as wrong.
     ///
     /// # Errors
     /// As [`probabilities`](Self::probabilities), or the labels do not fit.
-    pub fn score<'a>(&self, inputs: impl AsMatrix<'a, F>, labels: impl Into<Labels<'a, F>>) -> Result<f64> {
+    pub fn score<'a>(
+        &self,
+        inputs: impl AsMatrix<'a, F>,
+        labels: impl Into<Labels<'a, F>>,
+    ) -> Result<f64> {
         match labels.into().0 {
             LabelData::Several(matrix) if self.is_multi_label() => {
                 share_of_labels(&self.probabilities(inputs)?, matrix.view())
             }
-            LabelData::Several(matrix) => metrics::accuracy(&self.probabilities(inputs)?, matrix.view()),
+            LabelData::Several(matrix) => {
+                metrics::accuracy(&self.probabilities(inputs)?, matrix.view())
+            }
             LabelData::OnePerRow(truth @ LabelList::Integers(_)) => {
                 metrics::accuracy(LabelList::Integers(self.predict_integers(inputs)?), truth)
             }

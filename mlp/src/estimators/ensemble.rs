@@ -28,12 +28,17 @@ impl<F: Float> Ensemble<F> {
     /// The mean of the members' outputs.
     pub fn predict(&self, inputs: ArrayView2<'_, F>) -> Result<Array2<F>> {
         let first = &self.members[0];
-        same_size("the inputs' number of columns", first.inputs(), inputs.ncols())?;
+        same_size(
+            "the inputs' number of columns",
+            first.inputs(),
+            inputs.ncols(),
+        )?;
         check_finite("the inputs", &Matrix::new(inputs))?;
         let mut mean = memory::zeros("the outputs", (inputs.nrows(), first.outputs()))?;
         let mut scratch = Scratch::new();
-        let chunks =
-            inputs.axis_chunks_iter(Axis(0), CHUNK_ROWS).zip(mean.axis_chunks_iter_mut(Axis(0), CHUNK_ROWS));
+        let chunks = inputs
+            .axis_chunks_iter(Axis(0), CHUNK_ROWS)
+            .zip(mean.axis_chunks_iter_mut(Axis(0), CHUNK_ROWS));
         for (inputs, mut mean) in chunks {
             let scaled = self.scaler.scale(inputs)?;
             let mut outputs = memory::zeros("the outputs", mean.dim())?;

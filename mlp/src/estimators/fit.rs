@@ -22,15 +22,16 @@ pub struct Progress {
     pub members: usize,
     /// The most epochs that it will train.
     pub epochs: usize,
-    /// The epoch that it has finished. A classifier's validation loss is the mean squared error of its
-    /// probabilities. A regressor's losses are in scaled units.
+    /// The epoch that it has finished. A classifier's validation loss is the mean squared error of
+    /// its probabilities. A regressor's losses are in scaled units.
     pub epoch: Epoch,
 }
 
 pub type ProgressObserver<'a> = dyn Fn(Progress) -> Result<(), UserError> + Send + Sync + 'a;
 
-/// The settings with which a [`Classifier`](crate::Classifier) or a [`Regressor`](crate::Regressor), `M`, is
-/// fitted. None is required: those that are not given follow from the number of rows.
+/// The settings with which a [`Classifier`](crate::Classifier) or a
+/// [`Regressor`](crate::Regressor), `M`, is fitted. None is required: those that are not given
+/// follow from the number of rows.
 #[derive(Clone)]
 #[must_use = "nothing happens until `fit` is called"]
 pub struct Fit<'a, F: Float, M> {
@@ -42,10 +43,16 @@ pub struct Fit<'a, F: Float, M> {
 
 impl<'a, F: Float, M> Fit<'a, F, M> {
     pub(super) fn new() -> Self {
-        Self { settings: FitSettings::default(), sample_weights: None, observer: None, model: PhantomData }
+        Self {
+            settings: FitSettings::default(),
+            sample_weights: None,
+            observer: None,
+            model: PhantomData,
+        }
     }
 
-    /// The widths of the hidden layers. By default there are three of 64, or of 96 from 3,000 rows on.
+    /// The widths of the hidden layers. By default there are three of 64, or of 96 from 3,000 rows
+    /// on.
     pub fn hidden(mut self, widths: &[usize]) -> Self {
         self.settings.hidden = Some(widths.into());
         self
@@ -63,8 +70,9 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         self
     }
 
-    /// Each member holds out another of this many parts of the rows, and keeps its best epoch on them; 5 by
-    /// default. With 1, or fewer than 4 rows for each part, none is held out and the last epoch is kept.
+    /// Each member holds out another of this many parts of the rows, and keeps its best epoch on
+    /// them; 5 by default. With 1, or fewer than 4 rows for each part, none is held out and the
+    /// last epoch is kept.
     pub fn folds(mut self, folds: usize) -> Self {
         self.settings.folds = folds;
         self
@@ -106,7 +114,8 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         self
     }
 
-    /// The dropout rate in the first three quarters of the epochs; by default 0.1, or 0.05 from 3,000 rows on.
+    /// The dropout rate in the first three quarters of the epochs; by default 0.1, or 0.05 from
+    /// 3,000 rows on.
     pub fn dropout(mut self, rate: f64) -> Self {
         self.settings.dropout = Some(rate);
         self
@@ -124,8 +133,8 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         self
     }
 
-    /// Whether standardised inputs are smoothly held back where they lie far outside the training data, and
-    /// strays such as 999999 are kept from setting the scale; yes by default.
+    /// Whether standardised inputs are smoothly held back where they lie far outside the training
+    /// data, and strays such as 999999 are kept from setting the scale; yes by default.
     pub fn clip_inputs(mut self, clip: bool) -> Self {
         self.settings.clip_inputs = clip;
         self
@@ -151,8 +160,8 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         })
     }
 
-    /// The same for an observer that can fail. A failure ends that member's training, and `fit` returns it as
-    /// [`Error::Observer`](crate::Error::Observer).
+    /// The same for an observer that can fail. A failure ends that member's training, and `fit`
+    /// returns it as [`Error::Observer`](crate::Error::Observer).
     pub fn try_on_progress(
         mut self,
         observer: impl Fn(Progress) -> Result<(), UserError> + Send + Sync + 'a,
@@ -174,6 +183,8 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
 
 impl<F: Float, M> fmt::Debug for Fit<'_, F, M> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("Fit").field("settings", &self.settings).finish_non_exhaustive()
+        out.debug_struct("Fit")
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
     }
 }

@@ -1,7 +1,7 @@
 //! Level 1: arrays in, a fitted model out.
 //!
-//! [`classifier`] and [`regressor`] turn their targets into a task. [`members`] trains an [`ensemble`] on it, with the
-//! [`settings`] that [`fit`] has collected.
+//! [`classifier`] and [`regressor`] turn their targets into a task. [`members`] trains an
+//! [`ensemble`] on it, with the [`settings`] that [`fit`] has collected.
 
 mod classes;
 mod classifier;

@@ -48,7 +48,9 @@ impl<F: Float> Fit<'_, F, Regressor<F>> {
     ) -> Result<Regressor<F>> {
         let inputs = inputs.into();
         let TargetData::Values(truth) = targets.into().0 else {
-            return Err(Error::Usage("a regressor's targets must be floats, not class indices"));
+            return Err(Error::Usage(
+                "a regressor's targets must be floats, not class indices",
+            ));
         };
         let rows = self.rows_that_count(inputs, truth.view.nrows(), &[])?;
         check_finite("the targets", &truth)?;
@@ -63,7 +65,10 @@ impl<F: Float> Fit<'_, F, Regressor<F>> {
             classes: &[],
             rows,
         };
-        Ok(Regressor { ensemble: self.train(task)?, targets })
+        Ok(Regressor {
+            ensemble: self.train(task)?,
+            targets,
+        })
     }
 }
 
@@ -72,7 +77,10 @@ impl<F: Float> Regressor<F> {
     ///
     /// # Errors
     /// As [`Fit::fit`].
-    pub fn fit<'a>(inputs: impl AsMatrix<'a, F>, targets: impl Into<Targets<'a, F>>) -> Result<Self> {
+    pub fn fit<'a>(
+        inputs: impl AsMatrix<'a, F>,
+        targets: impl Into<Targets<'a, F>>,
+    ) -> Result<Self> {
         Self::builder().fit(inputs, targets)
     }
 
@@ -104,7 +112,11 @@ impl<F: Float> Regressor<F> {
     ///
     /// # Errors
     /// As [`predict`](Self::predict), or the targets do not fit.
-    pub fn score<'a>(&self, inputs: impl AsMatrix<'a, F>, targets: impl Into<Targets<'a, F>>) -> Result<f64> {
+    pub fn score<'a>(
+        &self,
+        inputs: impl AsMatrix<'a, F>,
+        targets: impl Into<Targets<'a, F>>,
+    ) -> Result<f64> {
         metrics::r2(&self.predict(inputs)?, targets.into())
     }
 

@@ -9,10 +9,11 @@ use ndarray::{Array2, ArrayView2};
 
 /// Beyond its knee a value gains at most this many standard deviations, so that it cannot dominate.
 pub const REACH: f64 = 3.0;
-/// A knee lies this many times as far from the centre as the data reach, so that a trend carries on past them.
+/// A knee lies this many times as far from the centre as the data reach, so that a trend carries on
+/// past them.
 const MARGIN: f64 = 3.0;
-/// The gap, in spans of the rest of its column, that makes a value a stray. The largest of 2,000 log-normal values
-/// with σ = 2 leaves such a gap in one table of 400.
+/// The gap, in spans of the rest of its column, that makes a value a stray. The largest of 2,000
+/// log-normal values with σ = 2 leaves such a gap in one table of 400.
 const STRAY_GAP: f64 = 30.0;
 /// The most different strays on each side. More are a part of the data.
 const MAX_STRAYS: usize = 5;
@@ -45,25 +46,43 @@ impl<F: Float> Scaler<F> {
         for column in values.columns() {
             let mut sorted: Vec<f64> = rows.iter().map(|&row| column[row].widen()).collect();
             sorted.sort_unstable_by(f64::total_cmp);
-            let data = if role == Role::ClippedInputs { without_strays(&sorted) } else { &sorted };
+            let data = if role == Role::ClippedInputs {
+                without_strays(&sorted)
+            } else {
+                &sorted
+            };
             let scale = ColumnScale::of::<F>(data, role);
             centres.push(F::of(scale.centre));
             spreads.push(F::of(scale.spread));
             knees.push(F::of(MARGIN * scale.farthest));
         }
-        Self { centres, spreads, knees: (role == Role::ClippedInputs).then_some(knees) }
+        Self {
+            centres,
+            spreads,
+            knees: (role == Role::ClippedInputs).then_some(knees),
+        }
     }
 
     /// Leaves each value as it is.
     pub fn identity(columns: usize) -> Self {
-        Self { centres: vec![F::zero(); columns], spreads: vec![F::one(); columns], knees: None }
+        Self {
+            centres: vec![F::zero(); columns],
+            spreads: vec![F::one(); columns],
+            knees: None,
+        }
     }
 
     /// The inverse of each spread, and 0 for a constant column.
     pub fn factors(&self) -> Vec<F> {
         self.spreads
             .iter()
-            .map(|&spread| if spread > F::zero() { spread.recip() } else { F::zero() })
+            .map(|&spread| {
+                if spread > F::zero() {
+                    spread.recip()
+                } else {
+                    F::zero()
+                }
+            })
             .collect()
     }
 
@@ -74,9 +93,16 @@ impl<F: Float> Scaler<F> {
         for (row, mut scaled) in values.rows().into_iter().zip(scaled.rows_mut()) {
             let scales = self.centres.iter().zip(&factors);
             for ((&value, scaled), (&centre, &factor)) in row.iter().zip(&mut scaled).zip(scales) {
-                *scaled = if factor == F::zero() { F::zero() } else { (value - centre) * factor };
+                *scaled = if factor == F::zero() {
+                    F::zero()
+                } else {
+                    (value - centre) * factor
+                };
             }
-            for (scaled, &knee) in scaled.iter_mut().zip(self.knees.as_deref().unwrap_or_default()) {
+            for (scaled, &knee) in scaled
+                .iter_mut()
+                .zip(self.knees.as_deref().unwrap_or_default())
+            {
                 *scaled = held_back(*scaled, knee);
             }
         }
@@ -102,7 +128,8 @@ fn held_back<F: Float>(value: F, knee: F) -> F {
     (knee + excess / (F::one() + ratio * ratio).sqrt()).copysign(value)
 }
 
-/// The sorted values without the few, such as 999999 or −9999, that a wide gap parts from all the others.
+/// The sorted values without the few, such as 999999 or −9999, that a wide gap parts from all the
+/// others.
 fn without_strays(sorted: &[f64]) -> &[f64] {
     let mut distinct = sorted.to_vec();
     distinct.dedup();
@@ -137,23 +164,45 @@ impl ColumnScale {
         let low = sorted[0];
         let half_range = sorted[sorted.len() - 1] / 2.0 - low / 2.0;
         // As shares of the range, no square overflows or underflows.
-        let shares = || sorted.iter().map(|value| (value / 2.0 - low / 2.0) / half_range);
+        let shares = || {
+            sorted
+                .iter()
+                .map(|value| (value / 2.0 - low / 2.0) / half_range)
+        };
         let rows = sorted.len() as f64;
         let mean = shares().sum::<f64>() / rows;
-        let deviation = libm::sqrt(shares().map(|share| (share - mean) * (share - mean)).sum::<f64>() / rows);
+        let deviation = libm::sqrt(
+            shares()
+                .map(|share| (share - mean) * (share - mean))
+                .sum::<f64>()
+                / rows,
+        );
         let spread = deviation * 2.0 * half_range;
 
         // Values that differ only in their last bit differ by rounding.
-        let is_constant =
-            half_range <= F::epsilon().widen() * low.abs() / 2.0 || spread < F::min_positive_value().widen();
-        let is_flag = role != Role::Targets && sorted.iter().all(|&value| value == 0.0 || value == 1.0);
+        let is_constant = half_range <= F::epsilon().widen() * low.abs() / 2.0
+            || spread < F::min_positive_value().widen();
+        let is_flag =
+            role != Role::Targets && sorted.iter().all(|&value| value == 0.0 || value == 1.0);
         if is_constant {
-            Self { centre: low, spread: 0.0, farthest: 1.0 }
+            Self {
+                centre: low,
+                spread: 0.0,
+                farthest: 1.0,
+            }
         } else if is_flag {
-            Self { centre: 0.0, spread: 1.0, farthest: 1.0 }
+            Self {
+                centre: 0.0,
+                spread: 1.0,
+                farthest: 1.0,
+            }
         } else {
             let centre = low + mean * half_range + mean * half_range;
-            Self { centre, spread, farthest: mean.max(1.0 - mean) / deviation }
+            Self {
+                centre,
+                spread,
+                farthest: mean.max(1.0 - mean) / deviation,
+            }
         }
     }
 }

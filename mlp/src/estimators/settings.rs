@@ -9,8 +9,8 @@ use alloc::vec::Vec;
 use mlp_optim::Schedule;
 use mlp_simd::{Allowed, require};
 
-/// The settings of a [`Fit`](crate::Fit). Its methods of the same names say more. `None` stands for the default that
-/// follows from the number of rows.
+/// The settings of a [`Fit`](crate::Fit). Its methods of the same names say more. `None` stands for
+/// the default that follows from the number of rows.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FitSettings {
@@ -81,7 +81,12 @@ impl FitSettings {
     /// Checks those that the members' trainers do not.
     pub(super) fn validate(&self) -> Result<()> {
         let is_in_range = (1..=1000).contains(&self.members);
-        require(is_in_range, "the number of members", "from 1 to 1000", self.members as f64)?;
+        require(
+            is_in_range,
+            "the number of members",
+            "from 1 to 1000",
+            self.members as f64,
+        )?;
         Allowed::AtLeastOne.check("the number of folds", self.folds as f64)?;
         if let Some(epochs) = self.epochs {
             Allowed::AtLeastOne.check("the number of epochs", epochs as f64)?;
@@ -90,7 +95,8 @@ impl FitSettings {
     }
 }
 
-/// The settings that follow from the number of rows. They were chosen on the tuning tables of `docs/benchmarks.md`.
+/// The settings that follow from the number of rows. They were chosen on the tuning tables of
+/// `docs/benchmarks.md`.
 pub struct Defaults {
     pub hidden: Vec<usize>,
     pub batch_size: usize,
@@ -102,9 +108,19 @@ impl Defaults {
     pub fn for_rows(rows: usize) -> Self {
         let epochs = (320_000 / rows).clamp(40, 200);
         if rows < 3000 {
-            Self { hidden: vec![64; 3], batch_size: 64, dropout: 0.1, epochs }
+            Self {
+                hidden: vec![64; 3],
+                batch_size: 64,
+                dropout: 0.1,
+                epochs,
+            }
         } else {
-            Self { hidden: vec![96; 3], batch_size: 128, dropout: 0.05, epochs }
+            Self {
+                hidden: vec![96; 3],
+                batch_size: 128,
+                dropout: 0.05,
+                epochs,
+            }
         }
     }
 }

@@ -16,8 +16,8 @@ use mlp_optim::Optimizer;
 use mlp_simd::scan;
 
 impl<F: Float> Trainer<F> {
-    /// The network, the settings, the optimizer's state and the position in the data. A run that is resumed from it
-    /// on the same data equals an unbroken one, bit for bit.
+    /// The network, the settings, the optimizer's state and the position in the data. A run that is
+    /// resumed from it on the same data equals an unbroken one, bit for bit.
     ///
     /// ```
     /// use mlp::{Activation, Loss, Network, Trainer, optim::Adam};
@@ -38,8 +38,8 @@ impl<F: Float> Trainer<F> {
     /// ```
     ///
     /// # Errors
-    /// A setting is out of range, a number is not finite, or an optimizer of your own does not implement
-    /// [`state`](mlp_optim::Optimizer::state).
+    /// A setting is out of range, a number is not finite, or an optimizer of your own does not
+    /// implement [`state`](mlp_optim::Optimizer::state).
     pub fn checkpoint(&self, network: &Network<F>) -> Result<Vec<u8>> {
         self.settings.validate()?;
         self.state.optimizer.validate()?;
@@ -65,13 +65,15 @@ impl<F: Float> Trainer<F> {
         container::write("checkpoint", checkpoint, tensors)
     }
 
-    /// Takes all settings and all state from a checkpoint, and returns its network. This trainer must have the same
-    /// loss and the same kind of optimizer, because those may be your own code.
+    /// Takes all settings and all state from a checkpoint, and returns its network. This trainer
+    /// must have the same loss and the same kind of optimizer, because those may be your own code.
     ///
     /// # Errors
-    /// The bytes are damaged, or are for another float type, loss or optimizer. Then nothing has changed.
+    /// The bytes are damaged, or are for another float type, loss or optimizer. Then nothing has
+    /// changed.
     pub fn restore(&mut self, bytes: &[u8]) -> Result<Network<F>> {
-        let (saved, mut tensors) = Container::open(bytes)?.describe::<schema::Checkpoint>("checkpoint")?;
+        let (saved, mut tensors) =
+            Container::open(bytes)?.describe::<schema::Checkpoint>("checkpoint")?;
         self.check_kind(&saved)?;
         let settings = TrainerSettings::from(saved.settings);
         settings.validate()?;
@@ -95,12 +97,21 @@ impl<F: Float> Trainer<F> {
     fn check_kind(&self, saved: &schema::Checkpoint) -> Result<()> {
         let float_bits = 8 * size_of::<F>();
         if saved.float_bits != float_bits {
-            return Err(bad_file(format!("it was trained in f{}, not f{float_bits}", saved.float_bits)));
+            return Err(bad_file(format!(
+                "it was trained in f{}, not f{float_bits}",
+                saved.float_bits
+            )));
         }
-        let name = |loss: Option<Loss>| loss.map_or("a loss of your own".into(), |loss| format!("{loss:?}"));
+        let name = |loss: Option<Loss>| {
+            loss.map_or("a loss of your own".into(), |loss| format!("{loss:?}"))
+        };
         let own = self.loss.built_in();
         if saved.loss != own {
-            return Err(bad_file(format!("it was trained with {}, not {}", name(saved.loss), name(own))));
+            return Err(bad_file(format!(
+                "it was trained with {}, not {}",
+                name(saved.loss),
+                name(own)
+            )));
         }
         Ok(())
     }
@@ -110,7 +121,11 @@ impl<F: Float> Trainer<F> {
     /// # Errors
     /// As `checkpoint`, or the file cannot be written.
     #[cfg(feature = "files")]
-    pub fn save_checkpoint(&self, network: &Network<F>, path: impl AsRef<std::path::Path>) -> Result<()> {
+    pub fn save_checkpoint(
+        &self,
+        network: &Network<F>,
+        path: impl AsRef<std::path::Path>,
+    ) -> Result<()> {
         super::disk::write(path.as_ref(), &self.checkpoint(network)?)
     }
 
@@ -136,9 +151,14 @@ fn put_optimizer<F: Float>(
     }
     // JSON has no place for these, and a file that cannot be read again must not be written.
     let is_finite = state.settings.values().all(|value| value.is_finite())
-        && state.buffers.iter().all(|buffer| scan::first_non_finite(buffer).is_none());
+        && state
+            .buffers
+            .iter()
+            .all(|buffer| scan::first_non_finite(buffer).is_none());
     if !is_finite {
-        return Err(Error::Overflow { what: "the optimizer's state" });
+        return Err(Error::Overflow {
+            what: "the optimizer's state",
+        });
     }
     for (index, buffer) in state.buffers.iter().enumerate() {
         tensors.put_vector(&format!("optimizer.{index}"), buffer);
@@ -160,7 +180,9 @@ fn take_optimizer<F: Float>(
     state.settings = saved.settings;
     state.steps = saved.steps;
     for index in 0..saved.buffers {
-        state.buffers.push(tensors.take_vector(&format!("optimizer.{index}"))?);
+        state
+            .buffers
+            .push(tensors.take_vector(&format!("optimizer.{index}"))?);
     }
     Ok(state)
 }

@@ -18,16 +18,25 @@ struct Header<T> {
     model: T,
 }
 
-/// The version in which a kind is written. Each has its own, so that older releases open all that they can.
+/// The version in which a kind is written. Each has its own, so that older releases open all that
+/// they can.
 fn newest_format(kind: &str) -> u32 {
     if kind == "network" { 1 } else { 2 }
 }
 
 /// A file of this kind, with the description `model`.
 pub fn write(kind: &str, model: impl Serialize, tensors: Tensors<'_>) -> Result<Vec<u8>> {
-    let header = Header { format: newest_format(kind), kind: kind.into(), model };
-    let fields = serde_json::to_string(&header).map_err(bad_file)?.split_off(1);
-    tensors.into_bytes(KEY, |tensors| format!("{OPENING}{},{fields}", tensors.checksum(&fields)))
+    let header = Header {
+        format: newest_format(kind),
+        kind: kind.into(),
+        model,
+    };
+    let fields = serde_json::to_string(&header)
+        .map_err(bad_file)?
+        .split_off(1);
+    tensors.into_bytes(KEY, |tensors| {
+        format!("{OPENING}{},{fields}", tensors.checksum(&fields))
+    })
 }
 
 /// A file whose version and checksum have been checked.
@@ -40,22 +49,33 @@ pub struct Container<'a> {
 impl<'a> Container<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let (mut metadata, tensors) = Tensors::parse(bytes)?;
-        let json = metadata
-            .remove(KEY)
-            .ok_or_else(|| bad_file("it has no \"mlp\" metadata; for a file from PyTorch, use StateDict"))?;
-        let Header { format, kind, model: serde::de::IgnoredAny } =
-            serde_json::from_str(&json).map_err(bad_file)?;
+        let json = metadata.remove(KEY).ok_or_else(|| {
+            bad_file("it has no \"mlp\" metadata; for a file from PyTorch, use StateDict")
+        })?;
+        let Header {
+            format,
+            kind,
+            model: serde::de::IgnoredAny,
+        } = serde_json::from_str(&json).map_err(bad_file)?;
         let newest = newest_format(&kind);
         if !(1..=newest).contains(&format) {
             return Err(bad_file(format!(
                 "its format is version {format}, and this release reads up to {newest}"
             )));
         }
-        let parts = json.strip_prefix(OPENING).and_then(|rest| rest.split_once(','));
+        let parts = json
+            .strip_prefix(OPENING)
+            .and_then(|rest| rest.split_once(','));
         if parts.is_none_or(|(checksum, fields)| checksum != tensors.checksum(fields).to_string()) {
-            return Err(bad_file("its checksum does not match, so it was damaged or edited"));
+            return Err(bad_file(
+                "its checksum does not match, so it was damaged or edited",
+            ));
         }
-        Ok(Self { kind, json, tensors })
+        Ok(Self {
+            kind,
+            json,
+            tensors,
+        })
     }
 
     /// Its description, if it is of this kind, and its tensors. A reader must use those up.

@@ -6,11 +6,19 @@ use std::io::{self, Write};
 use std::{path::Path, path::PathBuf, vec::Vec};
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).map_err(|cause| Error::Io { action: "read", path: path.into(), cause })
+    fs::read(path).map_err(|cause| Error::Io {
+        action: "read",
+        path: path.into(),
+        cause,
+    })
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes).map_err(|cause| Error::Io { action: "write", path: path.into(), cause })
+    replace(path, bytes).map_err(|cause| Error::Io {
+        action: "write",
+        path: path.into(),
+        cause,
+    })
 }
 
 /// Writes a neighbour and renames it. As far as that allows, it does what a plain write would.
@@ -49,7 +57,8 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Ok(path)
 }
 
-/// Only root may give a file away, and others only to a group of their own. Each keeps what they may.
+/// Only root may give a file away, and others only to a group of their own. Each keeps what they
+/// may.
 #[cfg(unix)]
 fn keep_owner(file: &File, old: &fs::Metadata) {
     use std::os::unix::fs::{MetadataExt, fchown};
@@ -61,7 +70,9 @@ fn keep_owner(file: &File, old: &fs::Metadata) {
 fn sync_folder(folder: &Path) -> io::Result<()> {
     use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
     match File::open(folder).and_then(|folder| folder.sync_all()) {
-        Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => Ok(()),
+        Err(error) if matches!(error.kind(), InvalidInput | PermissionDenied | Unsupported) => {
+            Ok(())
+        }
         result => result,
     }
 }

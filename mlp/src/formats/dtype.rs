@@ -10,24 +10,37 @@ pub fn is_readable(dtype: Dtype) -> bool {
 
 pub fn encode<F: Float>(values: &[F]) -> (Dtype, Vec<u8>) {
     fn convert<F: Float, const N: usize>(values: &[F], write: impl Fn(f64) -> [u8; N]) -> Vec<u8> {
-        values.iter().map(|value| write(value.widen())).collect::<Vec<_>>().into_flattened()
+        values
+            .iter()
+            .map(|value| write(value.widen()))
+            .collect::<Vec<_>>()
+            .into_flattened()
     }
     match size_of::<F>() {
-        4 => (Dtype::F32, convert(values, |value| (value as f32).to_le_bytes())),
+        4 => (
+            Dtype::F32,
+            convert(values, |value| (value as f32).to_le_bytes()),
+        ),
         _ => (Dtype::F64, convert(values, f64::to_le_bytes)),
     }
 }
 
 /// `dtype` is [readable](is_readable).
 pub fn decode<F: Float>(dtype: Dtype, bytes: &[u8], values: &mut [F]) {
-    fn convert<F: Float, const N: usize>(bytes: &[u8], values: &mut [F], read: impl Fn([u8; N]) -> f64) {
+    fn convert<F: Float, const N: usize>(
+        bytes: &[u8],
+        values: &mut [F],
+        read: impl Fn([u8; N]) -> f64,
+    ) {
         for (value, &cell) in values.iter_mut().zip(bytes.as_chunks().0) {
             *value = F::of(read(cell));
         }
     }
     match dtype {
         Dtype::F16 => convert(bytes, values, |cell| half(u16::from_le_bytes(cell))),
-        Dtype::BF16 => convert(bytes, values, |[low, high]| f32::from_le_bytes([0, 0, low, high]).into()),
+        Dtype::BF16 => convert(bytes, values, |[low, high]| {
+            f32::from_le_bytes([0, 0, low, high]).into()
+        }),
         Dtype::F32 => convert(bytes, values, |cell| f32::from_le_bytes(cell).into()),
         _ => convert(bytes, values, f64::from_le_bytes),
     }

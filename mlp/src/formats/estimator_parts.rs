@@ -1,4 +1,5 @@
-//! An estimator as a description and named numbers, which files and serde each store in their own way.
+//! An estimator as a description and named numbers, which files and serde each store in their own
+//! way.
 
 use super::schema;
 use crate::activation::Activation;
@@ -23,7 +24,10 @@ pub trait Source<F: Float> {
     fn take_member(&mut self, index: usize, architecture: Architecture) -> Result<Network<F>>;
 }
 
-pub fn put_classifier<F: Float>(sink: &mut impl Sink<F>, model: &Classifier<F>) -> Result<schema::Estimator> {
+pub fn put_classifier<F: Float>(
+    sink: &mut impl Sink<F>,
+    model: &Classifier<F>,
+) -> Result<schema::Estimator> {
     Ok(schema::Estimator {
         classes: model.classes.names.clone(),
         integer_labels: model.classes.integers.is_some(),
@@ -37,22 +41,30 @@ pub fn take_classifier<F: Float>(
 ) -> Result<Classifier<F>> {
     let names = core::mem::take(&mut saved.classes);
     let classes = if saved.integer_labels {
-        Classes::of_integers(names).ok_or_else(|| bad_file("one of its integer labels is no integer"))?
+        Classes::of_integers(names)
+            .ok_or_else(|| bad_file("one of its integer labels is no integer"))?
     } else {
         Classes::named(names)
     };
     let ensemble = take_ensemble(source, saved)?;
     let last = ensemble.members[0].architecture().last();
-    let gives_probabilities =
-        matches!((last.activation, last.outputs), (Activation::Sigmoid, _) | (Activation::Softmax, 2..));
+    let gives_probabilities = matches!(
+        (last.activation, last.outputs),
+        (Activation::Sigmoid, _) | (Activation::Softmax, 2..)
+    );
     let count = classes.names.len();
     if !gives_probabilities || count != last.outputs {
-        return Err(bad_file(format!("its {count} classes do not fit its last layer")));
+        return Err(bad_file(format!(
+            "its {count} classes do not fit its last layer"
+        )));
     }
     Ok(Classifier { ensemble, classes })
 }
 
-pub fn put_regressor<F: Float>(sink: &mut impl Sink<F>, model: &Regressor<F>) -> Result<schema::Estimator> {
+pub fn put_regressor<F: Float>(
+    sink: &mut impl Sink<F>,
+    model: &Regressor<F>,
+) -> Result<schema::Estimator> {
     put_scaler(sink, "targets", &model.targets);
     put_ensemble(sink, &model.ensemble)
 }
@@ -66,7 +78,10 @@ pub fn take_regressor<F: Float>(
     Ok(Regressor { ensemble, targets })
 }
 
-fn put_ensemble<F: Float>(sink: &mut impl Sink<F>, ensemble: &Ensemble<F>) -> Result<schema::Estimator> {
+fn put_ensemble<F: Float>(
+    sink: &mut impl Sink<F>,
+    ensemble: &Ensemble<F>,
+) -> Result<schema::Estimator> {
     put_scaler(sink, "inputs", &ensemble.scaler);
     for (index, member) in ensemble.members.iter().enumerate() {
         sink.put_member(index, member)?;
@@ -81,7 +96,10 @@ fn put_ensemble<F: Float>(sink: &mut impl Sink<F>, ensemble: &Ensemble<F>) -> Re
     })
 }
 
-fn take_ensemble<F: Float>(source: &mut impl Source<F>, saved: schema::Estimator) -> Result<Ensemble<F>> {
+fn take_ensemble<F: Float>(
+    source: &mut impl Source<F>,
+    saved: schema::Estimator,
+) -> Result<Ensemble<F>> {
     let architecture = saved.architecture.checked()?;
     let mut scaler = take_scaler(source, "inputs", architecture.inputs())?;
     if saved.clip {
@@ -91,7 +109,11 @@ fn take_ensemble<F: Float>(source: &mut impl Source<F>, saved: schema::Estimator
     for index in 0..saved.members.max(1) {
         members.push(source.take_member(index, architecture.clone())?);
     }
-    Ok(Ensemble { scaler, members, entries: saved.entries })
+    Ok(Ensemble {
+        scaler,
+        members,
+        entries: saved.entries,
+    })
 }
 
 fn put_scaler<F: Float>(sink: &mut impl Sink<F>, name: &str, scaler: &Scaler<F>) {
@@ -102,7 +124,11 @@ fn put_scaler<F: Float>(sink: &mut impl Sink<F>, name: &str, scaler: &Scaler<F>)
     }
 }
 
-fn take_scaler<F: Float>(source: &mut impl Source<F>, name: &str, columns: usize) -> Result<Scaler<F>> {
+fn take_scaler<F: Float>(
+    source: &mut impl Source<F>,
+    name: &str,
+    columns: usize,
+) -> Result<Scaler<F>> {
     let centres = source.take_vector(&format!("{name}.centre"))?;
     let spreads = source.take_vector(&format!("{name}.spread"))?;
     let can_divide = |spread: &F| spread.is_zero() || *spread >= F::min_positive_value();
@@ -111,7 +137,11 @@ fn take_scaler<F: Float>(source: &mut impl Source<F>, name: &str, columns: usize
             "the scaling of the {name} must have {columns} columns, with spreads of at least 0"
         )));
     }
-    Ok(Scaler { centres, spreads, knees: None })
+    Ok(Scaler {
+        centres,
+        spreads,
+        knees: None,
+    })
 }
 
 /// Format 1 stores no knees, because all of its columns have the same.
@@ -121,7 +151,9 @@ fn take_knees<F: Float>(source: &mut impl Source<F>, columns: usize) -> Result<V
     }
     let knees = source.take_vector("inputs.knee")?;
     if knees.len() != columns || knees.iter().any(|&knee| knee <= F::zero()) {
-        return Err(bad_file(format!("the inputs must have {columns} knees, each above 0")));
+        return Err(bad_file(format!(
+            "the inputs must have {columns} knees, each above 0"
+        )));
     }
     Ok(knees)
 }

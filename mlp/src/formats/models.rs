@@ -63,7 +63,8 @@ impl<F: Float> Network<F> {
         container::write("network", super::schema::Network::of(self), tensors)
     }
 
-    /// Reads a model file, of either float type. With `include_bytes!`, the model is part of the program.
+    /// Reads a model file, of either float type. With `include_bytes!`, the model is part of the
+    /// program.
     ///
     /// # Errors
     /// The bytes are damaged or hold something else, or a parameter does not fit `F`.

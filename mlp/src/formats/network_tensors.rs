@@ -1,4 +1,5 @@
-//! A network's parameters as tensors, named as PyTorch names those of a `Sequential` of `Linear` and activation pairs.
+//! A network's parameters as tensors, named as PyTorch names those of a `Sequential` of `Linear`
+//! and activation pairs.
 
 use super::schema;
 use crate::architecture::Architecture;
@@ -21,13 +22,24 @@ fn layer_name(prefix: &str, layer: usize, part: &str) -> String {
     format!("{prefix}{}.{part}", 2 * layer)
 }
 
-pub fn put_network<F: Float>(tensors: &mut Tensors<'_>, prefix: &str, network: &Network<F>) -> Result<()> {
+pub fn put_network<F: Float>(
+    tensors: &mut Tensors<'_>,
+    prefix: &str,
+    network: &Network<F>,
+) -> Result<()> {
     network.check_parameters()?;
     let parameters = network.parameters();
     for (index, layer) in network.architecture().layers.iter().enumerate() {
         let shape = [layer.outputs, layer.inputs];
-        tensors.put(layer_name(prefix, index, "weight"), &shape, &parameters[layer.weights()]);
-        tensors.put_vector(&layer_name(prefix, index, "bias"), &parameters[layer.biases()]);
+        tensors.put(
+            layer_name(prefix, index, "weight"),
+            &shape,
+            &parameters[layer.weights()],
+        );
+        tensors.put_vector(
+            &layer_name(prefix, index, "bias"),
+            &parameters[layer.biases()],
+        );
     }
     Ok(())
 }
@@ -62,7 +74,10 @@ pub fn take_layers<F: Float>(
     // All are found before the network is allocated, so its size is bounded by the file's.
     let mut found = Vec::new();
     for (layer, names) in architecture.layers.iter().zip(names) {
-        found.push((layer.weights(), tensors.take(&names.weights, &[layer.outputs, layer.inputs])?));
+        found.push((
+            layer.weights(),
+            tensors.take(&names.weights, &[layer.outputs, layer.inputs])?,
+        ));
         if let Some(name) = names.biases {
             found.push((layer.biases(), tensors.take(&name, &[layer.outputs])?));
         }

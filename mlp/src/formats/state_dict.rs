@@ -12,8 +12,8 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-/// How to read the safetensors `state_dict` of a stack of `Linear` layers, in f16, bf16, f32 or f64. Such a file
-/// does not record its activations.
+/// How to read the safetensors `state_dict` of a stack of `Linear` layers, in f16, bf16, f32 or
+/// f64. Such a file does not record its activations.
 ///
 /// ```no_run
 /// use mlp::{Activation::*, Network, StateDict};
@@ -33,8 +33,9 @@ pub struct StateDict {
 }
 
 impl StateDict {
-    /// One activation for each `Linear` layer, the last included. The layers' names must differ only in numbers,
-    /// which give their order: `net.2` comes before `net.10`, and gaps do not matter.
+    /// One activation for each `Linear` layer, the last included. The layers' names must differ
+    /// only in numbers, which give their order: `net.2` comes before `net.10`, and gaps do not
+    /// matter.
     pub fn new(activations: &[Activation]) -> Self {
         Self {
             activations: activations.into(),
@@ -46,17 +47,25 @@ impl StateDict {
 
     /// Names the layers in their order, such as `["hidden", "head"]`, where numbers do not give it.
     pub fn layers(self, names: &[&str]) -> Self {
-        Self { names: names.iter().map(|&name| name.into()).collect(), ..self }
+        Self {
+            names: names.iter().map(|&name| name.into()).collect(),
+            ..self
+        }
     }
 
-    /// Reads only the tensors whose names start with this, such as `"actor."`, out of a larger model.
+    /// Reads only the tensors whose names start with this, such as `"actor."`, out of a larger
+    /// model.
     pub fn prefix(self, prefix: &str) -> Self {
-        Self { prefix: prefix.into(), ..self }
+        Self {
+            prefix: prefix.into(),
+            ..self
+        }
     }
 
     /// Leaves out a module, such as `"critic_norm"`, that is no part of this network.
     pub fn ignore(mut self, module: &str) -> Self {
-        self.ignored.push(format!("{}.", module.trim_end_matches('.')));
+        self.ignored
+            .push(format!("{}.", module.trim_end_matches('.')));
         self
     }
 
@@ -69,26 +78,38 @@ impl StateDict {
         self.read(&super::disk::read(path.as_ref())?)
     }
 
-    /// Reads a file's bytes. A layer without biases gets zeros, and one that shares another's gets a copy.
+    /// Reads a file's bytes. A layer without biases gets zeros, and one that shares another's gets
+    /// a copy.
     ///
     /// # Errors
-    /// They are damaged; the layers' number, order or sizes do not fit; or there are tensors that no `Linear` layer
-    /// has, such as batch norm's, which the error names. That holds also for a module beside the prefix that could
-    /// lie between the layers.
+    /// They are damaged; the layers' number, order or sizes do not fit; or there are tensors that
+    /// no `Linear` layer has, such as batch norm's, which the error names. That holds also for a
+    /// module beside the prefix that could lie between the layers.
     pub fn read<F: Float>(&self, bytes: &[u8]) -> Result<Network<F>> {
         let (metadata, mut tensors) = Tensors::parse(bytes)?;
         self.add_shared(&metadata, &mut tensors)?;
         tensors.0.retain(|name, _| !self.ignores(name));
-        let (inside, outside) = tensors.0.into_iter().partition(|(name, _)| name.starts_with(&self.prefix));
+        let (inside, outside) = tensors
+            .0
+            .into_iter()
+            .partition(|(name, _)| name.starts_with(&self.prefix));
         let tensors = Tensors(inside);
         let layers = self.layer_names(&tensors)?;
-        let wanted: BTreeSet<String> =
-            layers.iter().flat_map(|layer| [format!("{layer}weight"), format!("{layer}bias")]).collect();
-        let (used, others) = tensors.0.into_iter().partition(|(name, _)| wanted.contains(name));
+        let wanted: BTreeSet<String> = layers
+            .iter()
+            .flat_map(|layer| [format!("{layer}weight"), format!("{layer}bias")])
+            .collect();
+        let (used, others) = tensors
+            .0
+            .into_iter()
+            .partition(|(name, _)| wanted.contains(name));
         Tensors(others).expect_none_left()?;
         let mut tensors = Tensors(used);
         if layers.len() != self.activations.len() {
-            let names = layers.iter().map(|name| name.trim_end_matches('.')).collect::<Vec<_>>();
+            let names = layers
+                .iter()
+                .map(|name| name.trim_end_matches('.'))
+                .collect::<Vec<_>>();
             let given = self.activations.len();
             return Err(bad_file(format!(
                 "it has {} Linear layers, {names:?}, but {given} activations were given",
@@ -97,7 +118,10 @@ impl StateDict {
         }
 
         let size = |layer: &str, axis: usize| {
-            let tensor = tensors.0.get(&format!("{layer}weight")).filter(|tensor| tensor.shape.len() == 2);
+            let tensor = tensors
+                .0
+                .get(&format!("{layer}weight"))
+                .filter(|tensor| tensor.shape.len() == 2);
             tensor
                 .map(|tensor| tensor.shape[axis])
                 .ok_or_else(|| bad_file(format!("it has no matrix {layer}weight")))
@@ -125,13 +149,19 @@ impl StateDict {
         self.ignored.iter().any(|module| name.starts_with(module))
     }
 
-    /// Of tensors that share their memory, `safetensors.torch.save_model` writes one. The metadata maps the names
-    /// of the others to it.
-    fn add_shared(&self, metadata: &BTreeMap<String, String>, tensors: &mut Tensors<'_>) -> Result<()> {
+    /// Of tensors that share their memory, `safetensors.torch.save_model` writes one. The metadata
+    /// maps the names of the others to it.
+    fn add_shared(
+        &self,
+        metadata: &BTreeMap<String, String>,
+        tensors: &mut Tensors<'_>,
+    ) -> Result<()> {
         for (name, original) in metadata {
             let is_parameter = name.ends_with("weight") || name.ends_with("bias");
             let is_absent = is_parameter && !tensors.0.contains_key(name);
-            let Some(tensor) = tensors.0.get(original).filter(|_| is_absent) else { continue };
+            let Some(tensor) = tensors.0.get(original).filter(|_| is_absent) else {
+                continue;
+            };
             if tensor.shape.len() > 1 && name.starts_with(&self.prefix) && !self.ignores(name) {
                 return Err(bad_file(format!(
                     "{name} shares its memory with {original}, and may be its transpose; save a copy of each tensor: \
@@ -143,19 +173,29 @@ impl StateDict {
         Ok(())
     }
 
-    /// Refuses a module beside the prefix that may lie between its layers, as `bn1` does between `fc1` and `fc2`. Such
-    /// a module has a vector as long as a hidden layer is wide, or a single slope, and no matrix of its own.
+    /// Refuses a module beside the prefix that may lie between its layers, as `bn1` does between
+    /// `fc1` and `fc2`. Such a module has a vector as long as a hidden layer is wide, or a single
+    /// slope, and no matrix of its own.
     fn check_siblings(&self, outside: &Tensors<'_>, architecture: &Architecture) -> Result<()> {
-        let parent_length = self.prefix.trim_end_matches('.').rfind('.').map_or(0, |dot| dot + 1);
+        let parent_length = self
+            .prefix
+            .trim_end_matches('.')
+            .rfind('.')
+            .map_or(0, |dot| dot + 1);
         let parent = &self.prefix[..parent_length];
         let siblings = outside.0.iter().filter_map(|(name, tensor)| {
             let (module, _) = name.strip_prefix(parent)?.split_once('.')?;
             Some((module, &tensor.shape[..]))
         });
-        let networks: BTreeSet<&str> =
-            siblings.clone().filter(|(_, sizes)| sizes.len() > 1).map(|(module, _)| module).collect();
-        let hidden: BTreeSet<usize> =
-            architecture.layers[1..].iter().flat_map(|layer| [layer.inputs, 1]).collect();
+        let networks: BTreeSet<&str> = siblings
+            .clone()
+            .filter(|(_, sizes)| sizes.len() > 1)
+            .map(|(module, _)| module)
+            .collect();
+        let hidden: BTreeSet<usize> = architecture.layers[1..]
+            .iter()
+            .flat_map(|layer| [layer.inputs, 1])
+            .collect();
         for (module, sizes) in siblings {
             if !networks.contains(module) && matches!(sizes, [length] if hidden.contains(length)) {
                 return Err(bad_file(format!(
@@ -170,10 +210,19 @@ impl StateDict {
     /// What comes before `weight` and `bias` for each layer, in order.
     fn layer_names(&self, tensors: &Tensors<'_>) -> Result<Vec<String>> {
         if !self.names.is_empty() {
-            return Ok(self.names.iter().map(|name| format!("{}{name}.", self.prefix)).collect());
+            return Ok(self
+                .names
+                .iter()
+                .map(|name| format!("{}{name}.", self.prefix))
+                .collect());
         }
-        let matrices = tensors.0.iter().filter(|(_, tensor)| tensor.shape.len() == 2);
-        let mut names: Vec<&str> = matrices.filter_map(|(name, _)| name.strip_suffix("weight")).collect();
+        let matrices = tensors
+            .0
+            .iter()
+            .filter(|(_, tensor)| tensor.shape.len() == 2);
+        let mut names: Vec<&str> = matrices
+            .filter_map(|(name, _)| name.strip_suffix("weight"))
+            .collect();
         names.sort_by_cached_key(|name| NumberedName::of(name));
         let are_ordered = |pair: &[&str]| {
             let [first, second] = [pair[0], pair[1]].map(NumberedName::of);
@@ -199,8 +248,14 @@ struct NumberedName<'a> {
 
 impl<'a> NumberedName<'a> {
     fn of(name: &'a str) -> Self {
-        let mut parts = Self { words: Vec::new(), numbers: Vec::new() };
-        for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        let mut parts = Self {
+            words: Vec::new(),
+            numbers: Vec::new(),
+        };
+        for run in name
+            .as_bytes()
+            .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+        {
             if run[0].is_ascii_digit() {
                 let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
                 parts.numbers.push((digits.len(), digits));

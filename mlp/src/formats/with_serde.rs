@@ -61,7 +61,10 @@ struct PlainEstimator<F> {
 type Vectors<F> = BTreeMap<String, Vec<F>>;
 
 impl<F: Float> PlainEstimator<F> {
-    fn build<M>(mut self, take: impl FnOnce(&mut Vectors<F>, schema::Estimator) -> Result<M>) -> Result<M> {
+    fn build<M>(
+        mut self,
+        take: impl FnOnce(&mut Vectors<F>, schema::Estimator) -> Result<M>,
+    ) -> Result<M> {
         let model = take(&mut self.vectors, self.model)?;
         match self.vectors.keys().next() {
             Some(name) => Err(bad_file(format!("its vector {name} cannot be used"))),
@@ -87,12 +90,17 @@ impl<F: Float> Source<F> for Vectors<F> {
     }
 
     fn take_vector(&mut self, name: &str) -> Result<Vec<F>> {
-        let values = self.remove(name).filter(|values| scan::first_non_finite(values).is_none());
+        let values = self
+            .remove(name)
+            .filter(|values| scan::first_non_finite(values).is_none());
         values.ok_or_else(|| bad_file(format!("its vector {name} is missing, or is not finite")))
     }
 
     fn take_member(&mut self, index: usize, architecture: Architecture) -> Result<Network<F>> {
-        Network::with_parameters(architecture, &self.take_vector(&format!("members.{index}"))?)
+        Network::with_parameters(
+            architecture,
+            &self.take_vector(&format!("members.{index}"))?,
+        )
     }
 }
 

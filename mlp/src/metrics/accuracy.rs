@@ -6,8 +6,9 @@ use crate::float::Float;
 use crate::metrics::classification::class_pairs;
 use alloc::vec::Vec;
 
-/// The share of rows whose class is right. `predicted` is a matrix of scores, whose [classes](super::classes) count, or a list of
-/// labels as a [`Classifier`](crate::Classifier) predicts them.
+/// The share of rows whose class is right. `predicted` is a matrix of scores, whose
+/// [classes](super::classes) count, or a list of labels as a [`Classifier`](crate::Classifier)
+/// predicts them.
 ///
 /// ```
 /// use mlp::metrics::accuracy;
@@ -46,7 +47,8 @@ pub trait Predictions<'a, K: Kind<'a>> {
 
 impl<'a, F: Float, T: AsMatrix<'a, F>> Predictions<'a, F> for T {
     fn share_right(self, truth: Targets<'a, F>) -> Result<f64> {
-        let (truth, predicted): (Vec<_>, Vec<_>) = class_pairs(self.into(), truth)?.into_iter().unzip();
+        let (truth, predicted): (Vec<_>, Vec<_>) =
+            class_pairs(self.into(), truth)?.into_iter().unzip();
         share_equal(&predicted, &truth)
     }
 }
@@ -54,8 +56,12 @@ impl<'a, F: Float, T: AsMatrix<'a, F>> Predictions<'a, F> for T {
 impl<'a, T: Into<LabelList<'a>>> Predictions<'a, LabelList<'a>> for T {
     fn share_right(self, truth: LabelList<'a>) -> Result<f64> {
         match (self.into(), truth) {
-            (LabelList::Integers(predicted), LabelList::Integers(truth)) => share_equal(&predicted, &truth),
-            (LabelList::Names(predicted), LabelList::Names(truth)) => share_equal(&predicted, &truth),
+            (LabelList::Integers(predicted), LabelList::Integers(truth)) => {
+                share_equal(&predicted, &truth)
+            }
+            (LabelList::Names(predicted), LabelList::Names(truth)) => {
+                share_equal(&predicted, &truth)
+            }
             _ => Err(Error::Usage(
                 "the predictions and the labels must both be integers or both be names: see predict_names",
             )),
@@ -64,10 +70,17 @@ impl<'a, T: Into<LabelList<'a>>> Predictions<'a, LabelList<'a>> for T {
 }
 
 fn share_equal<T: PartialEq>(predicted: &[T], truth: &[T]) -> Result<f64> {
-    same_size("the labels' number of rows, like the inputs',", predicted.len(), truth.len())?;
+    same_size(
+        "the labels' number of rows, like the inputs',",
+        predicted.len(),
+        truth.len(),
+    )?;
     if predicted.is_empty() {
         return Err(Error::empty("a score", "prediction"));
     }
-    let right = predicted.iter().zip(truth).filter(|(predicted, truth)| predicted == truth);
+    let right = predicted
+        .iter()
+        .zip(truth)
+        .filter(|(predicted, truth)| predicted == truth);
     Ok(right.count() as f64 / predicted.len() as f64)
 }

@@ -10,19 +10,26 @@ use ndarray::{Array2, ArrayView2};
 
 use super::columns::check;
 
-/// The class of each row: its largest column, the first of equals; for one column, whether it is above ½.
+/// The class of each row: its largest column, the first of equals; for one column, whether it is
+/// above ½.
 pub fn classes<'a, F: Float>(scores: impl AsMatrix<'a, F>) -> Result<Vec<usize>> {
     let scores = scores.into();
     check_finite("the predictions", &Matrix::new(scores))?;
     let class = |row: ndarray::ArrayView1<'_, F>| match row.len() {
         1 => usize::from(row[0] > F::of(0.5)),
-        _ => (0..row.len()).fold(0, |best, column| if row[column] > row[best] { column } else { best }),
+        _ => (0..row.len()).fold(0, |best, column| {
+            if row[column] > row[best] {
+                column
+            } else {
+                best
+            }
+        }),
     };
     Ok(scores.rows().into_iter().map(class).collect())
 }
 
-/// The mean of `−Σ t ln p`; one column is the probability of class 1. A probability counts as at least the
-/// type's epsilon, so that the result is finite.
+/// The mean of `−Σ t ln p`; one column is the probability of class 1. A probability counts as at
+/// least the type's epsilon, so that the result is finite.
 pub fn log_loss<'a, F: Float>(
     probabilities: impl AsMatrix<'a, F>,
     truth: impl Into<Targets<'a, F>>,
@@ -33,9 +40,22 @@ pub fn log_loss<'a, F: Float>(
     if let TargetData::Values(values) = &truth.0 {
         check_probabilities("the targets", &values.view)?;
     }
-    let surprise = |p: f64, t: f64| if t == 0.0 { 0.0 } else { -t * libm::log(p.max(F::epsilon().widen())) };
+    let surprise = |p: f64, t: f64| {
+        if t == 0.0 {
+            0.0
+        } else {
+            -t * libm::log(p.max(F::epsilon().widen()))
+        }
+    };
     let binary = probabilities.ncols() == 1;
-    let term = |_, p, t| surprise(p, t) + if binary { surprise(1.0 - p, 1.0 - t) } else { 0.0 };
+    let term = |_, p, t| {
+        surprise(p, t)
+            + if binary {
+                surprise(1.0 - p, 1.0 - t)
+            } else {
+                0.0
+            }
+    };
     Ok(column_means(probabilities, truth, term)?.iter().sum())
 }
 
@@ -45,7 +65,10 @@ pub struct ConfusionMatrix(Array2<usize>);
 
 impl ConfusionMatrix {
     /// Counts the [classes] of `scores` against the true ones.
-    pub fn new<'a, F: Float>(scores: impl AsMatrix<'a, F>, truth: impl Into<Targets<'a, F>>) -> Result<Self> {
+    pub fn new<'a, F: Float>(
+        scores: impl AsMatrix<'a, F>,
+        truth: impl Into<Targets<'a, F>>,
+    ) -> Result<Self> {
         let scores = scores.into();
         let pairs = class_pairs(scores, truth.into())?;
         let mut counts = Array2::zeros([scores.ncols().max(2); 2]);
@@ -61,12 +84,17 @@ impl ConfusionMatrix {
 
 impl fmt::Display for ConfusionMatrix {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = self.0.fold(self.0.nrows(), |largest, &count| largest.max(count)).ilog10() as usize + 3;
+        let width = self
+            .0
+            .fold(self.0.nrows(), |largest, &count| largest.max(count))
+            .ilog10() as usize
+            + 3;
         write!(out, "true \\ predicted")?;
         (0..self.0.ncols()).try_for_each(|class| write!(out, "{class:>width$}"))?;
         for (class, row) in self.0.rows().into_iter().enumerate() {
             write!(out, "\n{class:>16}")?;
-            row.iter().try_for_each(|count| write!(out, "{count:>width$}"))?;
+            row.iter()
+                .try_for_each(|count| write!(out, "{count:>width$}"))?;
         }
         Ok(())
     }

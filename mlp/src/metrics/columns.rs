@@ -9,9 +9,16 @@ use ndarray::ArrayView2;
 
 pub fn check<F: Float>(predicted: ArrayView2<'_, F>, truth: Targets<'_, F>) -> Result<()> {
     if predicted.is_empty() {
-        return Err(Error::Empty { what: "a score", needs: "prediction" });
+        return Err(Error::Empty {
+            what: "a score",
+            needs: "prediction",
+        });
     }
-    same_size("the targets' number of rows, like the predictions',", predicted.nrows(), truth.0.rows())?;
+    same_size(
+        "the targets' number of rows, like the predictions',",
+        predicted.nrows(),
+        truth.0.rows(),
+    )?;
     check_finite("the predictions", &Matrix::new(predicted))?;
     truth.0.check(predicted.ncols(), predicted.ncols())
 }
@@ -31,5 +38,8 @@ pub fn column_means<F: Float>(
             sums[column] += term(column, value.widen(), targets[column].widen());
         }
     }
-    Ok(sums.into_iter().map(|sum| sum / predicted.nrows() as f64).collect())
+    Ok(sums
+        .into_iter()
+        .map(|sum| sum / predicted.nrows() as f64)
+        .collect())
 }

@@ -1,4 +1,5 @@
-//! Scores of predictions. Each takes what a network predicts, with one sample in each row, and then the truth.
+//! Scores of predictions. Each takes what a network predicts, with one sample in each row, and then
+//! the truth.
 //!
 //! ```
 //! use mlp::metrics::{ConfusionMatrix, accuracy, classes};

@@ -8,18 +8,35 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 /// The root of the mean squared error over all entries.
-pub fn rmse<'a, F: Float>(predicted: impl AsMatrix<'a, F>, truth: impl Into<Targets<'a, F>>) -> Result<f64> {
-    Ok(libm::sqrt(mean(&column_means(predicted.into(), truth.into(), |_, y, t| (y - t) * (y - t))?)))
+pub fn rmse<'a, F: Float>(
+    predicted: impl AsMatrix<'a, F>,
+    truth: impl Into<Targets<'a, F>>,
+) -> Result<f64> {
+    Ok(libm::sqrt(mean(&column_means(
+        predicted.into(),
+        truth.into(),
+        |_, y, t| (y - t) * (y - t),
+    )?)))
 }
 
 /// The mean absolute error over all entries.
-pub fn mae<'a, F: Float>(predicted: impl AsMatrix<'a, F>, truth: impl Into<Targets<'a, F>>) -> Result<f64> {
-    Ok(mean(&column_means(predicted.into(), truth.into(), |_, y, t| (y - t).abs())?))
+pub fn mae<'a, F: Float>(
+    predicted: impl AsMatrix<'a, F>,
+    truth: impl Into<Targets<'a, F>>,
+) -> Result<f64> {
+    Ok(mean(&column_means(
+        predicted.into(),
+        truth.into(),
+        |_, y, t| (y - t).abs(),
+    )?))
 }
 
-/// `1 − squared error / variance`, averaged over the columns. A constant column scores 1 if it is met exactly,
-/// and otherwise 0.
-pub fn r2<'a, F: Float>(predicted: impl AsMatrix<'a, F>, truth: impl Into<Targets<'a, F>>) -> Result<f64> {
+/// `1 − squared error / variance`, averaged over the columns. A constant column scores 1 if it is
+/// met exactly, and otherwise 0.
+pub fn r2<'a, F: Float>(
+    predicted: impl AsMatrix<'a, F>,
+    truth: impl Into<Targets<'a, F>>,
+) -> Result<f64> {
     let predicted = predicted.into();
     let truth = truth.into();
     let errors = column_means(predicted, truth, |_, y, t| (y - t) * (y - t))?;
@@ -28,13 +45,16 @@ pub fn r2<'a, F: Float>(predicted: impl AsMatrix<'a, F>, truth: impl Into<Target
     truth.0.copy_row(0, &mut first);
     let means = column_means(predicted, truth, |column, _, t| t - first[column].widen())?;
     let deviation = |column: usize, t: f64| t - first[column].widen() - means[column];
-    let variances =
-        column_means(predicted, truth, |column, _, t| deviation(column, t) * deviation(column, t))?;
+    let variances = column_means(predicted, truth, |column, _, t| {
+        deviation(column, t) * deviation(column, t)
+    })?;
     let score = |(&error, &variance): (&f64, &f64)| match variance > 0.0 {
         true => 1.0 - error / variance,
         false => f64::from(error == 0.0),
     };
-    Ok(mean(&errors.iter().zip(&variances).map(score).collect::<Vec<_>>()))
+    Ok(mean(
+        &errors.iter().zip(&variances).map(score).collect::<Vec<_>>(),
+    ))
 }
 
 fn mean(values: &[f64]) -> f64 {

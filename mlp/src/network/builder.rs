@@ -15,9 +15,11 @@ use core::marker::PhantomData;
 pub enum Init {
     /// Normal, with standard deviation `sqrt(2 / (inputs + outputs))` (Glorot and Bengio, 2010).
     GlorotNormal,
-    /// Uniform, with the same deviation. The default for `Linear`, `Sigmoid`, `Tanh`, `Softmax` and `Sin`.
+    /// Uniform, with the same deviation. The default for `Linear`, `Sigmoid`, `Tanh`, `Softmax` and
+    /// `Sin`.
     GlorotUniform,
-    /// Normal, with standard deviation `sqrt(2 / inputs)` (He et al., 2015). The default for `Relu` and its kin.
+    /// Normal, with standard deviation `sqrt(2 / inputs)` (He et al., 2015). The default for `Relu`
+    /// and its kin.
     HeNormal,
     /// Uniform, with the same deviation.
     HeUniform,
@@ -44,7 +46,9 @@ impl Init {
         let limit = libm::sqrt(6.0 / fan as f64);
         for pair in weights.chunks_mut(2) {
             let values = match self {
-                Self::GlorotNormal | Self::HeNormal => stream.normal_pair().map(|value| deviation * value),
+                Self::GlorotNormal | Self::HeNormal => {
+                    stream.normal_pair().map(|value| deviation * value)
+                }
                 _ => core::array::from_fn(|_| limit * (2.0 * stream.uniform() - 1.0)),
             };
             for (weight, value) in pair.iter_mut().zip(values) {
@@ -68,7 +72,13 @@ pub struct Builder<F> {
 impl<F: Float> Network<F> {
     /// Starts a network with this many inputs.
     pub fn builder(inputs: usize) -> Builder<F> {
-        Builder { inputs, layers: Vec::new(), inits: Vec::new(), seed: 0, float: PhantomData }
+        Builder {
+            inputs,
+            layers: Vec::new(),
+            inits: Vec::new(),
+            seed: 0,
+            float: PhantomData,
+        }
     }
 }
 
@@ -80,7 +90,9 @@ impl<F: Float> Builder<F> {
 
     /// Adds a layer for each width, all with one activation.
     pub fn layers(self, widths: &[usize], activation: Activation) -> Self {
-        widths.iter().fold(self, |builder, &width| builder.layer(width, activation))
+        widths
+            .iter()
+            .fold(self, |builder, &width| builder.layer(width, activation))
     }
 
     /// Adds a layer with this initialisation.
@@ -102,7 +114,14 @@ impl<F: Float> Builder<F> {
     /// [`MAX_PARAMETERS`](crate::MAX_PARAMETERS) or than the memory holds.
     pub fn build(&self) -> Result<Network<F>> {
         let mut network = Network::zeros(Architecture::new(self.inputs, &self.layers)?)?;
-        for (index, (layer, init)) in network.plan.architecture.layers.iter().zip(&self.inits).enumerate() {
+        for (index, (layer, init)) in network
+            .plan
+            .architecture
+            .layers
+            .iter()
+            .zip(&self.inits)
+            .enumerate()
+        {
             let stream = Stream::new(self.seed, Use::Weights, index as u64);
             init.fill(layer, stream, &mut network.padded[layer.weights()]);
         }

@@ -15,20 +15,29 @@ impl<F: Float> Network<F> {
     pub fn loss(&self, loss: impl LossFunction<F>, samples: Samples<'_, F>) -> Result<f64> {
         let batch = Batch::checked(&samples, self.architecture(), &loss, &[])?;
         let mean = self.mean_loss(&batch, &mut Workspace::default())?;
-        if mean.is_finite() { Ok(mean) } else { Err(self.blame("the loss")) }
+        if mean.is_finite() {
+            Ok(mean)
+        } else {
+            Err(self.blame("the loss"))
+        }
     }
 
     /// The result need not be finite.
-    pub(crate) fn mean_loss(&self, batch: &Batch<'_, F>, workspace: &mut Workspace<F>) -> Result<f64> {
+    pub(crate) fn mean_loss(
+        &self,
+        batch: &Batch<'_, F>,
+        workspace: &mut Workspace<F>,
+    ) -> Result<f64> {
         let pass = Pass::forward_only(&self.plan, batch.output);
-        let sum = engine().loss_and_gradient(&pass, &self.padded, batch, Results::default(), workspace);
+        let sum =
+            engine().loss_and_gradient(&pass, &self.padded, batch, Results::default(), workspace);
         Ok(sum.map_err(Error::Loss)? / batch.rows.len() as f64)
     }
 }
 
 impl<F: Float> LossFunction<F> for Loss {
-    /// For a loss of your own that builds on this one. The cross-entropies take logits. Slices of different
-    /// lengths give NaN.
+    /// For a loss of your own that builds on this one. The cross-entropies take logits. Slices of
+    /// different lengths give NaN.
     fn loss_and_gradient(&self, outputs: &[F], targets: &[F], gradient: &mut [F]) -> F {
         if outputs.is_empty() || outputs.len() != targets.len() || outputs.len() != gradient.len() {
             return F::nan();

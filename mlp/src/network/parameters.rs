@@ -61,7 +61,11 @@ impl<F: Float> Network<F> {
         let refused = memory::refused::<F>("the network", architecture.parameters);
         let plan = Plan::new::<F>(architecture);
         let padded = Aligned::try_zeros(plan.padded_len()).ok_or(refused)?;
-        Ok(Self { plan, padded, entries: BTreeMap::new() })
+        Ok(Self {
+            plan,
+            padded,
+            entries: BTreeMap::new(),
+        })
     }
 
     #[inline]
@@ -71,7 +75,11 @@ impl<F: Float> Network<F> {
 
     /// Compares the lengths first, so that a shape from a file cannot cause a large allocation.
     pub(crate) fn with_parameters(architecture: Architecture, parameters: &[F]) -> Result<Self> {
-        same_size("the number of parameters", architecture.parameters, parameters.len())?;
+        same_size(
+            "the number of parameters",
+            architecture.parameters,
+            parameters.len(),
+        )?;
         let mut network = Self::zeros(architecture)?;
         network.set_parameters(parameters).map(|()| network)
     }
@@ -86,7 +94,8 @@ impl<F: Float> Network<F> {
         self.architecture().last().outputs
     }
 
-    /// All parameters, with no padding: layer by layer, the weights `[outputs][inputs]` and then the biases.
+    /// All parameters, with no padding: layer by layer, the weights `[outputs][inputs]` and then
+    /// the biases.
     pub fn parameters(&self) -> &[F] {
         &self.padded[..self.architecture().parameters]
     }
@@ -102,13 +111,18 @@ impl<F: Float> Network<F> {
     /// # Errors
     /// Their number is wrong, or one is not finite. Then nothing has changed.
     pub fn set_parameters(&mut self, parameters: &[F]) -> Result<()> {
-        same_size("the number of parameters", self.architecture().parameters, parameters.len())?;
+        same_size(
+            "the number of parameters",
+            self.architecture().parameters,
+            parameters.len(),
+        )?;
         self.check_values(parameters)?;
         self.parameters_mut().copy_from_slice(parameters);
         Ok(())
     }
 
-    /// Which parameters are weights, for [`Optimizer::set_weight_ranges`](mlp_optim::Optimizer::set_weight_ranges).
+    /// Which parameters are weights, for
+    /// [`Optimizer::set_weight_ranges`](mlp_optim::Optimizer::set_weight_ranges).
     pub fn weight_ranges(&self) -> Vec<Range<usize>> {
         self.architecture().weight_ranges().collect()
     }
@@ -121,8 +135,11 @@ impl<F: Float> Network<F> {
     /// The layers, from the inputs to the outputs.
     pub fn layers(&self) -> impl DoubleEndedIterator<Item = Layer<'_, F>> + ExactSizeIterator {
         self.architecture().layers.iter().map(|dense| Layer {
-            weights: ArrayView2::from_shape((dense.outputs, dense.inputs), &self.padded[dense.weights()])
-                .expect("the range has this shape"),
+            weights: ArrayView2::from_shape(
+                (dense.outputs, dense.inputs),
+                &self.padded[dense.weights()],
+            )
+            .expect("the range has this shape"),
             biases: ArrayView1::from(&self.padded[dense.biases()]),
             activation: dense.activation,
         })
@@ -132,7 +149,10 @@ impl<F: Float> Network<F> {
     pub fn layers_mut(&mut self) -> impl ExactSizeIterator<Item = LayerMut<'_, F>> {
         let mut rest = &mut self.padded[..];
         self.plan.architecture.layers.iter().map(move |dense| {
-            let mut take = |count| rest.split_off_mut(..count).expect("the layers follow each other");
+            let mut take = |count| {
+                rest.split_off_mut(..count)
+                    .expect("the layers follow each other")
+            };
             let weights = take(dense.weights().len());
             let biases = take(dense.biases().len());
             LayerMut {
@@ -171,15 +191,22 @@ impl<F: Float> Network<F> {
         if lambda == 0.0 {
             return 0.0;
         }
-        let norms =
-            self.architecture().layers.iter().map(|dense| mlp_optim::norm(&self.padded[dense.weights()]));
+        let norms = self
+            .architecture()
+            .layers
+            .iter()
+            .map(|dense| mlp_optim::norm(&self.padded[dense.weights()]));
         lambda / 2.0 * norms.map(|norm| norm * norm).sum::<f64>()
     }
 
     /// Adds that penalty's gradient.
     pub(crate) fn add_l2_gradient(&self, lambda: f64, gradient: &mut [F]) {
         for dense in &self.architecture().layers {
-            scan::add_scaled(&mut gradient[dense.weights()], F::of(lambda), &self.padded[dense.weights()]);
+            scan::add_scaled(
+                &mut gradient[dense.weights()],
+                F::of(lambda),
+                &self.padded[dense.weights()],
+            );
         }
     }
 
@@ -198,8 +225,14 @@ impl<F: Float> Network<F> {
     /// # Errors
     /// A parameter is not finite in that type.
     pub fn cast<G: Float>(&self) -> Result<Network<G>> {
-        let mut cast = Network::zeros(Architecture::new(self.inputs(), &self.architecture().widths())?)?;
-        cast.padded.iter_mut().zip(self.parameters()).for_each(|(cast, value)| *cast = G::of(value.widen()));
+        let mut cast = Network::zeros(Architecture::new(
+            self.inputs(),
+            &self.architecture().widths(),
+        )?)?;
+        cast.padded
+            .iter_mut()
+            .zip(self.parameters())
+            .for_each(|(cast, value)| *cast = G::of(value.widen()));
         cast.entries.clone_from(&self.entries);
         cast.check_parameters().map(|()| cast)
     }
@@ -212,7 +245,10 @@ impl<F: Float> Network<F> {
         match scan::first_non_finite(parameters)
             .and_then(|index| Some((self.place(index)?, parameters[index])))
         {
-            Some((place, found)) => Err(Error::NonFiniteParameter { place, found: found.widen() }),
+            Some((place, found)) => Err(Error::NonFiniteParameter {
+                place,
+                found: found.widen(),
+            }),
             None => Ok(()),
         }
     }
@@ -220,7 +256,9 @@ impl<F: Float> Network<F> {
     /// Why `what` is not finite, given that the data are.
     #[cold]
     pub(crate) fn blame(&self, what: &'static str) -> Error {
-        self.check_parameters().err().unwrap_or(Error::Overflow { what })
+        self.check_parameters()
+            .err()
+            .unwrap_or(Error::Overflow { what })
     }
 }
 
@@ -255,6 +293,11 @@ impl<F: Float> fmt::Display for Network<F> {
                 layer.inputs, layer.outputs
             )?;
         }
-        write!(out, "{} parameters of type {}", self.architecture().parameters, core::any::type_name::<F>())
+        write!(
+            out,
+            "{} parameters of type {}",
+            self.architecture().parameters,
+            core::any::type_name::<F>()
+        )
     }
 }

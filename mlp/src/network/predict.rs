@@ -10,11 +10,12 @@ use crate::network::parameters::Network;
 use alloc::vec::Vec;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 
-/// Working memory for [`Network::predict_one`] and [`Network::predict_into`]. It fits any network, and
-/// allocates only when it has to grow.
+/// Working memory for [`Network::predict_one`] and [`Network::predict_into`]. It fits any network,
+/// and allocates only when it has to grow.
 ///
-/// Within rayon's `par_iter`, make it with `map_init`, and do not keep it in a thread-local `RefCell`: while a large
-/// call waits, its thread may start another of your items, which would borrow the cell again.
+/// Within rayon's `par_iter`, make it with `map_init`, and do not keep it in a thread-local
+/// `RefCell`: while a large call waits, its thread may start another of your items, which would
+/// borrow the cell again.
 #[derive(Debug, Default)]
 pub struct Scratch<F: Float> {
     workspace: Workspace<F>,
@@ -52,8 +53,8 @@ impl<F: Float> Network<F> {
         self.predict_all(inputs.into(), Output::Logits, &mut Workspace::default())
     }
 
-    /// As [`predict`](Self::predict), into `outputs`. If that is stored row after row, and the batch is too
-    /// small for threads, nothing is allocated.
+    /// As [`predict`](Self::predict), into `outputs`. If that is stored row after row, and the
+    /// batch is too small for threads, nothing is allocated.
     ///
     /// # Errors
     /// As [`predict`](Self::predict), or `outputs` has the wrong shape.
@@ -65,12 +66,23 @@ impl<F: Float> Network<F> {
     ) -> Result<()> {
         let inputs = inputs.into();
         let mut outputs = outputs.into();
-        same_size("the outputs' number of rows", inputs.nrows(), outputs.nrows())?;
-        same_size("the outputs' number of columns", self.outputs(), outputs.ncols())?;
+        same_size(
+            "the outputs' number of rows",
+            inputs.nrows(),
+            outputs.nrows(),
+        )?;
+        same_size(
+            "the outputs' number of columns",
+            self.outputs(),
+            outputs.ncols(),
+        )?;
         match outputs.as_slice_mut() {
-            Some(outputs) => {
-                self.predict_rows(&Matrix::new(inputs), Output::Activated, outputs, &mut scratch.workspace)
-            }
+            Some(outputs) => self.predict_rows(
+                &Matrix::new(inputs),
+                Output::Activated,
+                outputs,
+                &mut scratch.workspace,
+            ),
             None => self
                 .predict_all(inputs, Output::Activated, &mut scratch.workspace)
                 .map(|all| outputs.assign(&all)),
@@ -117,9 +129,16 @@ impl<F: Float> Network<F> {
         outputs: &mut [F],
         workspace: &mut Workspace<F>,
     ) -> Result<()> {
-        same_size("the inputs' number of columns", self.inputs(), inputs.view.ncols())?;
+        same_size(
+            "the inputs' number of columns",
+            self.inputs(),
+            inputs.view.ncols(),
+        )?;
         let pass = Pass::forward_only(&self.plan, output);
-        if engine().predict(&pass, &self.padded, inputs, outputs, workspace).is_ok() {
+        if engine()
+            .predict(&pass, &self.padded, inputs, outputs, workspace)
+            .is_ok()
+        {
             return Ok(());
         }
         check_finite("the inputs", inputs)?;

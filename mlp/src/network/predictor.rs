@@ -21,7 +21,8 @@ impl<F: Float> Network<F> {
     }
 }
 
-/// Predicts one sample at a time, without allocating. Use one for each thread: clones share their weights.
+/// Predicts one sample at a time, without allocating. Use one for each thread: clones share their
+/// weights.
 ///
 /// ```
 /// use mlp::{Activation, Network};
@@ -77,11 +78,15 @@ impl<F: Float> Predictor<'_, F> {
         if let Some((place, found)) = self.bad_parameter {
             return Err(Error::NonFiniteParameter { place, found });
         }
-        engine().predict_one(&mut self.weights, input, output).ok_or_else(|| blame(input))
+        engine()
+            .predict_one(&mut self.weights, input, output)
+            .ok_or_else(|| blame(input))
     }
 }
 
 #[cold]
 fn blame<F: Float>(input: &[F]) -> Error {
-    check_finite("the inputs", &Matrix::one_row(input)).err().unwrap_or(Error::Overflow { what: "an output" })
+    check_finite("the inputs", &Matrix::one_row(input))
+        .err()
+        .unwrap_or(Error::Overflow { what: "an output" })
 }

@@ -25,8 +25,17 @@ pub struct Record {
 
 impl<F: Float> Best<F> {
     pub fn new(epoch: u64, loss: f64, network: &Network<F>) -> Self {
-        let record = Record { epoch, loss, renewed_at: loss, waited: 0 };
-        Self { record, parameters: network.parameters().into(), latest: Vec::new() }
+        let record = Record {
+            epoch,
+            loss,
+            renewed_at: loss,
+            waited: 0,
+        };
+        Self {
+            record,
+            parameters: network.parameters().into(),
+            latest: Vec::new(),
+        }
     }
 
     pub fn update(&mut self, epoch: u64, loss: f64, min_improvement: f64, network: &Network<F>) {
@@ -57,9 +66,13 @@ impl<F: Float> Best<F> {
         network.parameters_mut().copy_from_slice(&self.parameters);
     }
 
-    /// Undoes `put_back`, unless the user has since changed the weights or the validation set. A call that will
-    /// not use that set does not have it.
-    pub fn resume(self, network: &mut Network<F>, validation: Option<&Batch<'_, F>>) -> Result<Option<Self>> {
+    /// Undoes `put_back`, unless the user has since changed the weights or the validation set. A
+    /// call that will not use that set does not have it.
+    pub fn resume(
+        self,
+        network: &mut Network<F>,
+        validation: Option<&Batch<'_, F>>,
+    ) -> Result<Option<Self>> {
         if network.parameters() != self.parameters || self.latest.len() != self.parameters.len() {
             return Ok(None);
         }

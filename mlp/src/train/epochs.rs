@@ -82,7 +82,11 @@ impl<F: Float> Training<'_, '_, F> {
 
         if let Some(latest) = latest.filter(|latest| latest.steps > 0) {
             // Beside whole epochs, a probe costs little.
-            let tolerated_growth = if epoch_limit.is_some() { 1.0 } else { SLICE_GROWTH };
+            let tolerated_growth = if epoch_limit.is_some() {
+                1.0
+            } else {
+                SLICE_GROWTH
+            };
             self.judge(&latest, tolerated_growth)?;
         }
         // A call whose own epochs show a falling loss needs no earlier weights to fall back on.
@@ -90,19 +94,32 @@ impl<F: Float> Training<'_, '_, F> {
             self.call.guard.forget();
         }
         let best_epoch = self.call.best.as_ref().map(|best| best.record.epoch);
-        Ok(History { epochs, stop, best_epoch })
+        Ok(History {
+            epochs,
+            stop,
+            best_epoch,
+        })
     }
 
     /// Takes steps until the epoch ends, if nothing stops it sooner.
     fn advance(&mut self, steps_left: Option<usize>) -> Result<Covered> {
-        let Self { call, order, set, observers, .. } = self;
+        let Self {
+            call,
+            order,
+            set,
+            observers,
+            ..
+        } = self;
         let rows = set.rows.len();
         let batch_rows = call.settings.batch_rows(rows);
         call.position.enter_epoch(rows);
         let before = *call.position;
-        let count = (rows - before.rows_met).div_ceil(batch_rows).min(steps_left.unwrap_or(usize::MAX));
+        let count = (rows - before.rows_met)
+            .div_ceil(batch_rows)
+            .min(steps_left.unwrap_or(usize::MAX));
         let end = rows.min(before.rows_met + count * batch_rows);
-        let ahead = set.with_rows(order.rows(call.settings, before.epochs, set.rows, before.rows_met..end));
+        let ahead =
+            set.with_rows(order.rows(call.settings, before.epochs, set.rows, before.rows_met..end));
 
         // On a set that keeps growing, no epoch ever ends.
         if before.rows_met == 0 {
@@ -134,7 +151,9 @@ impl<F: Float> Training<'_, '_, F> {
             Some(set) => Some(call.backprop.mean_loss(call.network, set)?),
             None => None,
         };
-        if call.network.check_parameters().is_err() || validation_loss.is_some_and(|loss| !loss.is_finite()) {
+        if call.network.check_parameters().is_err()
+            || validation_loss.is_some_and(|loss| !loss.is_finite())
+        {
             return Err(call.diverged(call.position.epochs));
         }
         call.guard.end_stretch(call.position.epochs);
@@ -158,23 +177,37 @@ impl<F: Float> Training<'_, '_, F> {
             if let Some(best) = call.best {
                 best.update(epoch.number, loss, settings.min_improvement, call.network);
             }
-            let best = call.best.get_or_insert_with(|| Best::new(epoch.number, loss, call.network));
+            let best = call
+                .best
+                .get_or_insert_with(|| Best::new(epoch.number, loss, call.network));
             is_out_of_patience = best.runs_out_of(patience as u64);
         }
         let control = self.observers.after_epoch(&epoch, call.network);
 
-        Ok(if settings.target_loss.is_some_and(|target| epoch.loss <= target) {
-            Some(Stop::TargetLoss)
-        } else if is_out_of_patience {
-            Some(Stop::EarlyStopping)
-        } else {
-            (control == Control::Stop).then_some(Stop::Observer)
-        })
+        Ok(
+            if settings
+                .target_loss
+                .is_some_and(|target| epoch.loss <= target)
+            {
+                Some(Stop::TargetLoss)
+            } else if is_out_of_patience {
+                Some(Stop::EarlyStopping)
+            } else {
+                (control == Control::Stop).then_some(Stop::Observer)
+            },
+        )
     }
 
     fn judge(&mut self, latest: &Covered, tolerated_growth: f64) -> Result<()> {
-        let Self { call, order, set, .. } = self;
-        let rows = order.rows(call.settings, latest.epochs_before, set.rows, latest.rows.clone());
+        let Self {
+            call, order, set, ..
+        } = self;
+        let rows = order.rows(
+            call.settings,
+            latest.epochs_before,
+            set.rows,
+            latest.rows.clone(),
+        );
         let evidence = Evidence {
             stretch_rows: set.rows.len(),
             tolerated_growth,
@@ -191,7 +224,10 @@ fn take_steps<F: Float>(
     batch_rows: usize,
     mut observers: Option<&mut Observers<'_, F>>,
 ) -> Result<Ending> {
-    let mut ending = Ending { last_loss: 0.0, control: Control::Continue };
+    let mut ending = Ending {
+        last_loss: 0.0,
+        control: Control::Continue,
+    };
     let mut batch = *ahead;
     let mut start = 0;
     while start < ahead.rows.len() && ending.control == Control::Continue {

@@ -1,11 +1,12 @@
 //! The guard against divergence: it notices a blow-up, and keeps weights to return to.
 //!
-//! It watches training in *stretches*: an epoch, or some single steps. If a stretch has the lowest loss so far, the
-//! weights from its start become the *safe* ones. The guard lasts from call to call, so training in slices is watched
-//! as one long call would be. If the user changes the weights, it starts anew.
+//! It watches training in *stretches*: an epoch, or some single steps. If a stretch has the lowest
+//! loss so far, the weights from its start become the *safe* ones. The guard lasts from call to
+//! call, so training in slices is watched as one long call would be. If the user changes the
+//! weights, it starts anew.
 //!
-//! A high loss alone proves nothing, because the rows may be hard ones. So when a call ends under suspicion, the
-//! weights are tried against the safe ones on the same rows.
+//! A high loss alone proves nothing, because the rows may be hard ones. So when a call ends under
+//! suspicion, the weights are tried against the safe ones on the same rows.
 
 use crate::error::Result;
 use crate::float::Float;
@@ -15,13 +16,13 @@ use alloc::borrow::ToOwned;
 use alloc::vec::Vec;
 use mlp_simd::scan;
 
-/// A loss this many times an earlier one, and this many times 1, is taken for a blow-up. Bounded gradients, such as a
-/// cross-entropy's, never reach infinity at any rate.
+/// A loss this many times an earlier one, and this many times 1, is taken for a blow-up. Bounded
+/// gradients, such as a cross-entropy's, never reach infinity at any rate.
 const BLOW_UP: f64 = 1e3;
 /// The single steps that make a stretch: enough for a steady mean, and few to lose.
 pub const STRETCH_STEPS: u64 = 64;
-/// A short call is probed only once the parameters' size has grown by this factor, a tenth of their norm. In sound
-/// training that happens a few dozen times in all.
+/// A short call is probed only once the parameters' size has grown by this factor, a tenth of their
+/// norm. In sound training that happens a few dozen times in all.
 pub const SLICE_GROWTH: f64 = 1.21;
 
 #[derive(Default)]
@@ -37,9 +38,11 @@ pub struct Guard<F> {
     lowest_loss: Option<f64>,
     /// The number of epochs before the first of the latest stretches that all look blown up.
     suspect_since: Option<u64>,
-    /// The steps in stretches that were not the best, since the safe weights were last taken or tried.
+    /// The steps in stretches that were not the best, since the safe weights were last taken or
+    /// tried.
     stale_steps: u64,
-    /// The sum of the squared parameters as the last call left them; `None` makes the next call start anew.
+    /// The sum of the squared parameters as the last call left them; `None` makes the next call
+    /// start anew.
     last_size: Option<f64>,
     /// The lowest such sum since the weights were last probed.
     probed_size: f64,
@@ -64,8 +67,8 @@ pub struct Evidence {
     pub stretch_rows: usize,
     /// The growth of the parameters' size that is worth a probe, which costs a forward pass.
     pub tolerated_growth: f64,
-    /// If the latest rows were one batch, its loss before the update. After it, a blown-up classifier may be right on
-    /// just those rows.
+    /// If the latest rows were one batch, its loss before the update. After it, a blown-up
+    /// classifier may be right on just those rows.
     pub step_loss: Option<f64>,
 }
 
@@ -95,7 +98,12 @@ impl<F: Float> Guard<F> {
             let mut padded = core::mem::take(&mut self.safe.padded);
             network.padded[..].clone_into(&mut padded);
             let spare = core::mem::take(&mut self.spare);
-            *self = Self { safe: Snapshot { padded, position }, spare, probed_size: size, ..Self::default() };
+            *self = Self {
+                safe: Snapshot { padded, position },
+                spare,
+                probed_size: size,
+                ..Self::default()
+            };
         }
         Ok(())
     }
@@ -137,7 +145,11 @@ impl<F: Float> Guard<F> {
     }
 
     pub fn end_stretch(&mut self, epochs_before: u64) {
-        let Stretch { steps, rows, loss_sum } = core::mem::take(&mut self.stretch);
+        let Stretch {
+            steps,
+            rows,
+            loss_sum,
+        } = core::mem::take(&mut self.stretch);
         if steps == 0 {
             return;
         }
@@ -165,11 +177,16 @@ impl<F: Float> Guard<F> {
         mut loss: impl FnMut(&Network<F>, Trial) -> Result<f64>,
     ) -> Result<Verdict> {
         let suspect_since = self.suspect_since.take();
-        let blown_up = Verdict::BlownUp { epochs_before: suspect_since.unwrap_or(epochs) };
-        let Ok(size) = finite_size(network) else { return Ok(blown_up) };
+        let blown_up = Verdict::BlownUp {
+            epochs_before: suspect_since.unwrap_or(epochs),
+        };
+        let Ok(size) = finite_size(network) else {
+            return Ok(blown_up);
+        };
 
         let stretch_so_far = self.stretch.loss_sum / evidence.stretch_rows as f64;
-        let mut is_suspect = suspect_since.is_some() || is_blown_up(stretch_so_far, self.reference_loss());
+        let mut is_suspect =
+            suspect_since.is_some() || is_blown_up(stretch_so_far, self.reference_loss());
         // No step's loss shows what the last update did, but a blow-up makes the weights grow.
         if !is_suspect && size > evidence.tolerated_growth * self.probed_size {
             self.probed_size = size;
@@ -180,12 +197,17 @@ impl<F: Float> Guard<F> {
         if is_suspect {
             let now = loss(network, Trial::LatestRows)?;
             let then = self.with_safe_weights(network, |safe| loss(safe, Trial::LatestRows))?;
-            if is_blown_up(now, then) || evidence.step_loss.is_some_and(|before| is_blown_up(before, then)) {
+            if is_blown_up(now, then)
+                || evidence
+                    .step_loss
+                    .is_some_and(|before| is_blown_up(before, then))
+            {
                 return Ok(blown_up);
             }
             self.expect_at_least(then);
         } else if self.stale_steps >= STRETCH_STEPS {
-            // The data may have grown harder. Then no later stretch would be the best, and much would be lost.
+            // The data may have grown harder. Then no later stretch would be the best, and much
+            // would be lost.
             let then = self.with_safe_weights(network, |safe| loss(safe, Trial::Probe))?;
             if loss(network, Trial::Probe)? <= then {
                 self.expect_at_least(then);
@@ -229,7 +251,8 @@ impl<F: Float> Guard<F> {
     }
 }
 
-/// The sum of the squared parameters. One pass thus tells whether they are finite, have changed, and have grown.
+/// The sum of the squared parameters. One pass thus tells whether they are finite, have changed,
+/// and have grown.
 fn finite_size<F: Float>(network: &Network<F>) -> Result<f64> {
     let size = scan::sum_of_squares(network.parameters());
     if !size.is_finite() {

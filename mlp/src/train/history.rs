@@ -41,7 +41,8 @@ pub struct Epoch {
 impl fmt::Display for Epoch {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "epoch {}: loss {:.5}", self.number, self.loss)?;
-        self.validation_loss.map_or(Ok(()), |loss| write!(out, ", validation loss {loss:.5}"))
+        self.validation_loss
+            .map_or(Ok(()), |loss| write!(out, ", validation loss {loss:.5}"))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Level 2: the trainer.
 //!
-//! [`run`] checks a call of `fit`, [`epochs`] is its loop, and [`update`] is one step of it. [`single_step`] takes
-//! one without a loop.
+//! [`run`] checks a call of `fit`, [`epochs`] is its loop, and [`update`] is one step of it.
+//! [`single_step`] takes one without a loop.
 
 mod early_stopping;
 mod epochs;

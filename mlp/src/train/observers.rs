@@ -18,24 +18,34 @@ pub struct Observers<'a, F: Float> {
 
 impl<F: Float> Observers<'_, F> {
     pub fn after_epoch(&mut self, epoch: &Epoch, network: &Network<F>) -> Control {
-        let answer = self.on_epoch.as_mut().map(|observer| observer(epoch, network));
+        let answer = self
+            .on_epoch
+            .as_mut()
+            .map(|observer| observer(epoch, network));
         self.heed(answer)
     }
 
     pub fn after_step(&mut self, step: &Step, network: &Network<F>) -> Control {
-        let answer = self.on_step.as_mut().map(|observer| observer(step, network));
+        let answer = self
+            .on_step
+            .as_mut()
+            .map(|observer| observer(step, network));
         self.heed(answer)
     }
 
     /// A failure stops the run in good order, and is reported only then.
     fn heed(&mut self, answer: Option<Result<Control, UserError>>) -> Control {
-        answer.unwrap_or(Ok(Control::Continue)).unwrap_or_else(|error| {
-            self.failure.get_or_insert(error);
-            Control::Stop
-        })
+        answer
+            .unwrap_or(Ok(Control::Continue))
+            .unwrap_or_else(|error| {
+                self.failure.get_or_insert(error);
+                Control::Stop
+            })
     }
 
     pub fn report_failure(&mut self) -> Result<()> {
-        self.failure.take().map_or(Ok(()), |error| Err(Error::Observer(error)))
+        self.failure
+            .take()
+            .map_or(Ok(()), |error| Err(Error::Observer(error)))
     }
 }

@@ -1,4 +1,5 @@
-//! The order in which an epoch meets the rows. It is kept between calls, so that a slice costs only its own rows.
+//! The order in which an epoch meets the rows. It is kept between calls, so that a slice costs only
+//! its own rows.
 
 use crate::data::Rows;
 use crate::random::{Stream, Use};
@@ -35,9 +36,12 @@ impl Order {
             self.shuffled_for = Some((settings.seed, epoch));
         }
         let positions = &self.positions[range];
-        let Rows::Picked(chosen) = set else { return Rows::Picked(positions) };
+        let Rows::Picked(chosen) = set else {
+            return Rows::Picked(positions);
+        };
         self.picked.clear();
-        self.picked.extend(positions.iter().map(|&position| chosen[position]));
+        self.picked
+            .extend(positions.iter().map(|&position| chosen[position]));
         Rows::Picked(&self.picked)
     }
 }

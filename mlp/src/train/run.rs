@@ -16,7 +16,8 @@ use alloc::boxed::Box;
 use mlp_optim::UserError;
 
 impl<F: Float> Trainer<F> {
-    /// Trains for the set number of epochs. [`run`](Self::run) adds weights, a validation set and observers.
+    /// Trains for the set number of epochs. [`run`](Self::run) adds weights, a validation set and
+    /// observers.
     ///
     /// # Errors
     /// As [`Run::fit`].
@@ -42,8 +43,8 @@ impl<F: Float> Trainer<F> {
     }
 }
 
-/// One call of training, with what belongs to that call alone. Neither a validation set nor an observer changes
-/// the weights that a seed gives.
+/// One call of training, with what belongs to that call alone. Neither a validation set nor an
+/// observer changes the weights that a seed gives.
 #[must_use = "nothing happens until `fit` is called"]
 pub struct Run<'a, F: Float> {
     trainer: &'a mut Trainer<F>,
@@ -57,40 +58,58 @@ pub struct Run<'a, F: Float> {
 impl<'a, F: Float> Run<'a, F> {
     /// Samples whose loss is measured after each epoch.
     pub fn validation(self, samples: Samples<'a, F>) -> Self {
-        Self { validation: Some(samples), ..self }
+        Self {
+            validation: Some(samples),
+            ..self
+        }
     }
 
     /// Measures the validation set by this loss, and not by the one that is trained.
     pub fn validation_loss(self, loss: impl LossFunction<F> + 'a) -> Self {
-        Self { validation_loss: Some(Box::new(loss)), ..self }
+        Self {
+            validation_loss: Some(Box::new(loss)),
+            ..self
+        }
     }
 
-    /// Takes this many steps, in place of the trainer's epochs. The next run carries on within the epoch, so an
-    /// interactive program can train in slices.
+    /// Takes this many steps, in place of the trainer's epochs. The next run carries on within the
+    /// epoch, so an interactive program can train in slices.
     ///
-    /// A slice within an epoch costs only the rows that it uses. One that starts or ends an epoch checks all rows,
-    /// and takes their mean weight.
+    /// A slice within an epoch costs only the rows that it uses. One that starts or ends an epoch
+    /// checks all rows, and takes their mean weight.
     pub fn steps(self, steps: usize) -> Self {
-        Self { steps: Some(steps), ..self }
+        Self {
+            steps: Some(steps),
+            ..self
+        }
     }
 
     /// Calls `observer` after each epoch. It returns `()` or a [`Control`].
-    pub fn on_epoch<C: Into<Control>>(self, mut observer: impl FnMut(&Epoch, &Network<F>) -> C + 'a) -> Self {
+    pub fn on_epoch<C: Into<Control>>(
+        self,
+        mut observer: impl FnMut(&Epoch, &Network<F>) -> C + 'a,
+    ) -> Self {
         self.try_on_epoch(move |epoch, network| Ok(observer(epoch, network)))
     }
 
     /// Calls `observer` after each step. It returns `()` or a [`Control`].
-    pub fn on_step<C: Into<Control>>(self, mut observer: impl FnMut(&Step, &Network<F>) -> C + 'a) -> Self {
+    pub fn on_step<C: Into<Control>>(
+        self,
+        mut observer: impl FnMut(&Step, &Network<F>) -> C + 'a,
+    ) -> Self {
         self.try_on_step(move |step, network| Ok(observer(step, network)))
     }
 
-    /// [`on_epoch`](Self::on_epoch) for an observer that can fail, such as one that saves the network. Its error ends
-    /// the run as [`Control::Stop`] would, and comes back as [`Error::Observer`].
+    /// [`on_epoch`](Self::on_epoch) for an observer that can fail, such as one that saves the
+    /// network. Its error ends the run as [`Control::Stop`] would, and comes back as
+    /// [`Error::Observer`].
     pub fn try_on_epoch<C: Into<Control>>(
         mut self,
         mut observer: impl FnMut(&Epoch, &Network<F>) -> Result<C, UserError> + 'a,
     ) -> Self {
-        self.observers.on_epoch = Some(Box::new(move |epoch, network| observer(epoch, network).map(C::into)));
+        self.observers.on_epoch = Some(Box::new(move |epoch, network| {
+            observer(epoch, network).map(C::into)
+        }));
         self
     }
 
@@ -99,18 +118,26 @@ impl<'a, F: Float> Run<'a, F> {
         mut self,
         mut observer: impl FnMut(&Step, &Network<F>) -> Result<C, UserError> + 'a,
     ) -> Self {
-        self.observers.on_step = Some(Box::new(move |step, network| observer(step, network).map(C::into)));
+        self.observers.on_step = Some(Box::new(move |step, network| {
+            observer(step, network).map(C::into)
+        }));
         self
     }
 
     /// Trains the network.
     ///
     /// # Errors
-    /// A setting is out of range, the data do not fit the network or the loss, or something is not finite; then
-    /// no weight has changed. [`Error::Diverged`] if the loss or a weight stops being finite, or if the loss ends
-    /// a thousand times higher than it was with earlier weights, of this call or of those before it.
+    /// A setting is out of range, the data do not fit the network or the loss, or something is not
+    /// finite; then no weight has changed. [`Error::Diverged`] if the loss or a weight stops being
+    /// finite, or if the loss ends a thousand times higher than it was with earlier weights, of
+    /// this call or of those before it.
     pub fn fit(self, network: &mut Network<F>) -> Result<History> {
-        let Trainer { loss, settings, state, order } = self.trainer;
+        let Trainer {
+            loss,
+            settings,
+            state,
+            order,
+        } = self.trainer;
         state.adopt(settings)?;
         if settings.patience.is_some() && self.validation.is_none() {
             return Err(Error::Usage(
@@ -120,9 +147,16 @@ impl<'a, F: Float> Run<'a, F> {
 
         let architecture = network.architecture();
         let position = &mut state.position;
-        let mut set = Batch::new(&self.samples, architecture, &**loss, &settings.class_weights)?;
+        let mut set = Batch::new(
+            &self.samples,
+            architecture,
+            &**loss,
+            &settings.class_weights,
+        )?;
         let mut validation = None;
-        let slice_end = self.steps.and_then(|steps| end_within_epoch(settings, position, &set, steps));
+        let slice_end = self
+            .steps
+            .and_then(|steps| end_within_epoch(settings, position, &set, steps));
         let total_weight = if let Some(end) = slice_end {
             let rows = order.rows(settings, position.epochs, set.rows, position.rows_met..end);
             set.with_rows(rows).check_rows(architecture)?;
@@ -147,11 +181,19 @@ impl<'a, F: Float> Run<'a, F> {
             state.best = best.resume(network, validation.as_ref())?;
         }
         let call = Call::new(settings, state, network)?;
-        Training { call, order, set, validation, observers: self.observers }.run(self.steps)
+        Training {
+            call,
+            order,
+            set,
+            validation,
+            observers: self.observers,
+        }
+        .run(self.steps)
     }
 }
 
-/// The rows that the epoch will have met after `steps`, if it is under way on such a set and will not be over.
+/// The rows that the epoch will have met after `steps`, if it is under way on such a set and will
+/// not be over.
 fn end_within_epoch<F: Float>(
     settings: &TrainerSettings,
     position: &Position,
@@ -160,7 +202,10 @@ fn end_within_epoch<F: Float>(
 ) -> Option<usize> {
     let rows = set.rows.len();
     let weighed_rows = set.weights.are_given().then_some(rows as u64);
-    let is_same_set = position.rows == rows && position.total_weight.map(|total| total.rows) == weighed_rows;
-    let end = position.rows_met.saturating_add(steps.saturating_mul(settings.batch_rows(rows)));
+    let is_same_set =
+        position.rows == rows && position.total_weight.map(|total| total.rows) == weighed_rows;
+    let end = position
+        .rows_met
+        .saturating_add(steps.saturating_mul(settings.batch_rows(rows)));
     (is_same_set && position.rows_met > 0 && end < rows).then_some(end)
 }

@@ -10,18 +10,30 @@ use crate::train::trainer::Trainer;
 use crate::train::update::Call;
 
 impl<F: Float> Trainer<F> {
-    /// One update on exactly these samples, for data that arrive as you go. It advances the schedule, but no
-    /// epoch. To take a few steps through a fixed set, use [`Run::steps`](crate::Run::steps).
+    /// One update on exactly these samples, for data that arrive as you go. It advances the
+    /// schedule, but no epoch. To take a few steps through a fixed set, use
+    /// [`Run::steps`](crate::Run::steps).
     ///
-    /// Weights are divided by the mean weight of the rows so far: those of the last `fit`, and of all steps on
-    /// several rows since. Until there are any, as when each step has one row, they count as they stand.
+    /// Weights are divided by the mean weight of the rows so far: those of the last `fit`, and of
+    /// all steps on several rows since. Until there are any, as when each step has one row, they
+    /// count as they stand.
     ///
     /// # Errors
     /// As [`Run::fit`](crate::Run::fit).
     pub fn step(&mut self, network: &mut Network<F>, samples: Samples<'_, F>) -> Result<Step> {
-        let Self { loss, settings, state, .. } = self;
+        let Self {
+            loss,
+            settings,
+            state,
+            ..
+        } = self;
         state.adopt(settings)?;
-        let mut batch = Batch::new(&samples, network.architecture(), &**loss, &settings.class_weights)?;
+        let mut batch = Batch::new(
+            &samples,
+            network.architecture(),
+            &**loss,
+            &settings.class_weights,
+        )?;
         batch.check_rows(network.architecture())?;
         let total_weight = weigh_in_stream(&mut batch, state.position.total_weight)?;
 
@@ -45,13 +57,15 @@ fn guarded_step<F: Float>(call: &mut Call<'_, F>, batch: &Batch<'_, F>) -> Resul
     call.judge(batch, epochs, evidence).map(|()| step)
 }
 
-/// Gives the batch the mean weight of the rows so far, and returns their new total. A lone row is not counted:
-/// divided by itself, its weight would do nothing.
+/// Gives the batch the mean weight of the rows so far, and returns their new total. A lone row is
+/// not counted: divided by itself, its weight would do nothing.
 fn weigh_in_stream<F: Float>(
     batch: &mut Batch<'_, F>,
     earlier: Option<TotalWeight>,
 ) -> Result<Option<TotalWeight>> {
-    let Some(own) = batch.total_weight() else { return Ok(earlier) };
+    let Some(own) = batch.total_weight() else {
+        return Ok(earlier);
+    };
     let mut total = earlier.unwrap_or_default();
     if own.rows > 1 {
         total.sum += own.sum;

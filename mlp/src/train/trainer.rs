@@ -15,8 +15,9 @@ use core::fmt;
 use core::ops::Range;
 use mlp_optim::{Clip, Optimizer, Schedule};
 
-/// Trains a [`Network`](crate::Network). It remembers where it is, so five epochs and five more equal ten, bit for bit. For
-/// another network, make another trainer or [`reset`](Self::reset) this one.
+/// Trains a [`Network`](crate::Network). It remembers where it is, so five epochs and five more
+/// equal ten, bit for bit. For another network, make another trainer or [`reset`](Self::reset) this
+/// one.
 ///
 /// Settings are checked when training starts.
 ///
@@ -58,7 +59,8 @@ impl<F: Float> TrainingState<F> {
         settings.validate()?;
         self.optimizer.validate()?;
         if self.summed_class_weights != settings.class_weights {
-            self.summed_class_weights.clone_from(&settings.class_weights);
+            self.summed_class_weights
+                .clone_from(&settings.class_weights);
             self.position.total_weight = None;
         }
         Ok(())
@@ -67,7 +69,10 @@ impl<F: Float> TrainingState<F> {
 
 impl<F: Float> Trainer<F> {
     /// A trainer for 100 epochs of shuffled batches of 32, with seed 0.
-    pub fn new(loss: impl LossFunction<F> + 'static, optimizer: impl Optimizer<F> + 'static) -> Self {
+    pub fn new(
+        loss: impl LossFunction<F> + 'static,
+        optimizer: impl Optimizer<F> + 'static,
+    ) -> Self {
         let state = TrainingState {
             optimizer: Box::new(optimizer),
             position: Position::default(),
@@ -77,10 +82,16 @@ impl<F: Float> Trainer<F> {
             backprop: None,
             weight_ranges: Vec::new(),
         };
-        Self { loss: Box::new(loss), settings: TrainerSettings::default(), state, order: Order::default() }
+        Self {
+            loss: Box::new(loss),
+            settings: TrainerSettings::default(),
+            state,
+            order: Order::default(),
+        }
     }
 
-    /// The rows of a step, at least 1. An epoch meets each row once, so its last batch may be smaller.
+    /// The rows of a step, at least 1. An epoch meets each row once, so its last batch may be
+    /// smaller.
     #[must_use]
     pub fn batch_size(mut self, rows: usize) -> Self {
         self.settings.batch_size = rows;
@@ -122,8 +133,8 @@ impl<F: Float> Trainer<F> {
         self
     }
 
-    /// The chance, below 1, that a hidden neuron is dropped for a sample. The others are scaled up, so
-    /// prediction needs no change.
+    /// The chance, below 1, that a hidden neuron is dropped for a sample. The others are scaled up,
+    /// so prediction needs no change.
     #[must_use]
     pub fn dropout(mut self, rate: f64) -> Self {
         self.settings.dropout = rate;
@@ -137,8 +148,9 @@ impl<F: Float> Trainer<F> {
         self
     }
 
-    /// Stops after `patience` epochs in a row without a new lowest validation loss. However a run ends, the
-    /// network then has the weights of its best epoch. It needs [`Run::validation`](crate::Run::validation).
+    /// Stops after `patience` epochs in a row without a new lowest validation loss. However a run
+    /// ends, the network then has the weights of its best epoch. It needs
+    /// [`Run::validation`](crate::Run::validation).
     #[must_use]
     pub fn early_stopping(mut self, patience: usize) -> Self {
         self.settings.patience = Some(patience);
@@ -159,8 +171,8 @@ impl<F: Float> Trainer<F> {
         self
     }
 
-    /// A weight for each class, which multiplies each sample's own. A batch's loss is divided by its rows times
-    /// the mean weight of the whole set, so weights act at any batch size.
+    /// A weight for each class, which multiplies each sample's own. A batch's loss is divided by
+    /// its rows times the mean weight of the whole set, so weights act at any batch size.
     #[must_use]
     pub fn class_weights(mut self, weights: &[f64]) -> Self {
         self.settings.class_weights = weights.into();
@@ -238,7 +250,9 @@ impl<F: Float> Trainer<F> {
         position: Position,
         best: Option<Best<F>>,
     ) {
-        self.state.summed_class_weights.clone_from(&settings.class_weights);
+        self.state
+            .summed_class_weights
+            .clone_from(&settings.class_weights);
         self.state.position = position;
         self.state.best = best;
         self.state.guard.forget();

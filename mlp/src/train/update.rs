@@ -40,7 +40,8 @@ enum Update {
     Checked,
 }
 
-/// Also after a panic in the user's code, the network is up to date, and the optimizer has its base rate.
+/// Also after a panic in the user's code, the network is up to date, and the optimizer has its base
+/// rate.
 impl<F: Float> Drop for Call<'_, F> {
     fn drop(&mut self) {
         self.backprop.end_descent(self.network);
@@ -55,19 +56,28 @@ impl<'a, F: Float> Call<'a, F> {
         state: &'a mut TrainingState<F>,
         network: &'a mut Network<F>,
     ) -> Result<Self> {
-        let TrainingState { optimizer, position, best, guard, backprop, weight_ranges, .. } = state;
+        let TrainingState {
+            optimizer,
+            position,
+            best,
+            guard,
+            backprop,
+            weight_ranges,
+            ..
+        } = state;
         guard.begin(network, *position)?;
 
         weight_ranges.clear();
         weight_ranges.extend(network.architecture().weight_ranges());
         optimizer.set_weight_ranges(weight_ranges);
-        let update = if optimizer.is_plain_descent() && settings.l2 == 0.0 && settings.clip.is_none() {
-            Update::PlainDescent
-        } else if optimizer.update_checks_itself() {
-            Update::Unchecked
-        } else {
-            Update::Checked
-        };
+        let update =
+            if optimizer.is_plain_descent() && settings.l2 == 0.0 && settings.clip.is_none() {
+                Update::PlainDescent
+            } else if optimizer.update_checks_itself() {
+                Update::Unchecked
+            } else {
+                Update::Checked
+            };
 
         backprop.take_if(|backprop| !backprop.serves(network));
         let backprop = backprop.get_or_insert_with(|| Backprop::new(network));
@@ -88,8 +98,8 @@ impl<'a, F: Float> Call<'a, F> {
         })
     }
 
-    /// Comes before a run of steps on batches of this one's size. Until `Backprop::end_descent`, the network may
-    /// lag behind them.
+    /// Comes before a run of steps on batches of this one's size. Until `Backprop::end_descent`,
+    /// the network may lag behind them.
     pub fn begin_steps(&mut self, batch: &Batch<'_, F>) {
         if self.update == Update::PlainDescent {
             self.backprop.begin_descent(self.network, batch);
@@ -105,7 +115,8 @@ impl<'a, F: Float> Call<'a, F> {
             self.backprop.descend(self.network, batch, rate)?
         } else {
             let loss_sum = self.backprop.compute(self.network, batch)?;
-            self.apply_gradient(rate).map_err(|error| self.explain(error))?;
+            self.apply_gradient(rate)
+                .map_err(|error| self.explain(error))?;
             loss_sum
         };
         if !loss_sum.is_finite() {
@@ -116,7 +127,11 @@ impl<'a, F: Float> Call<'a, F> {
         self.guard.record_step(loss, rows);
         self.position.steps = self.position.steps.saturating_add(1);
         self.position.schedule_steps = self.position.schedule_steps.saturating_add(1);
-        Ok(Step { number: self.position.steps, loss, rate })
+        Ok(Step {
+            number: self.position.steps,
+            loss,
+            rate,
+        })
     }
 
     /// Adds the L2 term to the gradient, clips it, and hands it to the optimizer.
@@ -132,9 +147,9 @@ impl<'a, F: Float> Call<'a, F> {
         self.optimizer.set_rate(rate);
         match self.update {
             Update::Checked => self.optimizer.step(self.network.parameters_mut(), gradient),
-            Update::Unchecked | Update::PlainDescent => {
-                self.optimizer.update(self.network.parameters_mut(), gradient)
-            }
+            Update::Unchecked | Update::PlainDescent => self
+                .optimizer
+                .update(self.network.parameters_mut(), gradient),
         }
     }
 
@@ -155,20 +170,26 @@ impl<'a, F: Float> Call<'a, F> {
     }
 
     pub fn diverged(&self, epochs_finished: u64) -> Error {
-        Error::Diverged { epoch: epochs_finished.saturating_add(1), rate: self.base_rate }
+        Error::Diverged {
+            epoch: epochs_finished.saturating_add(1),
+            rate: self.base_rate,
+        }
     }
 
-    /// Has the guard judge the weights. `latest` has the rows that the call met last, in the epoch after `epochs`.
+    /// Has the guard judge the weights. `latest` has the rows that the call met last, in the epoch
+    /// after `epochs`.
     pub fn judge(&mut self, latest: &Batch<'_, F>, epochs: u64, evidence: Evidence) -> Result<()> {
         let rows = latest.rows.len();
         let probed = rows.min(PROBE_ROWS);
-        let verdict = self.guard.judge(self.network, epochs, evidence, |network, trial| {
-            let rows = match trial {
-                Trial::Probe => latest.rows.part(rows - probed, probed),
-                Trial::LatestRows => latest.rows,
-            };
-            self.backprop.mean_loss(network, &latest.with_rows(rows))
-        });
+        let verdict = self
+            .guard
+            .judge(self.network, epochs, evidence, |network, trial| {
+                let rows = match trial {
+                    Trial::Probe => latest.rows.part(rows - probed, probed),
+                    Trial::LatestRows => latest.rows,
+                };
+                self.backprop.mean_loss(network, &latest.with_rows(rows))
+            });
         match verdict? {
             Verdict::Sound => Ok(()),
             Verdict::BlownUp { epochs_before } => Err(self.diverged(epochs_before)),

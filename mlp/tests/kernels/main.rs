@@ -1,5 +1,5 @@
-//! Tests that run on each instruction set that the CPU has. The choice holds for the whole process, so they have a
-//! program to themselves and take turns.
+//! Tests that run on each instruction set that the CPU has. The choice holds for the whole process,
+//! so they have a program to themselves and take turns.
 
 mod specification;
 #[allow(dead_code)]
@@ -12,8 +12,19 @@ use mlp::{Activation, Activation::*, Backprop, Float, Loss, Network, Samples, Tr
 use std::sync::{Mutex, PoisonError};
 use support::{assert_close, values, widened};
 
-const ACTIVATIONS: [Activation; 11] =
-    [Tanh, Relu, Sigmoid, Gelu, LeakyRelu(0.2), Softmax, Silu, Linear, Softplus, Elu(0.7), Sin];
+const ACTIVATIONS: [Activation; 11] = [
+    Tanh,
+    Relu,
+    Sigmoid,
+    Gelu,
+    LeakyRelu(0.2),
+    Softmax,
+    Silu,
+    Linear,
+    Softplus,
+    Elu(0.7),
+    Sin,
+];
 
 fn on_each_instruction_set(mut test: impl FnMut(InstructionSet)) {
     static TURN: Mutex<()> = Mutex::new(());
@@ -25,14 +36,24 @@ fn on_each_instruction_set(mut test: impl FnMut(InstructionSet)) {
 }
 
 /// A network, its loss, inputs and targets. `kind` chooses the activations and the loss.
-fn case<F: Float>(sizes: &[usize], rows: usize, kind: usize) -> (Network<F>, Loss, Array2<F>, Array2<F>) {
-    let &[inputs, ref hidden @ .., outputs] = sizes else { panic!("a network has two sizes or more") };
+fn case<F: Float>(
+    sizes: &[usize],
+    rows: usize,
+    kind: usize,
+) -> (Network<F>, Loss, Array2<F>, Array2<F>) {
+    let &[inputs, ref hidden @ .., outputs] = sizes else {
+        panic!("a network has two sizes or more")
+    };
     let (last, loss) = match kind % 5 {
         0 if outputs > 1 => (Softmax, Loss::CrossEntropy),
         0 | 1 => (Sigmoid, Loss::BinaryCrossEntropy),
         other => (
             ACTIVATIONS[kind / 11 % 11],
-            [Loss::MeanSquaredError, Loss::MeanAbsoluteError, Loss::Huber(0.4)][other - 2],
+            [
+                Loss::MeanSquaredError,
+                Loss::MeanAbsoluteError,
+                Loss::Huber(0.4),
+            ][other - 2],
         ),
     };
     let mut builder = Network::<F>::builder(inputs);
@@ -41,20 +62,31 @@ fn case<F: Float>(sizes: &[usize], rows: usize, kind: usize) -> (Network<F>, Los
     }
     let mut network = builder.layer(outputs, last).build().unwrap();
     for (layer, width) in sizes[1..].iter().enumerate() {
-        network.layer_mut(layer).unwrap().biases.assign(&values::<F>(1, *width).row(0));
+        network
+            .layer_mut(layer)
+            .unwrap()
+            .biases
+            .assign(&values::<F>(1, *width).row(0));
     }
     let x = values::<F>(rows, inputs);
-    let y = Array2::from_shape_fn((rows, outputs), |(row, class)| F::of(f64::from(row % outputs == class)));
+    let y = Array2::from_shape_fn((rows, outputs), |(row, class)| {
+        F::of(f64::from(row % outputs == class))
+    });
     (network, loss, x, y)
 }
 
 fn compare<F: Float>(sizes: &[usize], rows: usize, kind: usize) {
     let (network, loss, x, y) = case::<F>(sizes, rows, kind);
-    let expected = specification::expected(&network.cast().unwrap(), loss, &widened(&x), &widened(&y));
+    let expected =
+        specification::expected(&network.cast().unwrap(), loss, &widened(&x), &widened(&y));
 
     on_each_instruction_set(|set| {
         let what = |part: &str| format!("{part} of {sizes:?} × {rows}, kind {kind}, on {set:?}");
-        assert_close(&what("outputs"), &network.predict(&x).unwrap(), &expected.outputs);
+        assert_close(
+            &what("outputs"),
+            &network.predict(&x).unwrap(),
+            &expected.outputs,
+        );
         let mut predictor = network.predictor();
         assert_close(
             &what("one output"),
@@ -68,15 +100,29 @@ fn compare<F: Float>(sizes: &[usize], rows: usize, kind: usize) {
         broken.parameters_mut().fill(F::nan());
         assert!(
             backprop
-                .loss_and_gradient(&broken, loss, &values(rows + 40, sizes[0]), &vec![0; rows + 40])
+                .loss_and_gradient(
+                    &broken,
+                    loss,
+                    &values(rows + 40, sizes[0]),
+                    &vec![0; rows + 40]
+                )
                 .is_err()
         );
         backprop.gradient_mut().fill(F::nan());
         backprop.loss_and_gradient(&network, loss, &x, &y).unwrap();
-        assert_close(&what("losses"), backprop.sample_losses(), &expected.sample_losses);
+        assert_close(
+            &what("losses"),
+            backprop.sample_losses(),
+            &expected.sample_losses,
+        );
         // Scaled up, so that a mean over many rows or outputs cannot hide under the tolerance.
         let scale = (rows * network.outputs()).min(50) as f64;
-        let scaled = |values: Vec<f64>| values.into_iter().map(|value| value * scale).collect::<Vec<_>>();
+        let scaled = |values: Vec<f64>| {
+            values
+                .into_iter()
+                .map(|value| value * scale)
+                .collect::<Vec<_>>()
+        };
         let found = |values: Vec<f64>| scaled(values).into_iter().map(F::of).collect::<Vec<_>>();
         assert_close(
             &what("gradient"),
@@ -84,24 +130,42 @@ fn compare<F: Float>(sizes: &[usize], rows: usize, kind: usize) {
             &scaled(expected.gradient.clone()),
         );
         let inputs = widened(backprop.input_gradient().unwrap());
-        assert_close(&what("input gradient"), &found(inputs), &scaled(expected.input_gradient.clone()));
+        assert_close(
+            &what("input gradient"),
+            &found(inputs),
+            &scaled(expected.input_gradient.clone()),
+        );
 
         // Without the input gradient, a small network takes the short step.
         let mut plain = Backprop::new(&network).accumulating();
         for _ in 0..2 {
             plain.loss_and_gradient(&network, loss, &x, &y).unwrap();
         }
-        assert_close(&what("plain losses"), plain.sample_losses(), &expected.sample_losses);
-        let halves = widened(plain.gradient()).into_iter().map(|twice| twice / 2.0).collect();
-        assert_close(&what("plain gradient"), &found(halves), &scaled(expected.gradient.clone()));
+        assert_close(
+            &what("plain losses"),
+            plain.sample_losses(),
+            &expected.sample_losses,
+        );
+        let halves = widened(plain.gradient())
+            .into_iter()
+            .map(|twice| twice / 2.0)
+            .collect();
+        assert_close(
+            &what("plain gradient"),
+            &found(halves),
+            &scaled(expected.gradient.clone()),
+        );
     });
 }
 
 #[test]
 fn kernels_equal_the_specification_around_each_edge() {
-    const WIDTHS: [usize; 23] =
-        [1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 13, 15, 16, 17, 24, 31, 32, 33, 48, 63, 64, 65, 81];
-    const ROWS: [usize; 21] = [1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 24, 31, 32, 33, 48, 63, 64, 65, 129, 257];
+    const WIDTHS: [usize; 23] = [
+        1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 13, 15, 16, 17, 24, 31, 32, 33, 48, 63, 64, 65, 81,
+    ];
+    const ROWS: [usize; 21] = [
+        1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 24, 31, 32, 33, 48, 63, 64, 65, 129, 257,
+    ];
     for kind in 0..WIDTHS.len() * ROWS.len() {
         // Each width meets each number of rows in each position.
         let width = |shift: usize| WIDTHS[(kind + kind / WIDTHS.len() * shift) % WIDTHS.len()];
@@ -126,12 +190,22 @@ fn small_networks_equal_the_specification() {
 fn compare_descent<F: Float>(sizes: &[usize], batch: usize, rate: f64, kind: usize) {
     let (network, loss, x, y) = case::<F>(sizes, 3 * batch, kind);
     let mut expected = network.cast::<f64>().unwrap();
-    for (x, y) in x.axis_chunks_iter(Axis(0), batch).zip(y.axis_chunks_iter(Axis(0), batch)) {
+    for (x, y) in x
+        .axis_chunks_iter(Axis(0), batch)
+        .zip(y.axis_chunks_iter(Axis(0), batch))
+    {
         let gradient = specification::expected(&expected, loss, &widened(x), &widened(y)).gradient;
-        expected.parameters_mut().iter_mut().zip(gradient).for_each(|(w, g)| *w -= rate * g);
+        expected
+            .parameters_mut()
+            .iter_mut()
+            .zip(gradient)
+            .for_each(|(w, g)| *w -= rate * g);
     }
     on_each_instruction_set(|set| {
-        let mut trainer = Trainer::new(loss, Sgd::new(rate)).batch_size(batch).shuffle(false).epochs(1);
+        let mut trainer = Trainer::new(loss, Sgd::new(rate))
+            .batch_size(batch)
+            .shuffle(false)
+            .epochs(1);
         let mut trained = network.clone();
         trainer.fit(&mut trained, &x, &y).unwrap();
         let what = format!("{sizes:?} × {batch}, kind {kind}, on {set:?}");
@@ -178,14 +252,22 @@ fn wide_layers_equal_the_specification() {
 /// FNV-1a of the weights after some training, and of the predictions.
 fn hash<F: Float>(sizes: &[usize], rows: usize, mut trainer: Trainer<F>) -> u64 {
     let hidden = sizes[1..].iter().zip(ACTIVATIONS.iter().cycle());
-    let builder = hidden.fold(Network::<F>::builder(sizes[0]), |builder, (&width, &activation)| {
-        builder.layer(width, activation)
-    });
+    let builder = hidden.fold(
+        Network::<F>::builder(sizes[0]),
+        |builder, (&width, &activation)| builder.layer(width, activation),
+    );
     let mut network = builder.layer(5, Softmax).seed(1).build().unwrap();
     let x = values::<F>(rows, sizes[0]);
     let classes = (0..rows).map(|row| row % 5).collect::<Vec<_>>();
-    let history = trainer.run(Samples::new(&x, &classes)).fit(&mut network).unwrap();
-    let one = network.predictor().predict(x.row(0).as_slice().unwrap()).unwrap().to_vec();
+    let history = trainer
+        .run(Samples::new(&x, &classes))
+        .fit(&mut network)
+        .unwrap();
+    let one = network
+        .predictor()
+        .predict(x.row(0).as_slice().unwrap())
+        .unwrap()
+        .to_vec();
     let all = [
         widened(network.parameters()),
         widened(&network.predict(&x).unwrap()),
@@ -193,13 +275,15 @@ fn hash<F: Float>(sizes: &[usize], rows: usize, mut trainer: Trainer<F>) -> u64 
         vec![history.final_loss().unwrap()],
     ];
     let bytes = all.concat().into_iter().flat_map(f64::to_le_bytes);
-    bytes.fold(0xCBF2_9CE4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3))
+    bytes.fold(0xCBF2_9CE4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3)
+    })
 }
 
 fn hashes<F: Float>() -> [u64; 7] {
     let busy = |batch| {
-        let trainer =
-            Trainer::new(Loss::CrossEntropy, AdamW::new(0.01)).schedule(Schedule::cosine(99).warmup(2));
+        let trainer = Trainer::new(Loss::CrossEntropy, AdamW::new(0.01))
+            .schedule(Schedule::cosine(99).warmup(2));
         trainer
             .batch_size(batch)
             .epochs(2)
@@ -208,7 +292,11 @@ fn hashes<F: Float>() -> [u64; 7] {
             .clip(Clip::Norm(0.5))
             .class_weights(&[1.0, 2.0, 3.0, 0.5, 1.0])
     };
-    let plain = |batch| Trainer::new(Loss::Huber(0.1), Sgd::new(0.1)).batch_size(batch).epochs(1);
+    let plain = |batch| {
+        Trainer::new(Loss::Huber(0.1), Sgd::new(0.1))
+            .batch_size(batch)
+            .epochs(1)
+    };
     [
         hash::<F>(&[7, 9, 20, 3, 17, 8, 6, 33, 5, 12, 16, 10], 50, busy(20)),
         hash::<F>(&[25, 16], 30, plain(1)),
@@ -218,7 +306,9 @@ fn hashes<F: Float>() -> [u64; 7] {
         hash::<F>(
             &[2, 16, 9],
             70,
-            Trainer::new(Loss::CrossEntropy, AdamW::new(0.01)).batch_size(16).epochs(2),
+            Trainer::new(Loss::CrossEntropy, AdamW::new(0.01))
+                .batch_size(16)
+                .epochs(2),
         ),
         hash::<F>(&[3, 4], 70, plain(32)),
     ]
@@ -249,7 +339,10 @@ fn a_seed_gives_the_same_bits_everywhere() {
     ];
     on_each_instruction_set(|set| {
         let [one, two, five] = [1, 2, 5].map(|threads| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap();
             pool.install(|| [hashes::<f32>(), hashes::<f64>()])
         });
         assert_eq!([two, five], [one; 2], "{set:?}");
@@ -260,13 +353,23 @@ fn a_seed_gives_the_same_bits_everywhere() {
 #[test]
 fn long_rows_give_the_same_bits_in_a_large_batch() {
     fn compare<F: Float>(width: usize, activation: Activation) {
-        let mut network =
-            Network::<F>::builder(301).layer(width, activation).layer(3, Linear).build().unwrap();
-        network.layer_mut(0).unwrap().biases.assign(&values::<F>(1, width).row(0));
+        let mut network = Network::<F>::builder(301)
+            .layer(width, activation)
+            .layer(3, Linear)
+            .build()
+            .unwrap();
+        network
+            .layer_mut(0)
+            .unwrap()
+            .biases
+            .assign(&values::<F>(1, width).row(0));
         let mut x = values::<F>(2071, 301);
         on_each_instruction_set(|_| {
             let last = mlp::ndarray::s![2000.., ..];
-            assert_eq!(network.predict(&x).unwrap().slice(last), network.predict(x.slice(last)).unwrap());
+            assert_eq!(
+                network.predict(&x).unwrap().slice(last),
+                network.predict(x.slice(last)).unwrap()
+            );
         });
         x[(2070, 300)] = F::neg_infinity();
         support::assert_refused(network.predict(&x), "row 2070, column 300");
@@ -286,7 +389,9 @@ fn a_sum_that_overflows_into_a_relu_is_zero_in_any_batch() {
     x[(0, 0)] = 3e38;
     on_each_instruction_set(|_| {
         for rows in [255, 256] {
-            let outputs = network.predict(x.slice(mlp::ndarray::s![..rows, ..])).unwrap();
+            let outputs = network
+                .predict(x.slice(mlp::ndarray::s![..rows, ..]))
+                .unwrap();
             assert_eq!(outputs, Array2::<f32>::zeros((rows, 16)));
         }
     });

@@ -29,9 +29,10 @@ fn activate(activation: Activation, z: &mut [f64]) -> Backward {
             Activation::Elu(alpha) => (alpha * z.exp_m1(), alpha * z.exp()),
             Activation::Sigmoid => (sigmoid, sigmoid * (1.0 - sigmoid)),
             Activation::Tanh => (z.tanh(), 1.0 - z.tanh().powi(2)),
-            Activation::Gelu => {
-                (z * normal, normal + z * (-z * z / 2.0).exp() / std::f64::consts::TAU.sqrt())
-            }
+            Activation::Gelu => (
+                z * normal,
+                normal + z * (-z * z / 2.0).exp() / std::f64::consts::TAU.sqrt(),
+            ),
             Activation::Silu => (z * sigmoid, sigmoid * (1.0 + z * (1.0 - sigmoid))),
             Activation::Softplus => (z.exp().ln_1p(), sigmoid),
             Activation::Sin => z.sin_cos(),
@@ -50,7 +51,8 @@ fn log_sum_exp(z: &[f64]) -> f64 {
     z.iter().map(|z| z.exp()).sum::<f64>().ln()
 }
 
-/// One output's share of the loss, and its derivative: for the logit under a cross-entropy, else for the output.
+/// One output's share of the loss, and its derivative: for the logit under a cross-entropy, else
+/// for the output.
 fn term(loss: Loss, y: f64, t: f64, outputs: f64) -> (f64, f64) {
     let r = y - t;
     let (value, slope) = match loss {
@@ -74,26 +76,42 @@ pub struct Expected {
 
 /// The results for the mean loss of these rows.
 pub fn expected(network: &Network<f64>, loss: Loss, inputs: &[f64], targets: &[f64]) -> Expected {
-    let mut all = Expected { gradient: vec![0.0; network.parameters().len()], ..Expected::default() };
+    let mut all = Expected {
+        gradient: vec![0.0; network.parameters().len()],
+        ..Expected::default()
+    };
     let rows = (inputs.len() / network.inputs()) as f64;
-    for (input, target) in inputs.chunks(network.inputs()).zip(targets.chunks(network.outputs())) {
+    for (input, target) in inputs
+        .chunks(network.inputs())
+        .zip(targets.chunks(network.outputs()))
+    {
         let mut values = input.to_vec();
         let mut tape = vec![];
         for (layer, range) in network.layers().zip(network.weight_ranges()) {
             let weights = network.parameters()[range.clone()].chunks(values.len());
-            let mut z: Vec<f64> =
-                weights.zip(layer.biases).map(|(row, bias)| dot(row, &values) + bias).collect();
+            let mut z: Vec<f64> = weights
+                .zip(layer.biases)
+                .map(|(row, bias)| dot(row, &values) + bias)
+                .collect();
             let through = activate(layer.activation, &mut z);
             tape.push((range, std::mem::replace(&mut values, z), through));
         }
-        let terms = values.iter().zip(target).map(|(&y, &t)| term(loss, y, t, values.len() as f64));
-        all.sample_losses.push(terms.clone().map(|term| term.0).sum());
+        let terms = values
+            .iter()
+            .zip(target)
+            .map(|(&y, &t)| term(loss, y, t, values.len() as f64));
+        all.sample_losses
+            .push(terms.clone().map(|term| term.0).sum());
         let mut deltas: Vec<f64> = terms.map(|term| term.1 / rows).collect();
         all.outputs.extend(&values);
 
         let mut at_logits = matches!(loss, Loss::CrossEntropy | Loss::BinaryCrossEntropy);
         for (range, input, through) in tape.into_iter().rev() {
-            let at_z = if std::mem::take(&mut at_logits) { deltas } else { through(&deltas) };
+            let at_z = if std::mem::take(&mut at_logits) {
+                deltas
+            } else {
+                through(&deltas)
+            };
             deltas = vec![0.0; input.len()];
             for (row, delta) in at_z.into_iter().enumerate() {
                 all.gradient[range.end + row] += delta;

@@ -1,12 +1,15 @@
-//! The error bounds that `Activation` states. The judge is `libm` in `f64`: exact for `f32`, and for `f64` its own
-//! error counts against our bound.
+//! The error bounds that `Activation` states. The judge is `libm` in `f64`: exact for `f32`, and
+//! for `f64` its own error counts against our bound.
 
 use crate::support::identity;
 use mlp::ndarray::Array2;
 use mlp::optim::InstructionSet;
 use mlp::{Activation, Float};
 
-in_both_types!(holds_on_a_dense_grid, infinite_sums_give_the_limit_or_an_error);
+in_both_types!(
+    holds_on_a_dense_grid,
+    infinite_sums_give_the_limit_or_an_error
+);
 
 const BOUNDS: [(Activation, f64); 7] = [
     (Activation::Sigmoid, 4.0),
@@ -44,17 +47,29 @@ fn exact(activation: Activation, z: f64) -> (f64, f64) {
 /// The largest error in ULP, and its input.
 fn worst<F: Float>(activation: Activation, inputs: impl Iterator<Item = F>) -> (f64, f64) {
     let inputs: Vec<[F; 1]> = inputs.filter(|z| z.is_finite()).map(|z| [z]).collect();
-    let outputs = identity::<F>(1, activation).predict(&Array2::from(inputs.clone())).unwrap();
+    let outputs = identity::<F>(1, activation)
+        .predict(&Array2::from(inputs.clone()))
+        .unwrap();
     let epsilon = F::epsilon().widen();
     let smallest = F::min_positive_value().widen();
     let errors = inputs.iter().zip(outputs).map(|([z], found)| {
         let (expected, exponential) = exact(activation, z.widen());
         let step = libm::scalbn(epsilon, libm::ilogb(expected.abs().max(smallest)));
-        let flushed = exponential < smallest && found.widen().abs() <= 64.0 * smallest * z.widen().abs();
-        (if flushed { 0.0 } else { ((found.widen() - expected) / step).abs() }, z.widen())
+        let flushed =
+            exponential < smallest && found.widen().abs() <= 64.0 * smallest * z.widen().abs();
+        (
+            if flushed {
+                0.0
+            } else {
+                ((found.widen() - expected) / step).abs()
+            },
+            z.widen(),
+        )
     });
     // Without its sign, NaN counts as the largest.
-    errors.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((0.0, 0.0))
+    errors
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .unwrap_or((0.0, 0.0))
 }
 
 fn holds_on_a_dense_grid<F: Float>() {
@@ -64,13 +79,24 @@ fn holds_on_a_dense_grid<F: Float>() {
         .into_iter()
         .flat_map(|end| (0..40_000).map(move |step| end * step as f64 / 39_999.7));
     let near_roots = (1..3000).map(|turns| turns as f64 * std::f64::consts::PI);
-    let inputs = by_exponent.chain(even).chain(near_roots).flat_map(|z| [z, -z]).map(F::of);
+    let inputs = by_exponent
+        .chain(even)
+        .chain(near_roots)
+        .flat_map(|z| [z, -z])
+        .map(F::of);
     // Without fused multiply-add the bounds are not promised, and Gelu's tail is the worst.
-    let slack = if InstructionSet::current().is_fused() { 1.0 } else { 128.0 };
+    let slack = if InstructionSet::current().is_fused() {
+        1.0
+    } else {
+        128.0
+    };
     for (activation, bound) in BOUNDS {
         let (error, z) = worst(activation, inputs.clone());
         println!("{activation:?}: {error:.2} ULP at {z:e}");
-        assert!(error <= slack * bound, "{activation:?} is off by {error} ULP at {z:e}");
+        assert!(
+            error <= slack * bound,
+            "{activation:?} is off by {error} ULP at {z:e}"
+        );
     }
 }
 
@@ -79,8 +105,14 @@ fn holds_on_a_dense_grid<F: Float>() {
 fn holds_for_every_f32() {
     for (activation, bound) in BOUNDS {
         for high in 0..1 << 16 {
-            let (error, z) = worst(activation, (0..1 << 16).map(|low| f32::from_bits(high << 16 | low)));
-            assert!(error <= bound, "{activation:?} is off by {error} ULP at {z:e}");
+            let (error, z) = worst(
+                activation,
+                (0..1 << 16).map(|low| f32::from_bits(high << 16 | low)),
+            );
+            assert!(
+                error <= bound,
+                "{activation:?} is off by {error} ULP at {z:e}"
+            );
         }
     }
 }
@@ -91,10 +123,17 @@ fn infinite_sums_give_the_limit_or_an_error<F: Float>() {
         network.parameters_mut()[0] = F::max_value();
         for z in [-4.0, 4.0] {
             if let Ok(output) = network.predict(&[[F::of(z)]]) {
-                assert_eq!(output[(0, 0)].widen(), exact(activation, z * f64::INFINITY).0, "{activation:?}");
+                assert_eq!(
+                    output[(0, 0)].widen(),
+                    exact(activation, z * f64::INFINITY).0,
+                    "{activation:?}"
+                );
             }
         }
         network.parameters_mut()[0] = F::nan();
-        assert!(network.predict(&[[F::one()]]).is_err(), "{activation:?} hid a NaN");
+        assert!(
+            network.predict(&[[F::one()]]).is_err(),
+            "{activation:?} hid a NaN"
+        );
     }
 }

@@ -11,7 +11,10 @@ fn one_prediction_allocates_nothing() {
     let network = classifier::<f32>();
     let mut scratch = Scratch::new();
     let mut predictor = network.predictor();
-    assert_eq!(measure(|| assert!(predictor.predict(&[0.5; 6]).is_ok())).count_total, 0);
+    assert_eq!(
+        measure(|| assert!(predictor.predict(&[0.5; 6]).is_ok())).count_total,
+        0
+    );
     let [_, again] =
         [(); 2].map(|()| measure(|| assert!(network.predict_one(&[0.5; 6], &mut scratch).is_ok())));
     assert_eq!(again.count_total, 0);
@@ -19,12 +22,18 @@ fn one_prediction_allocates_nothing() {
 
 #[test]
 fn nor_does_one_of_a_network_too_thin_for_panels() {
-    let network = mlp::Network::<f32>::builder(50_000).layer(1, mlp::Activation::Tanh).build().unwrap();
+    let network = mlp::Network::<f32>::builder(50_000)
+        .layer(1, mlp::Activation::Tanh)
+        .build()
+        .unwrap();
     let input = vec![0.01; 50_000];
     let expected = network.predict_one(&input, &mut Scratch::new()).unwrap()[0];
     let mut predictor = network.predictor();
     let mut found = 0.0;
-    assert_eq!(measure(|| found = predictor.predict(&input).unwrap()[0]).count_total, 0);
+    assert_eq!(
+        measure(|| found = predictor.predict(&input).unwrap()[0]).count_total,
+        0
+    );
     assert!((found - expected).abs() < 1e-5);
 }
 
@@ -39,13 +48,25 @@ fn a_step_allocates_nothing() {
     let [_, again] = [(); 2].map(|()| {
         measure(|| {
             trainer.step(&mut network, samples).unwrap();
-            backprop.loss_and_gradient_of(&network, Loss::CrossEntropy, samples).unwrap();
-            adam.step(network.parameters_mut(), backprop.gradient()).unwrap();
+            backprop
+                .loss_and_gradient_of(&network, Loss::CrossEntropy, samples)
+                .unwrap();
+            adam.step(network.parameters_mut(), backprop.gradient())
+                .unwrap();
         })
     });
     assert_eq!(again.count_total, 0);
-    let [_, again] = [(); 2]
-        .map(|()| measure(|| drop(trainer.run(samples).validation(samples).fit(&mut network).unwrap())));
+    let [_, again] = [(); 2].map(|()| {
+        measure(|| {
+            drop(
+                trainer
+                    .run(samples)
+                    .validation(samples)
+                    .fit(&mut network)
+                    .unwrap(),
+            )
+        })
+    });
     assert_eq!(again.count_total, 1, "only the history");
 }
 
@@ -57,6 +78,12 @@ fn memory_grows_by_the_shuffled_order_alone() {
         let mut trainer = busy_trainer().epochs(1).batch_size(batch);
         measure(|| drop(trainer.fit(&mut network, &x, &classes).unwrap())).bytes_max
     };
-    assert_eq!(peak(10_240, 32) - peak(1024, 32), (9216 * size_of::<usize>()) as u64);
-    assert!(peak(10_240, usize::MAX) < peak(1024, usize::MAX) + 8000, "a few more spare gradients at most");
+    assert_eq!(
+        peak(10_240, 32) - peak(1024, 32),
+        (9216 * size_of::<usize>()) as u64
+    );
+    assert!(
+        peak(10_240, usize::MAX) < peak(1024, usize::MAX) + 8000,
+        "a few more spare gradients at most"
+    );
 }

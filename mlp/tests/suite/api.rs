@@ -16,7 +16,9 @@ fn brief<'a>() -> Fit<'a, f32, Classifier<f32>> {
 fn settings_can_be_read_changed_copied_and_sent() {
     let (x, classes) = problem::<f32>(60);
     let epochs = AtomicUsize::new(0);
-    let mut fit = brief().folds(1).on_progress(|_| _ = epochs.fetch_add(1, Ordering::Relaxed));
+    let mut fit = brief()
+        .folds(1)
+        .on_progress(|_| _ = epochs.fetch_add(1, Ordering::Relaxed));
     fit.settings_mut().epochs = Some(4);
     assert_eq!(fit.settings().hidden, Some(vec![16]));
     assert!(format!("{fit:?}").contains("epochs: Some(4)"));
@@ -36,7 +38,10 @@ fn a_trainer_is_shared_by_threads_and_changed_in_place() {
     let mut chained = Trainer::new(Loss::CrossEntropy, Momentum::new(0.1).momentum(0.5)).epochs(3);
     let mut changed = Trainer::new(Loss::CrossEntropy, Momentum::new(0.1));
     changed.settings_mut().epochs = 3;
-    changed.optimizer_mut().set_setting("momentum", 0.5).unwrap();
+    changed
+        .optimizer_mut()
+        .set_setting("momentum", 0.5)
+        .unwrap();
     assert_eq!(shared(&changed).optimizer().setting("momentum"), Some(0.5));
     assert!(changed.optimizer_mut().set_setting("beta1", 0.5).is_err());
 
@@ -48,7 +53,10 @@ fn a_trainer_is_shared_by_threads_and_changed_in_place() {
     assert_eq!(found, expected);
 
     changed.settings_mut().batch_size = 0;
-    assert_refused(changed.fit(&mut classifier(), &x, &classes), "the batch size");
+    assert_refused(
+        changed.fit(&mut classifier(), &x, &classes),
+        "the batch size",
+    );
 }
 
 #[test]
@@ -56,7 +64,9 @@ fn a_clone_of_backprop_has_the_gradient() {
     let (x, classes) = problem::<f32>(20);
     let network = classifier();
     let mut backprop = Backprop::new(&network);
-    backprop.loss_and_gradient(&network, Loss::CrossEntropy, &x, &classes).unwrap();
+    backprop
+        .loss_and_gradient(&network, Loss::CrossEntropy, &x, &classes)
+        .unwrap();
     assert_eq!(backprop.clone().gradient(), backprop.gradient());
     assert!(backprop.gradient().iter().any(|&slope| slope != 0.0));
 }
@@ -65,12 +75,18 @@ fn a_clone_of_backprop_has_the_gradient() {
 fn labels_come_as_views_and_as_they_were_predicted() {
     let (x, classes) = problem::<f32>(60);
     let labels = Array1::from(classes.clone());
-    assert_eq!(brief().fit(&x, labels.view()).unwrap(), brief().fit(&x, &classes).unwrap());
+    assert_eq!(
+        brief().fit(&x, labels.view()).unwrap(),
+        brief().fit(&x, &classes).unwrap()
+    );
 
     let several = Array2::from_shape_fn((60, 2), |cell| x[cell] > 0.0);
     let model = brief().fit(&x, &several).unwrap();
     assert_eq!(model, brief().fit(&x, &several.mapv(f32::from)).unwrap());
-    assert_eq!(model.score(&x, &model.predict_labels(&x).unwrap()).unwrap(), 1.0);
+    assert_eq!(
+        model.score(&x, &model.predict_labels(&x).unwrap()).unwrap(),
+        1.0
+    );
 }
 
 #[test]
@@ -80,11 +96,20 @@ fn accuracy_takes_what_a_classifier_predicts() {
     let model = brief().fit(&x, &years).unwrap();
     let expected = metrics::accuracy::<f32>(&model.probabilities(&x).unwrap(), &classes).unwrap();
     assert!(expected > 0.5);
-    assert_eq!(metrics::accuracy(&model.predict(&x).unwrap(), &years).unwrap(), expected);
+    assert_eq!(
+        metrics::accuracy(&model.predict(&x).unwrap(), &years).unwrap(),
+        expected
+    );
 
     let names: Vec<String> = years.iter().map(i32::to_string).collect();
-    assert_eq!(metrics::accuracy(&model.predict_names(&x).unwrap(), &names).unwrap(), expected);
-    assert_refused(metrics::accuracy(&model.predict(&x).unwrap(), &names), "both be integers");
+    assert_eq!(
+        metrics::accuracy(&model.predict_names(&x).unwrap(), &names).unwrap(),
+        expected
+    );
+    assert_refused(
+        metrics::accuracy(&model.predict(&x).unwrap(), &names),
+        "both be integers",
+    );
     assert_refused(metrics::accuracy(&[1, 2], &[1]), "must be 2, got 1");
 }
 
@@ -92,15 +117,29 @@ fn accuracy_takes_what_a_classifier_predicts() {
 fn nested_lists_become_a_matrix() {
     let matrix = mlp::from_rows(&[vec![1.0, 2.0], vec![3.0, 4.0]]).unwrap();
     assert_eq!(matrix, mlp::ndarray::array![[1.0, 2.0], [3.0, 4.0]]);
-    assert_refused(mlp::from_rows(&[vec![1.0, 2.0], vec![3.0]]), "but row 1 has 1");
-    assert_eq!(mlp::from_rows::<f32>(&Vec::<Vec<f32>>::new()).unwrap().dim(), (0, 0));
+    assert_refused(
+        mlp::from_rows(&[vec![1.0, 2.0], vec![3.0]]),
+        "but row 1 has 1",
+    );
+    assert_eq!(
+        mlp::from_rows::<f32>(&Vec::<Vec<f32>>::new())
+            .unwrap()
+            .dim(),
+        (0, 0)
+    );
 }
 
 #[test]
 fn activations_parse_from_what_they_print() {
     for &activation in Activation::ALL.iter().chain(&[Activation::Elu(-0.25)]) {
-        assert_eq!(activation.to_string().parse::<Activation>().unwrap(), activation);
-        assert_eq!(format!("{activation:?}").parse::<Activation>().unwrap(), activation);
+        assert_eq!(
+            activation.to_string().parse::<Activation>().unwrap(),
+            activation
+        );
+        assert_eq!(
+            format!("{activation:?}").parse::<Activation>().unwrap(),
+            activation
+        );
     }
     for text in ["", "swish", "relu(2)", "elu(", "elu(x)"] {
         assert_refused(text.parse::<Activation>(), "one of linear, sigmoid");
@@ -128,19 +167,36 @@ fn estimators_pass_through_serde() {
     let mut model = brief().members(2).fit(&x, &years).unwrap();
     model.entries_mut().insert("note".into(), "kept".into());
     let json = serde_json::to_string(&model).unwrap();
-    assert_eq!(serde_json::from_str::<Classifier<f32>>(&json).unwrap(), model);
+    assert_eq!(
+        serde_json::from_str::<Classifier<f32>>(&json).unwrap(),
+        model
+    );
     assert!(serde_json::from_str::<Regressor<f32>>(&json).is_err());
-    assert!(serde_json::from_str::<Classifier<f32>>(&json.replace("\"2022\"", "\"2022\",\"2023\"")).is_err());
+    assert!(
+        serde_json::from_str::<Classifier<f32>>(&json.replace("\"2022\"", "\"2022\",\"2023\""))
+            .is_err()
+    );
 
-    let model = Regressor::builder().hidden(&[4]).epochs(2).fit(&x, &values(60, 2)).unwrap();
+    let model = Regressor::builder()
+        .hidden(&[4])
+        .epochs(2)
+        .fit(&x, &values(60, 2))
+        .unwrap();
     let json = serde_json::to_string(&model).unwrap();
-    assert_eq!(serde_json::from_str::<Regressor<f32>>(&json).unwrap(), model);
+    assert_eq!(
+        serde_json::from_str::<Regressor<f32>>(&json).unwrap(),
+        model
+    );
 }
 
 #[test]
 fn a_failed_read_has_the_system_s_error_as_its_source() {
     let mut trainer = Trainer::<f32>::new(Loss::CrossEntropy, Adam::new(0.1));
     let error = trainer.load_checkpoint("no such file").unwrap_err();
-    let cause = error.source().unwrap().downcast_ref::<std::io::Error>().unwrap();
+    let cause = error
+        .source()
+        .unwrap()
+        .downcast_ref::<std::io::Error>()
+        .unwrap();
     assert_eq!(cause.kind(), std::io::ErrorKind::NotFound);
 }

@@ -17,20 +17,30 @@ fn forward_and_backward_equal_the_loss<F: Float>() {
         let network = classifier::<F>();
         let x = values::<F>(rows, 6);
         let y = values::<F>(rows, 3);
-        let [mut whole, mut parts] = [(); 2].map(|()| Backprop::new(&network).with_input_gradient());
-        whole.loss_and_gradient(&network, Loss::MeanSquaredError, &x, &y).unwrap();
-        let slopes =
-            (&parts.forward(&network, &x).unwrap() - &y).mapv(|error| error * F::of(2.0 / (3 * rows) as f64));
+        let [mut whole, mut parts] =
+            [(); 2].map(|()| Backprop::new(&network).with_input_gradient());
+        whole
+            .loss_and_gradient(&network, Loss::MeanSquaredError, &x, &y)
+            .unwrap();
+        let slopes = (&parts.forward(&network, &x).unwrap() - &y)
+            .mapv(|error| error * F::of(2.0 / (3 * rows) as f64));
         // A forward pass serves any number of backward passes.
         parts.backward(&network, &y).unwrap();
         parts.backward(&network, &slopes).unwrap();
         assert_close("gradient", parts.gradient(), &widened(whole.gradient()));
-        assert_close("inputs", parts.input_gradient().unwrap(), &widened(whole.input_gradient().unwrap()));
+        assert_close(
+            "inputs",
+            parts.input_gradient().unwrap(),
+            &widened(whole.input_gradient().unwrap()),
+        );
 
         let first = network.layer(0).unwrap();
         let hidden = (x.dot(&first.weights.t()) + first.biases).mapv(|z| z.max(F::zero()));
         assert_close("hidden", &parts.activations(0).unwrap(), &widened(&hidden));
-        assert_eq!(parts.forward_logits(&network, &x).unwrap(), network.logits(&x).unwrap());
+        assert_eq!(
+            parts.forward_logits(&network, &x).unwrap(),
+            network.logits(&x).unwrap()
+        );
     }
 }
 
@@ -40,15 +50,24 @@ fn gradients_accumulate<F: Float>() {
     let rows = Vec::from_iter(0..600);
     let mut whole = Backprop::new(&network);
     let mut parts = Backprop::new(&network).accumulating();
-    whole.loss_and_gradient(&network, Loss::CrossEntropy, &x, &classes).unwrap();
+    whole
+        .loss_and_gradient(&network, Loss::CrossEntropy, &x, &classes)
+        .unwrap();
     for size in [300, 2] {
         parts.clear_gradient();
         for rows in rows.chunks(size) {
             parts
-                .loss_and_gradient_of(&network, Loss::CrossEntropy, Samples::new(&x, &classes).rows(rows))
+                .loss_and_gradient_of(
+                    &network,
+                    Loss::CrossEntropy,
+                    Samples::new(&x, &classes).rows(rows),
+                )
                 .unwrap();
         }
-        parts.gradient_mut().iter_mut().for_each(|sum| *sum *= F::of(size as f64 / 600.0));
+        parts
+            .gradient_mut()
+            .iter_mut()
+            .for_each(|sum| *sum *= F::of(size as f64 / 600.0));
         assert_close("gradient", parts.gradient(), &widened(whole.gradient()));
     }
 }
@@ -58,11 +77,18 @@ fn any_view_equals_its_copy<F: Float>() {
     let big = values::<F>(80, 80);
     let result = |x: ArrayView2<'_, F>, y: ArrayView2<'_, F>| {
         let mut backprop = Backprop::new(&network);
-        let loss = backprop.loss_and_gradient(&network, Loss::MeanSquaredError, x.view(), y.view()).unwrap();
-        (loss, backprop.gradient().to_vec(), network.predict(x).unwrap())
+        let loss = backprop
+            .loss_and_gradient(&network, Loss::MeanSquaredError, x.view(), y.view())
+            .unwrap();
+        (
+            loss,
+            backprop.gradient().to_vec(),
+            network.predict(x).unwrap(),
+        )
     };
-    let copy =
-        |view: ArrayView2<'_, F>| Array2::from_shape_vec(view.dim(), view.iter().copied().collect()).unwrap();
+    let copy = |view: ArrayView2<'_, F>| {
+        Array2::from_shape_vec(view.dim(), view.iter().copied().collect()).unwrap()
+    };
     for rows in [1, 2, 37] {
         let row = big.slice(s![..1, ..6]);
         let column = big.slice(s![..rows, ..1]);
@@ -84,10 +110,16 @@ fn misuse_is_named<F: Float>() {
     let network = classifier::<F>();
     let x = values::<F>(4, 6);
     let mut backprop = Backprop::new(&network);
-    assert_refused(backprop.backward(&network, &values(4, 3)), "call forward first");
+    assert_refused(
+        backprop.backward(&network, &values(4, 3)),
+        "call forward first",
+    );
     assert_refused(backprop.input_gradient(), "with_input_gradient");
     backprop.forward(&network, &x).unwrap();
-    assert_refused(backprop.backward(&network, &values(5, 3)), "number of rows must be 4, got 5");
+    assert_refused(
+        backprop.backward(&network, &values(5, 3)),
+        "number of rows must be 4, got 5",
+    );
     assert_refused(backprop.activations(2), "the layer must be below 2");
     assert_refused(
         backprop.forward(&crate::support::identity(6, mlp::Activation::Tanh), &x),
@@ -104,7 +136,10 @@ fn backward_needs_the_weights_of_its_forward_pass<F: Float>() {
         let mut other = network.clone();
         change(other.parameters_mut());
         if other != network {
-            assert_refused(backprop.backward(&other, &slopes), "not those of the last forward pass");
+            assert_refused(
+                backprop.backward(&other, &slopes),
+                "not those of the last forward pass",
+            );
         }
     };
     assert_noticed(&|all| all.iter_mut().for_each(|value| *value = -*value));

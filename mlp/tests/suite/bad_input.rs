@@ -26,14 +26,33 @@ fn trainer<F: Float>() -> Trainer<F> {
 }
 
 fn bad_shapes<F: Float>() {
-    let layer = |inputs, width, activation| Network::<F>::builder(inputs).layer(width, activation).build();
+    let layer = |inputs, width, activation| {
+        Network::<F>::builder(inputs)
+            .layer(width, activation)
+            .build()
+    };
     assert_refused(layer(0, 1, Activation::Relu), "at least one input");
-    assert_refused(layer(2, 0, Activation::Relu), "the width of layer 0 must be at least 1");
-    assert_refused(layer(usize::MAX, usize::MAX, Activation::Relu), "past the limit");
-    assert_refused(layer(2, 1, Activation::LeakyRelu(f64::NAN)), "the slope of LeakyRelu");
+    assert_refused(
+        layer(2, 0, Activation::Relu),
+        "the width of layer 0 must be at least 1",
+    );
+    assert_refused(
+        layer(usize::MAX, usize::MAX, Activation::Relu),
+        "past the limit",
+    );
+    assert_refused(
+        layer(2, 1, Activation::LeakyRelu(f64::NAN)),
+        "the slope of LeakyRelu",
+    );
     assert_refused(Network::<F>::builder(2).build(), "at least one layer");
-    assert_refused(classifier::<F>().predict(&values(2, 5)), "number of columns must be 6, got 5");
-    assert_refused(classifier::<F>().predictor().predict(&[]), "number of inputs must be 6, got 0");
+    assert_refused(
+        classifier::<F>().predict(&values(2, 5)),
+        "number of columns must be 6, got 5",
+    );
+    assert_refused(
+        classifier::<F>().predictor().predict(&[]),
+        "number of inputs must be 6, got 0",
+    );
 
     let (x, classes) = problem::<F>(8);
     assert_fit_refused(
@@ -46,8 +65,16 @@ fn bad_shapes<F: Float>() {
         Samples::new(&x, &classes[..7]),
         "number of rows, like the inputs', must be 8, got 7",
     );
-    assert_fit_refused(trainer(), Samples::new(&x, &values(8, 2)), "number of columns must be 3, got 2");
-    assert_fit_refused(trainer(), Samples::new(&x, &classes).rows(&[8]), "must be below 8, got 8");
+    assert_fit_refused(
+        trainer(),
+        Samples::new(&x, &values(8, 2)),
+        "number of columns must be 3, got 2",
+    );
+    assert_fit_refused(
+        trainer(),
+        Samples::new(&x, &classes).rows(&[8]),
+        "must be below 8, got 8",
+    );
     assert_fit_refused(
         trainer(),
         Samples::new(&x, &classes).weights(&[F::one()]),
@@ -59,15 +86,24 @@ fn bad_settings<F: Float>() {
     let (x, classes) = problem::<F>(8);
     let at_rate = |rate| Trainer::new(Loss::CrossEntropy, Sgd::new(rate));
     for (trainer, words) in [
-        (trainer().batch_size(0), "the batch size must be finite and at least 1, got 0"),
-        (at_rate(-0.1), "the learning rate must be finite and at least 0, got -0.1"),
+        (
+            trainer().batch_size(0),
+            "the batch size must be finite and at least 1, got 0",
+        ),
+        (
+            at_rate(-0.1),
+            "the learning rate must be finite and at least 0, got -0.1",
+        ),
         (at_rate(f64::NAN), "the learning rate"),
         (trainer().dropout(1.0), "the dropout rate"),
         (trainer().l2(-1.0), "the L2 penalty"),
         (trainer().clip(Clip::Norm(0.0)), "the clipping limit"),
         (trainer().schedule(Schedule::cosine(0)), "the cosine"),
         (trainer().early_stopping(3), "needs a validation set"),
-        (trainer().class_weights(&[1.0, 2.0]), "class weights must be 3, got 2"),
+        (
+            trainer().class_weights(&[1.0, 2.0]),
+            "class weights must be 3, got 2",
+        ),
         (trainer().class_weights(&[1.0, -2.0, 1.0]), "a class weight"),
         (trainer().class_weights(&[0.0; 3]), "the mean weight"),
     ] {
@@ -77,7 +113,11 @@ fn bad_settings<F: Float>() {
 
 fn bad_data<F: Float>() {
     let x = values::<F>(1, 6);
-    assert_fit_refused(trainer(), Samples::new(&x, &[3]), "class indices must be below 3, but row 0 has 3");
+    assert_fit_refused(
+        trainer(),
+        Samples::new(&x, &[3]),
+        "class indices must be below 3, but row 0 has 3",
+    );
     for (targets, words) in [
         ([0.0, 2.0, 0.0], "row 0, column 1 is 2"),
         ([1.0, 1.0, -1.0], "column 2 is -1"),
@@ -85,7 +125,11 @@ fn bad_data<F: Float>() {
     ] {
         assert_fit_refused(trainer(), Samples::new(&x, &matrix(&[targets])), words);
     }
-    assert_fit_refused(trainer(), Samples::new(&x, &[0]).weights(&[-F::one()]), "row 0, column 0 is -1");
+    assert_fit_refused(
+        trainer(),
+        Samples::new(&x, &[0]).weights(&[-F::one()]),
+        "row 0, column 0 is -1",
+    );
     let good = Samples::new(&x, &[0]);
     let bad = Samples::new(&x, &[7]);
     assert_refused(
@@ -100,22 +144,39 @@ fn bad_data<F: Float>() {
 }
 
 fn nothing_hides_a_nan<F: Float>() {
-    let network = Network::<F>::builder(6).layers(&[20, 3], Activation::Relu).build().unwrap();
+    let network = Network::<F>::builder(6)
+        .layers(&[20, 3], Activation::Relu)
+        .build()
+        .unwrap();
     let all_refuse = |network: &Network<F>, x: &Array2<F>, words: &str| {
         let y = values::<F>(x.nrows(), 3);
         let mut backprop = Backprop::new(network);
         assert_refused(network.predict(x), words);
         assert_refused(backprop.forward(network, x), words);
-        assert_refused(backprop.loss_and_gradient(network, Loss::MeanAbsoluteError, x, &y), words);
-        assert_refused(Trainer::new(Loss::Huber(1.0), Sgd::new(0.1)).fit(&mut network.clone(), x, &y), words);
+        assert_refused(
+            backprop.loss_and_gradient(network, Loss::MeanAbsoluteError, x, &y),
+            words,
+        );
+        assert_refused(
+            Trainer::new(Loss::Huber(1.0), Sgd::new(0.1)).fit(&mut network.clone(), x, &y),
+            words,
+        );
     };
-    for (rows, bad) in [(1, F::nan()), (2, F::neg_infinity()), (100, F::nan()), (100, F::infinity())] {
+    for (rows, bad) in [
+        (1, F::nan()),
+        (2, F::neg_infinity()),
+        (100, F::nan()),
+        (100, F::infinity()),
+    ] {
         let mut x = values::<F>(rows, 6);
         x[(rows - 1, 4)] = bad;
         all_refuse(
             &network,
             &x,
-            &format!("the inputs must be finite, but row {}, column 4 is {bad}", rows - 1),
+            &format!(
+                "the inputs must be finite, but row {}, column 4 is {bad}",
+                rows - 1
+            ),
         );
         let last = x.row(rows - 1).to_vec();
         assert_refused(network.predictor().predict(&last), "column 4");
@@ -128,8 +189,15 @@ fn nothing_hides_a_nan<F: Float>() {
 
         let mut broken = network.clone();
         broken.layer_mut(0).unwrap().weights[(5, 2)] = F::nan();
-        all_refuse(&broken, &values(rows, 6), "the weight in layer 0, row 5, column 2 is NaN");
-        assert_refused(broken.predictor().predict(&[F::one(); 6]), "layer 0, row 5, column 2");
+        all_refuse(
+            &broken,
+            &values(rows, 6),
+            "the weight in layer 0, row 5, column 2 is NaN",
+        );
+        assert_refused(
+            broken.predictor().predict(&[F::one(); 6]),
+            "layer 0, row 5, column 2",
+        );
     }
 }
 
@@ -139,13 +207,21 @@ fn divergence_is_undone<F: Float>() {
         (Activation::Relu, Activation::Linear, Loss::MeanSquaredError),
         (Activation::Tanh, Activation::Linear, Loss::MeanSquaredError),
         (Activation::Relu, Activation::Softmax, Loss::CrossEntropy),
-        (Activation::Tanh, Activation::Sigmoid, Loss::BinaryCrossEntropy),
+        (
+            Activation::Tanh,
+            Activation::Sigmoid,
+            Loss::BinaryCrossEntropy,
+        ),
     ] {
         for batch in [1, 32, 200] {
             let optimizers: [Box<dyn Optimizer<F>>; 2] =
                 [Box::new(Sgd::new(1e6)), Box::new(Momentum::new(1e6))];
             for optimizer in optimizers {
-                let mut network = Network::<F>::builder(6).layer(9, hidden).layer(3, last).build().unwrap();
+                let mut network = Network::<F>::builder(6)
+                    .layer(9, hidden)
+                    .layer(3, last)
+                    .build()
+                    .unwrap();
                 let before = network.loss(loss, Samples::new(&x, &classes)).unwrap();
                 let mut trainer = Trainer::new(loss, optimizer).batch_size(batch).epochs(5);
                 trainer.set_schedule(Schedule::cosine(trainer.total_steps(200)));
@@ -155,11 +231,19 @@ fn divergence_is_undone<F: Float>() {
                     "{loss:?} {batch}: {result:?}"
                 );
                 assert_refused(result, "try a learning rate below 1000000");
-                assert_eq!(network.loss(loss, Samples::new(&x, &classes)).unwrap(), before);
+                assert_eq!(
+                    network.loss(loss, Samples::new(&x, &classes)).unwrap(),
+                    before
+                );
                 trainer.optimizer_mut().set_rate(0.01);
                 assert_eq!(trainer.steps_taken(), 0);
                 assert!(
-                    trainer.fit(&mut network, &x, &classes).unwrap().final_loss().unwrap() < 0.999 * before
+                    trainer
+                        .fit(&mut network, &x, &classes)
+                        .unwrap()
+                        .final_loss()
+                        .unwrap()
+                        < 0.999 * before
                 );
             }
         }
@@ -167,7 +251,11 @@ fn divergence_is_undone<F: Float>() {
     let mut network = identity::<F>(6, Activation::Linear);
     let mut trainer = Trainer::new(Loss::MeanSquaredError, Sgd::new(1e6));
     assert_refused(
-        (0..500).try_for_each(|_| trainer.step(&mut network, Samples::new(&x, &classes)).map(drop)),
+        (0..500).try_for_each(|_| {
+            trainer
+                .step(&mut network, Samples::new(&x, &classes))
+                .map(drop)
+        }),
         "diverged",
     );
     assert!(network.parameters().iter().all(|value| value.is_finite()));
@@ -176,10 +264,17 @@ fn divergence_is_undone<F: Float>() {
 fn a_heavy_tail_is_not_divergence<F: Float>() {
     let x = Array2::zeros((3, 1));
     let y = [0.0, 1e6, -1e6].map(F::of);
-    let mut trainer =
-        Trainer::new(Loss::MeanSquaredError, Adam::new(0.01)).batch_size(1).shuffle(false).epochs(3);
+    let mut trainer = Trainer::new(Loss::MeanSquaredError, Adam::new(0.01))
+        .batch_size(1)
+        .shuffle(false)
+        .epochs(3);
     assert!(
-        trainer.fit(&mut identity::<F>(1, Activation::Linear), &x, &y).unwrap().final_loss().unwrap() > 1e11
+        trainer
+            .fit(&mut identity::<F>(1, Activation::Linear), &x, &y)
+            .unwrap()
+            .final_loss()
+            .unwrap()
+            > 1e11
     );
 }
 

@@ -39,7 +39,10 @@ fn a_resumed_run_has_the_same_bits<F: Float>() {
             let mut network = second.load_checkpoint(&file).unwrap();
             epochs.extend(train(&mut second, &mut network, 300 - cut));
             assert_eq!((&network, &epochs), (&whole, &expected), "cut at {cut}");
-            assert_eq!(second.checkpoint(&network).unwrap(), unbroken.checkpoint(&whole).unwrap());
+            assert_eq!(
+                second.checkpoint(&network).unwrap(),
+                unbroken.checkpoint(&whole).unwrap()
+            );
         }
     }
 }
@@ -47,7 +50,10 @@ fn a_resumed_run_has_the_same_bits<F: Float>() {
 #[test]
 fn a_checkpoint_for_something_else_is_refused() {
     let bytes = busy_trainer::<f32>().checkpoint(&classifier()).unwrap();
-    assert_refused(busy_trainer::<f64>().restore(&bytes), "trained in f32, not f64");
+    assert_refused(
+        busy_trainer::<f64>().restore(&bytes),
+        "trained in f32, not f64",
+    );
     assert_refused(
         Trainer::<f32>::new(Loss::CrossEntropy, Adam::new(0.1)).restore(&bytes),
         "that of AdamW, not of Adam",
@@ -57,7 +63,10 @@ fn a_checkpoint_for_something_else_is_refused() {
         "trained with CrossEntropy",
     );
     assert_refused(Network::<f32>::from_bytes(&bytes), "it holds a checkpoint");
-    assert_refused(busy_trainer::<f32>().l2(f64::NAN).checkpoint(&classifier()), "the L2 penalty");
+    assert_refused(
+        busy_trainer::<f32>().l2(f64::NAN).checkpoint(&classifier()),
+        "the L2 penalty",
+    );
 }
 
 /// Implements `$methods` beside the three that every optimizer needs.
@@ -101,18 +110,30 @@ own_optimizer!(CannotRestore {
 fn the_state_of_a_users_optimizer_is_kept_or_refused() {
     let loss = Loss::CrossEntropy;
     let network = classifier::<f32>();
-    assert_refused(Trainer::new(loss, Silent(0.5)).checkpoint(&network), "implement Optimizer::state");
+    assert_refused(
+        Trainer::new(loss, Silent(0.5)).checkpoint(&network),
+        "implement Optimizer::state",
+    );
     assert_refused(
         Trainer::new(loss, Box::new(Silent(0.5))).checkpoint(&network),
         "implement Optimizer::state",
     );
 
     let mut resumed = Trainer::new(loss, Silent(9.0));
-    resumed.restore(&Trainer::new(loss, RateOnly(0.5)).checkpoint(&network).unwrap()).unwrap();
+    resumed
+        .restore(
+            &Trainer::new(loss, RateOnly(0.5))
+                .checkpoint(&network)
+                .unwrap(),
+        )
+        .unwrap();
     assert_eq!(resumed.optimizer().rate(), 0.5);
 
     for rate in [1.0, 2.0, 3.0] {
         let mut trainer = Trainer::new(loss, CannotRestore(rate));
-        assert_refused(trainer.restore(&trainer.checkpoint(&network).unwrap()), "must implement restore");
+        assert_refused(
+            trainer.restore(&trainer.checkpoint(&network).unwrap()),
+            "must implement restore",
+        );
     }
 }

@@ -8,7 +8,9 @@ pub fn in_child(mut command: Command, test: impl FnOnce()) {
         return test();
     }
     let thread = std::thread::current();
-    command.args(["--exact", thread.name().unwrap(), "--test-threads=1"]).env("MLP_TEST_CHILD", "1");
+    command
+        .args(["--exact", thread.name().unwrap(), "--test-threads=1"])
+        .env("MLP_TEST_CHILD", "1");
     let output = command.output().unwrap();
     let report = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert!(report.contains("1 passed"), "{report}");
@@ -17,6 +19,8 @@ pub fn in_child(mut command: Command, test: impl FnOnce()) {
 /// A command that starts this program after some lines of shell.
 pub fn after(script: &str) -> Command {
     let mut command = Command::new("sh");
-    command.args(["-c", &format!("{script}; exec \"$0\" \"$@\"")]).arg(std::env::current_exe().unwrap());
+    command
+        .args(["-c", &format!("{script}; exec \"$0\" \"$@\"")])
+        .arg(std::env::current_exe().unwrap());
     command
 }

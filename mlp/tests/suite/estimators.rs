@@ -29,7 +29,8 @@ fn a_line_carries_on_past_the_data<F: Float>() {
         let found = model.predict(&matrix(&[[x]])).unwrap().mapv(F::widen);
         // Within 2% of each target's range.
         assert!(
-            (found[(0, 0)] - (3.0 * x + 2.0)).abs() < 0.6 && (found[(0, 1)] - (1e6 - 1e3 * x)).abs() < 200.0,
+            (found[(0, 0)] - (3.0 * x + 2.0)).abs() < 0.6
+                && (found[(0, 1)] - (1e6 - 1e3 * x)).abs() < 200.0,
             "{x}: {found}"
         );
     }
@@ -42,9 +43,16 @@ fn columns_of_any_scale_are_used_and_constant_ones_are_not<F: Float>() {
     let y = [1.0, 2.0, 3.0].map(F::of);
     let model = Regressor::fit(&x, &y).unwrap();
     assert!(model.score(&x, &y).unwrap() > 0.95);
-    let [usual, changed] = [0.1, 0.2].map(|first| model.predict(&matrix(&[[first, 2e-20]])).unwrap());
+    let [usual, changed] =
+        [0.1, 0.2].map(|first| model.predict(&matrix(&[[first, 2e-20]])).unwrap());
     assert_eq!(usual, changed);
-    assert_eq!(Regressor::fit(&x, &[F::of(0.7); 3]).unwrap().predict(&x).unwrap(), matrix(&[[0.7]; 3]));
+    assert_eq!(
+        Regressor::fit(&x, &[F::of(0.7); 3])
+            .unwrap()
+            .predict(&x)
+            .unwrap(),
+        matrix(&[[0.7]; 3])
+    );
 }
 
 fn bad_data_are_named<F: Float>() {
@@ -52,17 +60,57 @@ fn bad_data_are_named<F: Float>() {
     assert_refused(Classifier::fit(&x, &[1; 30]), "at least two classes");
     assert_refused(Classifier::fit(&x, &classes[1..]), "must be 30, got 29");
     let many = Vec::from_iter(0..10_001);
-    assert_refused(Classifier::fit(&values::<F>(10_001, 1), &many), "at most 10,000 classes");
-    assert_refused(Classifier::builder().class_names(&["a", "a", "b"]).fit(&x, &classes), "its own name");
-    assert_refused(Classifier::builder().class_names(&["a", "b"]).fit(&x, &[-1; 30]), "row 0 has \"-1\"");
-    assert_refused(Classifier::fit(x.slice(s![..0, ..]), &classes[..0]), "at least one row");
-    assert_refused(Classifier::builder().class_names(&["a", "b"]).fit(&x, &classes), "below 2");
-    assert_refused(Classifier::builder().class_names(&["a", "b"]).fit(&x, &["c"; 30]), "row 0 has \"c\"");
-    assert_refused(Classifier::builder().class_weights(&[1.0]).fit(&x, &classes), "must be 3, got 1");
-    assert_refused(Classifier::builder().members(0).fit(&x, &classes), "the number of members");
-    assert_refused(Classifier::builder().rate(-1.0).fit(&x, &classes), "the learning rate");
+    assert_refused(
+        Classifier::fit(&values::<F>(10_001, 1), &many),
+        "at most 10,000 classes",
+    );
+    assert_refused(
+        Classifier::builder()
+            .class_names(&["a", "a", "b"])
+            .fit(&x, &classes),
+        "its own name",
+    );
+    assert_refused(
+        Classifier::builder()
+            .class_names(&["a", "b"])
+            .fit(&x, &[-1; 30]),
+        "row 0 has \"-1\"",
+    );
+    assert_refused(
+        Classifier::fit(x.slice(s![..0, ..]), &classes[..0]),
+        "at least one row",
+    );
+    assert_refused(
+        Classifier::builder()
+            .class_names(&["a", "b"])
+            .fit(&x, &classes),
+        "below 2",
+    );
+    assert_refused(
+        Classifier::builder()
+            .class_names(&["a", "b"])
+            .fit(&x, &["c"; 30]),
+        "row 0 has \"c\"",
+    );
+    assert_refused(
+        Classifier::builder()
+            .class_weights(&[1.0])
+            .fit(&x, &classes),
+        "must be 3, got 1",
+    );
+    assert_refused(
+        Classifier::builder().members(0).fit(&x, &classes),
+        "the number of members",
+    );
+    assert_refused(
+        Classifier::builder().rate(-1.0).fit(&x, &classes),
+        "the learning rate",
+    );
     assert_refused(Regressor::fit(&x, &classes), "must be floats");
-    assert_refused(Regressor::fit(&x, &[F::nan(); 30]), "the targets must be finite");
+    assert_refused(
+        Regressor::fit(&x, &[F::nan(); 30]),
+        "the targets must be finite",
+    );
     let model = quick(Classifier::builder()).fit(&x, &classes).unwrap();
     x[(4, 2)] = F::infinity();
     assert_refused(model.predict(&x), "row 4, column 2 is inf");
@@ -74,16 +122,41 @@ fn bad_data_are_named<F: Float>() {
 fn classes_are_learned_and_noise_is_not() {
     let (x, classes) = problem::<f32>(500);
     let model = Classifier::fit(x.slice(s![..300, ..]), &classes[..300]).unwrap();
-    assert!(model.score(x.slice(s![300.., ..]), &classes[300..]).unwrap() > 0.92);
-    assert!(model.probabilities(&x).unwrap().sum_axis(Axis(1)).iter().all(|sum| (sum - 1.0).abs() < 1e-5));
+    assert!(
+        model
+            .score(x.slice(s![300.., ..]), &classes[300..])
+            .unwrap()
+            > 0.92
+    );
+    assert!(
+        model
+            .probabilities(&x)
+            .unwrap()
+            .sum_axis(Axis(1))
+            .iter()
+            .all(|sum| (sum - 1.0).abs() < 1e-5)
+    );
 
-    // On pure noise the best epoch is an early one, which stays near a coin toss. The last epoch is sure, and wrong.
-    let noise: Vec<usize> = (0..500_usize).map(|row| row.count_ones() as usize % 2).collect();
+    // On pure noise the best epoch is an early one, which stays near a coin toss. The last epoch is
+    // sure, and wrong.
+    let noise: Vec<usize> = (0..500_usize)
+        .map(|row| row.count_ones() as usize % 2)
+        .collect();
     let [with_folds, without] = [5, 1].map(|folds| {
-        let model = Classifier::builder().folds(folds).fit(x.slice(s![..300, ..]), &noise[..300]).unwrap();
-        mlp::metrics::log_loss(&model.probabilities(x.slice(s![300.., ..])).unwrap(), &noise[300..]).unwrap()
+        let model = Classifier::builder()
+            .folds(folds)
+            .fit(x.slice(s![..300, ..]), &noise[..300])
+            .unwrap();
+        mlp::metrics::log_loss(
+            &model.probabilities(x.slice(s![300.., ..])).unwrap(),
+            &noise[300..],
+        )
+        .unwrap()
     });
-    assert!(with_folds < 0.8 && without > 1.0, "{with_folds} and {without}");
+    assert!(
+        with_folds < 0.8 && without > 1.0,
+        "{with_folds} and {without}"
+    );
 }
 
 #[test]
@@ -96,7 +169,10 @@ fn one_wild_cell_does_not_flatten_its_column_and_labels_come_in_many_types() {
     let small = Vec::from_iter(flags.iter().map(|&flag| u8::from(flag)));
     let column = Array2::from_shape_fn((300, 1), |(row, _)| f32::from(flags[row]));
     assert_eq!(quick(Classifier::builder()).fit(&x, &small).unwrap(), model);
-    assert_eq!(quick(Classifier::builder()).fit(&x, &column).unwrap(), model);
+    assert_eq!(
+        quick(Classifier::builder()).fit(&x, &column).unwrap(),
+        model
+    );
 }
 
 #[test]
@@ -108,7 +184,10 @@ fn integers_are_labels_and_not_indices() {
         let model = quick(Classifier::builder()).fit(&x, &truth).unwrap();
         let model = Classifier::<f32>::from_bytes(&model.to_bytes().unwrap()).unwrap();
         assert_eq!(model.score(&x, &truth).unwrap(), 1.0);
-        assert_eq!(model.predict_names(&probes).unwrap(), labels.map(|label| label.to_string()));
+        assert_eq!(
+            model.predict_names(&probes).unwrap(),
+            labels.map(|label| label.to_string())
+        );
         model
     };
     let years = fit([2021, 2020, 300]);
@@ -123,17 +202,29 @@ fn integers_are_labels_and_not_indices() {
 
     // With names, they are indices, and a class may have no row.
     let named = quick(Classifier::builder()).class_names(&["7", "8", "9", "10"]);
-    assert_eq!(named.fit(&x, &[3, 0, 2].repeat(20)).unwrap().predict(&probes).unwrap(), [3, 0, 2]);
+    assert_eq!(
+        named
+            .fit(&x, &[3, 0, 2].repeat(20))
+            .unwrap()
+            .predict(&probes)
+            .unwrap(),
+        [3, 0, 2]
+    );
 }
 
 #[test]
 fn a_row_may_have_several_labels() {
     let x = values::<f32>(200, 3);
     let labels = x.slice(s![.., ..2]).mapv(|value| f32::from(value > 0.0));
-    let model = quick(Classifier::builder()).class_names(&["east", "north"]).fit(&x, &labels).unwrap();
+    let model = quick(Classifier::builder())
+        .class_names(&["east", "north"])
+        .fit(&x, &labels)
+        .unwrap();
     assert!(model.is_multi_label() && model.score(&x, &labels).unwrap() > 0.95);
     assert_eq!(
-        model.predict_labels(&[[0.8, 0.8, 0.0], [-0.8, 0.8, 0.0]]).unwrap(),
+        model
+            .predict_labels(&[[0.8, 0.8, 0.0], [-0.8, 0.8, 0.0]])
+            .unwrap(),
         mlp::ndarray::array![[true, true], [false, true]]
     );
     assert_refused(model.predict(&x), "multi-label");
@@ -144,20 +235,33 @@ fn weights_shift_the_odds_and_a_weight_of_zero_erases_a_row() {
     let x = Array2::<f32>::zeros((200, 1));
     let classes = Vec::from_iter((0..200).map(|row| row % 2));
     let by_row = Vec::from_iter(classes.iter().map(|&class| [1.0, 3.0][class]));
-    for fit in
-        [Classifier::builder().class_weights(&[1.0, 3.0]), Classifier::builder().sample_weights(&by_row)]
-    {
-        let second = quick(fit).fit(&x, &classes).unwrap().probabilities(&[[0.0]]).unwrap()[(0, 1)];
+    for fit in [
+        Classifier::builder().class_weights(&[1.0, 3.0]),
+        Classifier::builder().sample_weights(&by_row),
+    ] {
+        let second = quick(fit)
+            .fit(&x, &classes)
+            .unwrap()
+            .probabilities(&[[0.0]])
+            .unwrap()[(0, 1)];
         assert!((second - 0.75).abs() < 0.02, "{second}");
     }
     let mut x = values::<f32>(41, 2);
     let mut y = values::<f32>(41, 1);
     let mut weights = [1.0; 41];
-    let without = quick(Regressor::builder()).fit(x.slice(s![..40, ..]), y.slice(s![..40, ..])).unwrap();
+    let without = quick(Regressor::builder())
+        .fit(x.slice(s![..40, ..]), y.slice(s![..40, ..]))
+        .unwrap();
     x[(40, 0)] = 1e9;
     y[(40, 0)] = 1e9;
     weights[40] = 0.0;
-    assert_eq!(quick(Regressor::builder()).sample_weights(&weights).fit(&x, &y).unwrap(), without);
+    assert_eq!(
+        quick(Regressor::builder())
+            .sample_weights(&weights)
+            .fit(&x, &y)
+            .unwrap(),
+        without
+    );
 }
 
 #[test]
@@ -193,12 +297,21 @@ fn a_file_holds_the_names_the_scaling_and_the_entries() {
     assert_eq!(model.classes(), ["10", "a", "z"]);
     assert!(model.score(&x, &names).unwrap() > 0.85);
     let bytes = model.to_bytes().unwrap();
-    assert_eq!(Model::from_bytes(&bytes).unwrap(), Model::Classifier(model.clone()));
     assert_eq!(
-        Classifier::<f64>::from_bytes(&bytes).unwrap().predict_names(&x.mapv(f64::from)).unwrap(),
+        Model::from_bytes(&bytes).unwrap(),
+        Model::Classifier(model.clone())
+    );
+    assert_eq!(
+        Classifier::<f64>::from_bytes(&bytes)
+            .unwrap()
+            .predict_names(&x.mapv(f64::from))
+            .unwrap(),
         model.predict_names(&x).unwrap()
     );
-    assert_refused(Regressor::<f32>::from_bytes(&bytes), "it holds a classifier, not a regressor");
+    assert_refused(
+        Regressor::<f32>::from_bytes(&bytes),
+        "it holds a classifier, not a regressor",
+    );
     assert_refused(
         Classifier::<f32>::from_bytes(&crate::files::edited(&bytes, ",\"z\"", "")),
         "2 classes do not fit",
@@ -213,5 +326,8 @@ fn a_file_holds_the_names_the_scaling_and_the_entries() {
     );
 
     let regressor = quick(Regressor::builder()).fit(&x, x.column(0)).unwrap();
-    assert_eq!(Regressor::from_bytes(&regressor.to_bytes().unwrap()).unwrap(), regressor);
+    assert_eq!(
+        Regressor::from_bytes(&regressor.to_bytes().unwrap()).unwrap(),
+        regressor
+    );
 }

@@ -15,8 +15,10 @@ fn trains_predicts_and_saves_xor() -> Result<(), Box<dyn std::error::Error>> {
         .seed(7)
         .build()?;
 
-    let mut trainer =
-        Trainer::new(Loss::BinaryCrossEntropy, Adam::new(0.05)).batch_size(4).epochs(500).seed(7);
+    let mut trainer = Trainer::new(Loss::BinaryCrossEntropy, Adam::new(0.05))
+        .batch_size(4)
+        .epochs(500)
+        .seed(7);
     let history = trainer.fit(&mut net, &x, &y)?;
     assert!(history.final_loss().unwrap() < 0.01);
 
@@ -34,6 +36,9 @@ fn trains_predicts_and_saves_xor() -> Result<(), Box<dyn std::error::Error>> {
 
     let folder = tempfile::tempdir()?;
     net.save(folder.path().join("xor.safetensors"))?;
-    assert_eq!(Network::<f32>::load(folder.path().join("xor.safetensors"))?, net);
+    assert_eq!(
+        Network::<f32>::load(folder.path().join("xor.safetensors"))?,
+        net
+    );
     Ok(())
 }

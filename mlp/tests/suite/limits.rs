@@ -1,4 +1,5 @@
-//! Tests that need a process of their own, with a limit from the operating system or as another user.
+//! Tests that need a process of their own, with a limit from the operating system or as another
+//! user.
 #![cfg(target_os = "linux")]
 
 use crate::child::{after, in_child};
@@ -21,7 +22,10 @@ fn a_save_that_fails_half_way_keeps_the_old_file() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("model.safetensors");
         classifier::<f32>().save(&path).unwrap();
-        let large = Network::<f32>::builder(100).layer(100, Activation::Relu).build().unwrap();
+        let large = Network::<f32>::builder(100)
+            .layer(100, Activation::Relu)
+            .build()
+            .unwrap();
         assert_refused(large.save(&path), "File too large");
         assert_eq!(Network::load(&path).unwrap(), classifier::<f32>());
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
@@ -60,12 +64,32 @@ const NO_THREADS: &str = "export RUST_MIN_STACK=1000000000000000";
 
 fn do_large_work() {
     assert!(std::thread::Builder::new().spawn(|| ()).is_err());
-    let mut network = Network::<f32>::builder(6).layers(&[512, 512, 3], Activation::Tanh).build().unwrap();
+    let mut network = Network::<f32>::builder(6)
+        .layers(&[512, 512, 3], Activation::Tanh)
+        .build()
+        .unwrap();
     let (x, classes) = problem::<f32>(600);
     assert_eq!(network.predict(&x).unwrap().dim(), (600, 3));
-    let mut trainer = Trainer::new(Loss::MeanSquaredError, Adam::new(1e-4)).full_batch().epochs(1);
-    assert_eq!(trainer.fit(&mut network, &x, &classes).unwrap().epochs.len(), 1);
-    assert_eq!(Classifier::builder().epochs(1).fit(&x, &classes).unwrap().members().len(), 5);
+    let mut trainer = Trainer::new(Loss::MeanSquaredError, Adam::new(1e-4))
+        .full_batch()
+        .epochs(1);
+    assert_eq!(
+        trainer
+            .fit(&mut network, &x, &classes)
+            .unwrap()
+            .epochs
+            .len(),
+        1
+    );
+    assert_eq!(
+        Classifier::builder()
+            .epochs(1)
+            .fit(&x, &classes)
+            .unwrap()
+            .members()
+            .len(),
+        5
+    );
 }
 
 #[test]

@@ -32,10 +32,17 @@ fn at<F: Float, const N: usize>(
 
 fn binary_cross_entropy_keeps_its_tails<F: Float>() {
     let tiny = 2.061_153_620_314_381e-9;
-    for (logit, target, loss, slope) in
-        [(20.0, 1.0, tiny, -tiny), (20.0, 0.0, 20.0, 1.0), (0.0, 0.0, 2_f64.ln(), 0.5)]
-    {
-        for found in at::<F, 1>(Activation::Sigmoid, Loss::BinaryCrossEntropy, [logit], [target]) {
+    for (logit, target, loss, slope) in [
+        (20.0, 1.0, tiny, -tiny),
+        (20.0, 0.0, 20.0, 1.0),
+        (0.0, 0.0, 2_f64.ln(), 0.5),
+    ] {
+        for found in at::<F, 1>(
+            Activation::Sigmoid,
+            Loss::BinaryCrossEntropy,
+            [logit],
+            [target],
+        ) {
             assert_relative_eq!(found.0, loss, max_relative = 1e-6, epsilon = 0.0);
             assert_relative_eq!(found.1[0], slope, max_relative = 1e-6, epsilon = 0.0);
         }
@@ -43,15 +50,20 @@ fn binary_cross_entropy_keeps_its_tails<F: Float>() {
 }
 
 fn cross_entropy_takes_huge_logits<F: Float>() {
-    for found in at::<F, 3>(Activation::Softmax, Loss::CrossEntropy, [1000.0, 0.0, -1000.0], [0.0, 1.0, 0.0])
-    {
+    for found in at::<F, 3>(
+        Activation::Softmax,
+        Loss::CrossEntropy,
+        [1000.0, 0.0, -1000.0],
+        [0.0, 1.0, 0.0],
+    ) {
         assert_eq!(found, (1000.0, vec![1.0, -1.0, 0.0]));
     }
 }
 
 fn softmax_shifts_each_row_alone<F: Float>() {
-    let outputs =
-        identity::<F>(2, Activation::Softmax).predict(&matrix(&[[1000.0; 2], [-1000.0; 2]])).unwrap();
+    let outputs = identity::<F>(2, Activation::Softmax)
+        .predict(&matrix(&[[1000.0; 2], [-1000.0; 2]]))
+        .unwrap();
     assert_eq!(widened(&outputs), [0.5; 4]);
 }
 
@@ -95,26 +107,43 @@ fn a_wrapped_loss_equals_the_built_in_one<F: Float>() {
         (Sigmoid, BinaryCrossEntropy),
         (Softmax, CrossEntropy),
     ];
-    for ((last, loss), rows) in pairs.into_iter().flat_map(|pair| [1, 3, 37, 300].map(|rows| (pair, rows))) {
+    for ((last, loss), rows) in pairs
+        .into_iter()
+        .flat_map(|pair| [1, 3, 37, 300].map(|rows| (pair, rows)))
+    {
         let network = identity::<F>(19, last);
         let x = values::<F>(rows, 19);
         let classes: Vec<usize> = (0..rows).map(|row| row % 19).collect();
         let mut own = Backprop::new(&network);
         let mut built_in = Backprop::new(&network);
-        let expected = built_in.loss_and_gradient(&network, loss, &x, &classes).unwrap();
-        let found = own.loss_and_gradient(&network, Wrapped(loss), &x, &classes).unwrap();
+        let expected = built_in
+            .loss_and_gradient(&network, loss, &x, &classes)
+            .unwrap();
+        let found = own
+            .loss_and_gradient(&network, Wrapped(loss), &x, &classes)
+            .unwrap();
         assert_close("loss", &[found], &[expected.widen()]);
         assert_close("gradient", own.gradient(), &widened(built_in.gradient()));
     }
 }
 
 fn a_cross_entropy_needs_its_activation<F: Float>() {
-    let try_with = |last, loss| identity::<F>(1, last).loss(loss, mlp::Samples::new(&matrix(&[[0.0]]), &[0]));
+    let try_with =
+        |last, loss| identity::<F>(1, last).loss(loss, mlp::Samples::new(&matrix(&[[0.0]]), &[0]));
     assert_refused(
         try_with(Activation::Linear, Loss::BinaryCrossEntropy),
         "needs a last layer of Sigmoid, got Linear",
     );
-    assert_refused(try_with(Activation::Sigmoid, Loss::CrossEntropy), "needs a last layer of Softmax");
-    assert_refused(try_with(Activation::Softmax, Loss::CrossEntropy), "at least 2 outputs");
-    assert_refused(try_with(Activation::Linear, Loss::Huber(0.0)), "the delta of Huber");
+    assert_refused(
+        try_with(Activation::Sigmoid, Loss::CrossEntropy),
+        "needs a last layer of Softmax",
+    );
+    assert_refused(
+        try_with(Activation::Softmax, Loss::CrossEntropy),
+        "at least 2 outputs",
+    );
+    assert_refused(
+        try_with(Activation::Linear, Loss::Huber(0.0)),
+        "the delta of Huber",
+    );
 }

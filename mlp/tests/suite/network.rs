@@ -4,7 +4,11 @@ use crate::support::{assert_close, assert_refused, classifier, values, widened};
 use mlp::ndarray::{Array2, s};
 use mlp::{Activation, Float, Init, Network, Place, Scratch};
 
-in_both_types!(each_init_has_its_deviation, all_ways_to_predict_agree, views_follow_the_flat_layout);
+in_both_types!(
+    each_init_has_its_deviation,
+    all_ways_to_predict_agree,
+    views_follow_the_flat_layout
+);
 
 fn each_init_has_its_deviation<F: Float>() {
     let glorot = (2.0_f64 / 400.0).sqrt();
@@ -16,25 +20,52 @@ fn each_init_has_its_deviation<F: Float>() {
         (Init::HeNormal, he, 3.0),
         (Init::HeUniform, he, 1.8),
     ] {
-        let network =
-            Network::<F>::builder(300).layer_with_init(100, Activation::Tanh, init).build().unwrap();
+        let network = Network::<F>::builder(300)
+            .layer_with_init(100, Activation::Tanh, init)
+            .build()
+            .unwrap();
         let layer = network.layer(0).unwrap();
-        let moment =
-            |power| layer.weights.mapv(|weight| (weight.widen() / deviation).powi(power)).mean().unwrap();
+        let moment = |power| {
+            layer
+                .weights
+                .mapv(|weight| (weight.widen() / deviation).powi(power))
+                .mean()
+                .unwrap()
+        };
         assert!(
-            moment(1).abs() < 0.02 && (moment(2) - 1.0).abs() < 0.03 && (moment(4) - kurtosis).abs() < 0.2,
+            moment(1).abs() < 0.02
+                && (moment(2) - 1.0).abs() < 0.03
+                && (moment(4) - kurtosis).abs() < 0.2,
             "{init:?}"
         );
         assert!(layer.biases.iter().all(|bias| bias.is_zero()));
     }
-    let with =
-        |activation, init| Network::<F>::builder(3).layer_with_init(4, activation, init).build().unwrap();
-    let default =
-        |activation, seed| Network::<F>::builder(3).layer(4, activation).seed(seed).build().unwrap();
-    assert_eq!(default(Activation::Relu, 0), with(Activation::Relu, Init::HeNormal));
-    assert_eq!(default(Activation::Tanh, 0), with(Activation::Tanh, Init::GlorotUniform));
+    let with = |activation, init| {
+        Network::<F>::builder(3)
+            .layer_with_init(4, activation, init)
+            .build()
+            .unwrap()
+    };
+    let default = |activation, seed| {
+        Network::<F>::builder(3)
+            .layer(4, activation)
+            .seed(seed)
+            .build()
+            .unwrap()
+    };
+    assert_eq!(
+        default(Activation::Relu, 0),
+        with(Activation::Relu, Init::HeNormal)
+    );
+    assert_eq!(
+        default(Activation::Tanh, 0),
+        with(Activation::Tanh, Init::GlorotUniform)
+    );
     assert_ne!(default(Activation::Tanh, 0), default(Activation::Tanh, 1));
-    assert_eq!(with(Activation::Tanh, Init::Zeros).parameters(), [F::zero(); 16]);
+    assert_eq!(
+        with(Activation::Tanh, Init::Zeros).parameters(),
+        [F::zero(); 16]
+    );
 }
 
 fn all_ways_to_predict_agree<F: Float>() {
@@ -44,10 +75,16 @@ fn all_ways_to_predict_agree<F: Float>() {
     let all = network.predict(&x).unwrap();
     let mut owning = network.clone().into_predictor();
     for (row, expected) in x.rows().into_iter().zip(all.rows()) {
-        assert_close("predictor", owning.predict(row.as_slice().unwrap()).unwrap(), &widened(expected));
+        assert_close(
+            "predictor",
+            owning.predict(row.as_slice().unwrap()).unwrap(),
+            &widened(expected),
+        );
         assert_close(
             "predict_one",
-            network.predict_one(row.as_slice().unwrap(), &mut scratch).unwrap(),
+            network
+                .predict_one(row.as_slice().unwrap(), &mut scratch)
+                .unwrap(),
             &widened(expected),
         );
     }
@@ -59,7 +96,9 @@ fn all_ways_to_predict_agree<F: Float>() {
     let mut by_row = Array2::zeros((70, 3));
     let mut by_column = Array2::zeros((3, 70)).reversed_axes();
     network.predict_into(&x, &mut by_row, &mut scratch).unwrap();
-    network.predict_into(&x, &mut by_column, &mut scratch).unwrap();
+    network
+        .predict_into(&x, &mut by_column, &mut scratch)
+        .unwrap();
     assert_eq!([&by_row, &by_column], [&all; 2]);
     assert_eq!(network.predict(x.slice(s![..0, ..])).unwrap().dim(), (0, 3));
 }
@@ -73,7 +112,13 @@ fn views_follow_the_flat_layout<F: Float>() {
         .unwrap();
     assert_eq!(network.layer(0).unwrap().weights[(2, 0)], F::of(4.0));
     assert_eq!(network.weight_ranges(), [0..6, 9..12]);
-    let place = |index| network.place(index).map(|Place { layer, row, column, .. }| (layer, row, column));
+    let place = |index| {
+        network.place(index).map(
+            |Place {
+                 layer, row, column, ..
+             }| (layer, row, column),
+        )
+    };
     assert_eq!(place(4), Some((0, 2, Some(0))));
     assert_eq!(place(12), Some((1, 0, None)));
     assert_eq!(place(13), None);
@@ -101,6 +146,7 @@ fn threads_can_share_what_they_should() {
     sent::<(mlp::Trainer<f32>, mlp::Backprop<f32>)>();
     let network = classifier::<f32>();
     let x = values(5, 6);
-    let elsewhere = std::thread::scope(|scope| scope.spawn(|| network.predict(&x).unwrap()).join().unwrap());
+    let elsewhere =
+        std::thread::scope(|scope| scope.spawn(|| network.predict(&x).unwrap()).join().unwrap());
     assert_eq!(elsewhere, network.predict(&x).unwrap());
 }

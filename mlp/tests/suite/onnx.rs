@@ -11,24 +11,39 @@ use mlp::{Activation::*, Classifier, Float, Network, Regressor};
 use prost::Message;
 use std::collections::BTreeMap;
 
-in_both_types!(each_activation_is_exported_as_itself, estimators_are_exported_with_their_scaling);
+in_both_types!(
+    each_activation_is_exported_as_itself,
+    estimators_are_exported_with_their_scaling
+);
 
 /// A matrix with the ONNX type of its entries.
 type Value = (i32, Array2<f64>);
 
 fn apply(node: &proto::Node, inputs: &[&Value]) -> Value {
     let (data_type, x) = inputs[0];
-    assert!(inputs.iter().all(|input| input.0 == *data_type), "{} mixes types", node.op_type);
-    let attribute =
-        |name: &str, kind| node.attribute.as_ref().filter(|it| it.name == name && it.kind == kind).unwrap();
+    assert!(
+        inputs.iter().all(|input| input.0 == *data_type),
+        "{} mixes types",
+        node.op_type
+    );
+    let attribute = |name: &str, kind| {
+        node.attribute
+            .as_ref()
+            .filter(|it| it.name == name && it.kind == kind)
+            .unwrap()
+    };
     let alpha = || f64::from(attribute("alpha", 1).f.unwrap());
     let both = |operation: fn(f64, f64) -> f64| {
-        Zip::from(x).and_broadcast(&inputs[1].1).map_collect(|&a, &b| operation(a, b))
+        Zip::from(x)
+            .and_broadcast(&inputs[1].1)
+            .map_collect(|&a, &b| operation(a, b))
     };
     let result = match &node.op_type[..] {
         "Cast" => return (attribute("to", 2).i.unwrap() as i32, x.clone()),
         "Gemm" if attribute("transB", 2).i == Some(1) => x.dot(&inputs[1].1.t()) + &inputs[2].1,
-        "Sum" => inputs[1..].iter().fold(x.clone(), |sum, input| sum + &input.1),
+        "Sum" => inputs[1..]
+            .iter()
+            .fold(x.clone(), |sum, input| sum + &input.1),
         "Add" => both(|a, b| a + b),
         "Sub" => both(|a, b| a - b),
         "Mul" => both(|a, b| a * b),
@@ -51,15 +66,32 @@ fn apply(node: &proto::Node, inputs: &[&Value]) -> Value {
 }
 
 #[track_caller]
-fn assert_runs_as<F: Float>(file: &[u8], x: &Array2<F>, expected: &Array2<F>) -> BTreeMap<String, String> {
+fn assert_runs_as<F: Float>(
+    file: &[u8],
+    x: &Array2<F>,
+    expected: &Array2<F>,
+) -> BTreeMap<String, String> {
     let model = proto::Model::decode(file).unwrap();
     let graph = model.graph.unwrap();
     assert!(!graph.name.is_empty(), "ONNX requires a name");
     let port = |ports: &[proto::ValueInfo]| {
-        let tensor = ports[0].kind.as_ref().unwrap().tensor_type.as_ref().unwrap();
-        (tensor.elem_type, tensor.shape.as_ref().unwrap().dim[1].dim_value.unwrap() as usize)
+        let tensor = ports[0]
+            .kind
+            .as_ref()
+            .unwrap()
+            .tensor_type
+            .as_ref()
+            .unwrap();
+        (
+            tensor.elem_type,
+            tensor.shape.as_ref().unwrap().dim[1].dim_value.unwrap() as usize,
+        )
     };
-    let data_type = if size_of::<F>() == 4 { proto::FLOAT } else { proto::DOUBLE };
+    let data_type = if size_of::<F>() == 4 {
+        proto::FLOAT
+    } else {
+        proto::DOUBLE
+    };
     assert_eq!(
         [port(&graph.input), port(&graph.output)],
         [(data_type, x.ncols()), (data_type, expected.ncols())]
@@ -67,35 +99,69 @@ fn assert_runs_as<F: Float>(file: &[u8], x: &Array2<F>, expected: &Array2<F>) ->
 
     let mut known = BTreeMap::from([(graph.input[0].name.clone(), (data_type, x.mapv(F::widen)))]);
     for tensor in graph.initializer {
-        let data =
-            if tensor.data_type == proto::FLOAT { widened(&tensor.float_data) } else { tensor.double_data };
+        let data = if tensor.data_type == proto::FLOAT {
+            widened(&tensor.float_data)
+        } else {
+            tensor.double_data
+        };
         let columns = *tensor.dims.last().unwrap() as usize;
         let shape = (data.len() / columns, columns);
         known.insert(
             tensor.name,
-            (tensor.data_type, Array1::from(data).into_shape_with_order(shape).unwrap()),
+            (
+                tensor.data_type,
+                Array1::from(data).into_shape_with_order(shape).unwrap(),
+            ),
         );
     }
     for node in &graph.node {
-        let result = apply(node, &Vec::from_iter(node.input.iter().map(|name| &known[name])));
+        let result = apply(
+            node,
+            &Vec::from_iter(node.input.iter().map(|name| &known[name])),
+        );
         known.insert(node.output.clone(), result);
     }
     let output = &known[&graph.output[0].name];
     assert_eq!(output.0, data_type);
     // The layers are stored in f32, and so is the tolerance.
-    assert_close("output", &output.1.mapv(|value| value as f32), &widened(expected));
-    model.metadata_props.into_iter().map(|entry| (entry.key, entry.value)).collect()
+    assert_close(
+        "output",
+        &output.1.mapv(|value| value as f32),
+        &widened(expected),
+    );
+    model
+        .metadata_props
+        .into_iter()
+        .map(|entry| (entry.key, entry.value))
+        .collect()
 }
 
 fn each_activation_is_exported_as_itself<F: Float>() {
     let x = values::<F>(9, 4).mapv(|value| value * F::of(3.0));
-    for activation in
-        [Linear, Sigmoid, Tanh, Relu, LeakyRelu(0.2), Softmax, Gelu, Silu, Softplus, Elu(0.7), Sin]
-    {
-        let mut network = Network::<F>::builder(4).layers(&[5, 3], activation).build().unwrap();
+    for activation in [
+        Linear,
+        Sigmoid,
+        Tanh,
+        Relu,
+        LeakyRelu(0.2),
+        Softmax,
+        Gelu,
+        Silu,
+        Softplus,
+        Elu(0.7),
+        Sin,
+    ] {
+        let mut network = Network::<F>::builder(4)
+            .layers(&[5, 3], activation)
+            .build()
+            .unwrap();
         network.layer_mut(1).unwrap().biases.fill(F::of(0.3));
         network.entries_mut().insert("note".into(), "mine".into());
-        let metadata = assert_runs_as(&network.to_onnx().unwrap(), &x, &network.predict(&x).unwrap());
+        let metadata = assert_runs_as(
+            &network.to_onnx().unwrap(),
+            &x,
+            &network.predict(&x).unwrap(),
+        );
         assert_eq!(&metadata, network.entries());
     }
 }
@@ -104,12 +170,27 @@ fn estimators_are_exported_with_their_scaling<F: Float>() {
     let (x, classes) = problem::<F>(60);
     let x = x.mapv(|value| value * F::of(4.0) + F::of(10.0));
     let mut later = x.clone();
-    later.row_mut(0).assign(&Array1::from([25.0, -4.0, 1e6, -1e30, 10.0, 10.0].map(F::of).to_vec()));
+    later.row_mut(0).assign(&Array1::from(
+        [25.0, -4.0, 1e6, -1e30, 10.0, 10.0].map(F::of).to_vec(),
+    ));
 
-    let classifier = quick(Classifier::builder()).class_names(&["a", "b", "c"]).fit(&x, &classes).unwrap();
-    let metadata =
-        assert_runs_as(&classifier.to_onnx().unwrap(), &later, &classifier.probabilities(&later).unwrap());
+    let classifier = quick(Classifier::builder())
+        .class_names(&["a", "b", "c"])
+        .fit(&x, &classes)
+        .unwrap();
+    let metadata = assert_runs_as(
+        &classifier.to_onnx().unwrap(),
+        &later,
+        &classifier.probabilities(&later).unwrap(),
+    );
     assert_eq!(metadata["class.2"], "c");
-    let regressor = quick(Regressor::builder()).clip_inputs(false).fit(&x, x.column(0)).unwrap();
-    assert_runs_as(&regressor.to_onnx().unwrap(), &x, &regressor.predict(&x).unwrap());
+    let regressor = quick(Regressor::builder())
+        .clip_inputs(false)
+        .fit(&x, x.column(0))
+        .unwrap();
+    assert_runs_as(
+        &regressor.to_onnx().unwrap(),
+        &x,
+        &regressor.predict(&x).unwrap(),
+    );
 }

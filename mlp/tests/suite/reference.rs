@@ -45,7 +45,9 @@ fn activation(name: &Value) -> Activation {
 fn network<F: Float>(layers: &Value) -> Network<F> {
     let mut builder = Network::builder(list(&layers[0]["weights"][0]).len());
     for layer in list(layers) {
-        let kind = layer.get("activation").map_or(Activation::Linear, activation);
+        let kind = layer
+            .get("activation")
+            .map_or(Activation::Linear, activation);
         builder = builder.layer(list(&layer["bias"]).len(), kind);
     }
     builder.build_from(&floats(layers)).unwrap()
@@ -68,10 +70,16 @@ fn optimizer<F: Float>(spec: &Value) -> Box<dyn Optimizer<F>> {
         "sgd" => Box::new(Sgd::new(rate)),
         "momentum" => Box::new(Momentum::new(rate).momentum(get("momentum"))),
         "nesterov" => Box::new(Nesterov::new(rate).momentum(get("momentum"))),
-        "adam" => Box::new(Adam::new(rate).betas(get("beta1"), get("beta2")).epsilon(get("epsilon"))),
-        "adamw" => {
-            Box::new(AdamW::new(rate).betas(get("beta1"), get("beta2")).weight_decay(get("weight_decay")))
-        }
+        "adam" => Box::new(
+            Adam::new(rate)
+                .betas(get("beta1"), get("beta2"))
+                .epsilon(get("epsilon")),
+        ),
+        "adamw" => Box::new(
+            AdamW::new(rate)
+                .betas(get("beta1"), get("beta2"))
+                .weight_decay(get("weight_decay")),
+        ),
         "rmsprop" => Box::new(RmsProp::new(rate).rho(get("rho")).epsilon(get("epsilon"))),
         _ => Box::new(
             Rprop::new(rate)
@@ -90,7 +98,9 @@ fn schedule(spec: &Value) -> Schedule {
         "inverse_time" => Schedule::inverse_time(get("decay")),
         _ => Schedule::cosine(get("total_steps") as u64),
     };
-    decay.warmup(get("warmup_steps") as u64).min_rate(get("min_lr"))
+    decay
+        .warmup(get("warmup_steps") as u64)
+        .min_rate(get("min_lr"))
 }
 
 /// A case's data. Without weights of its own, each row weighs 1.
@@ -109,24 +119,43 @@ fn gradients<F: Float>() {
         let network = network::<F>(&case["layers"]);
         let (x, y, weights) = data::<F>(case);
         let check = |key: &str, found: &[F]| {
-            assert_close(&format!("{} {key}", case["name"]), found, &flat(&case["expected"][key]))
+            assert_close(
+                &format!("{} {key}", case["name"]),
+                found,
+                &flat(&case["expected"][key]),
+            )
         };
         check("logits", network.logits(&x).unwrap().as_slice().unwrap());
         check("outputs", network.predict(&x).unwrap().as_slice().unwrap());
         let mut predictor = network.predictor();
-        let one_by_one =
-            x.rows().into_iter().flat_map(|row| predictor.predict(row.as_slice().unwrap()).unwrap().to_vec());
+        let one_by_one = x
+            .rows()
+            .into_iter()
+            .flat_map(|row| predictor.predict(row.as_slice().unwrap()).unwrap().to_vec());
         check("outputs", &one_by_one.collect::<Vec<_>>());
 
         let mut backprop = Backprop::new(&network).with_input_gradient();
         let data_loss = backprop
-            .loss_and_gradient_of(&network, loss(&case["loss"]), Samples::new(&x, &y).weights(&weights))
+            .loss_and_gradient_of(
+                &network,
+                loss(&case["loss"]),
+                Samples::new(&x, &y).weights(&weights),
+            )
             .unwrap();
         check("data_loss", &[data_loss]);
-        check("loss", &[data_loss + backprop.add_l2(&network, case["l2"].as_f64().unwrap()).unwrap()]);
+        check(
+            "loss",
+            &[data_loss
+                + backprop
+                    .add_l2(&network, case["l2"].as_f64().unwrap())
+                    .unwrap()],
+        );
         check("sample_losses", backprop.sample_losses());
         check("gradients", backprop.gradient());
-        check("input_gradients", backprop.input_gradient().unwrap().as_slice().unwrap());
+        check(
+            "input_gradients",
+            backprop.input_gradient().unwrap().as_slice().unwrap(),
+        );
     }
 }
 
@@ -136,9 +165,17 @@ fn activations<F: Float>() {
         let x = Array2::from_shape_vec((list(&table["x"]).len(), 1), floats(&table["x"])).unwrap();
         let mut backprop = Backprop::new(&network).with_input_gradient();
         let name = table["activation"].to_string();
-        assert_close(&name, backprop.forward(&network, &x).unwrap(), &flat(&table["value"]));
+        assert_close(
+            &name,
+            backprop.forward(&network, &x).unwrap(),
+            &flat(&table["value"]),
+        );
         backprop.backward(&network, &Array2::ones(x.dim())).unwrap();
-        assert_close(&name, backprop.input_gradient().unwrap(), &flat(&table["derivative"]));
+        assert_close(
+            &name,
+            backprop.input_gradient().unwrap(),
+            &flat(&table["derivative"]),
+        );
     }
 }
 
@@ -150,11 +187,17 @@ fn optimizers<F: Float>() {
         let base = optimizer.rate();
         for (step, gradient) in list(&case["gradients"]).iter().enumerate() {
             let check = |key: &str, found: &[F]| {
-                assert_close(&format!("{} {key}", case["name"]), found, &flat(&case["expected"][key][step]))
+                assert_close(
+                    &format!("{} {key}", case["name"]),
+                    found,
+                    &flat(&case["expected"][key][step]),
+                )
             };
             let mut gradient = floats::<F>(gradient);
             check("gradient_norms", &[F::of(norm(&gradient))]);
-            case["clip_norm"].as_f64().inspect(|&limit| Clip::Norm(limit).apply(&mut gradient).unwrap());
+            case["clip_norm"]
+                .as_f64()
+                .inspect(|&limit| Clip::Norm(limit).apply(&mut gradient).unwrap());
             optimizer.set_rate(schedule(&case["schedule"]).rate(base, step as u64));
             check("learning_rates", &[F::of(optimizer.rate())]);
             optimizer.step(network.parameters_mut(), &gradient).unwrap();
@@ -190,17 +233,34 @@ fn training<F: Float>() {
         let expected = &case["expected"];
         for (index, batch) in list(&case["batches"]).iter().enumerate() {
             let rows: Vec<usize> = serde_json::from_value(batch.clone()).unwrap();
-            // PyTorch divides by the batch's mean weight, and the trainer by that of all rows so far.
-            let mean = rows.iter().map(|&row| weights[row].widen()).sum::<f64>() / rows.len() as f64;
-            let weights: Vec<F> = weights.iter().map(|weight| F::of(weight.widen() / mean)).collect();
+            // PyTorch divides by the batch's mean weight, and the trainer by that of all rows so
+            // far.
+            let mean =
+                rows.iter().map(|&row| weights[row].widen()).sum::<f64>() / rows.len() as f64;
+            let weights: Vec<F> = weights
+                .iter()
+                .map(|weight| F::of(weight.widen() / mean))
+                .collect();
             let penalty = network.l2_penalty(l2);
-            let step =
-                trainer.step(&mut network, Samples::new(&x, &y).weights(&weights).rows(&rows)).unwrap();
-            let wanted =
-                ["learning_rates", "data_losses", "losses"].map(|key| expected[key][index].as_f64().unwrap());
-            assert_close(&name, &[step.rate, step.loss, step.loss + penalty].map(F::of), &wanted);
+            let step = trainer
+                .step(
+                    &mut network,
+                    Samples::new(&x, &y).weights(&weights).rows(&rows),
+                )
+                .unwrap();
+            let wanted = ["learning_rates", "data_losses", "losses"]
+                .map(|key| expected[key][index].as_f64().unwrap());
+            assert_close(
+                &name,
+                &[step.rate, step.loss, step.loss + penalty].map(F::of),
+                &wanted,
+            );
         }
         assert_close(&name, network.parameters(), &flat(&expected["final"]));
-        assert_close(&name, &network.predict(&x).unwrap(), &flat(&expected["final_outputs"]));
+        assert_close(
+            &name,
+            &network.predict(&x).unwrap(),
+            &flat(&expected["final_outputs"]),
+        );
     }
 }

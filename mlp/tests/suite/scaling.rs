@@ -30,7 +30,13 @@ fn a_period_in_the_rows_does_not_decide_the_scale() {
 
 #[test]
 fn a_small_group_of_large_values_is_not_flattened() {
-    let size = |row: usize| if row < 30 { 1000.0 + 33.0 * row as f32 } else { row as f32 / 1000.0 };
+    let size = |row: usize| {
+        if row < 30 {
+            1000.0 + 33.0 * row as f32
+        } else {
+            row as f32 / 1000.0
+        }
+    };
     assert_follows_y_equals_x(&column((0..1000).map(size)), &[1100.0, 1900.0], 60.0);
 }
 
@@ -43,7 +49,9 @@ fn a_heavy_tail_is_learned() {
     let x = mlp::ndarray::stack![Axis(1), amount, factor];
     let y = &amount * &factor;
     let model = Regressor::fit(x.slice(s![..2000, ..]), y.slice(s![..2000])).unwrap();
-    let score = model.score(x.slice(s![2000.., ..]), y.slice(s![2000..])).unwrap();
+    let score = model
+        .score(x.slice(s![2000.., ..]), y.slice(s![2000..]))
+        .unwrap();
     assert!(score > 0.96, "{score}");
 }
 
@@ -63,11 +71,19 @@ type Settings = Fit<'static, f64, Regressor<f64>>;
 
 /// What the networks are given for `probe`, after a fit to one column of `data`.
 fn scaled(settings: Settings, data: &[f64], probe: f64) -> f64 {
-    // Targets of −1 and 1 are standardised already, and a network without a hidden layer can be inverted.
+    // Targets of −1 and 1 are standardised already, and a network without a hidden layer can be
+    // inverted.
     let x = Array1::from(data.repeat(2)).insert_axis(Axis(1));
     let y = [vec![-1.0; data.len()], vec![1.0; data.len()]].concat();
-    let model = settings.hidden(&[]).members(1).epochs(1).fit(&x, &y).unwrap();
-    let &[weight, bias] = model.members()[0].parameters() else { panic!("it has one weight") };
+    let model = settings
+        .hidden(&[])
+        .members(1)
+        .epochs(1)
+        .fit(&x, &y)
+        .unwrap();
+    let &[weight, bias] = model.members()[0].parameters() else {
+        panic!("it has one weight")
+    };
     (model.predict(&[[probe]]).unwrap()[(0, 0)] - bias) / weight
 }
 
@@ -79,9 +95,19 @@ fn inputs_are_scaled_and_clipped_as_the_settings_say() {
     let skewed = [0.0, 0.0, 0.0, 0.0, 10.0];
     for (settings, data, probe, expected) in [
         (default(), &two[..], 16.0, 3.0),
-        (default(), &two, 24.0, 3.0 + 4.0 / (1.0_f64 + 16.0 / 9.0).sqrt()),
+        (
+            default(),
+            &two,
+            24.0,
+            3.0 + 4.0 / (1.0_f64 + 16.0 / 9.0).sqrt(),
+        ),
         (default(), &two, -1e300, -6.0),
-        (default().scale_inputs(true).clip_inputs(true), &two, 1e9, 6.0),
+        (
+            default().scale_inputs(true).clip_inputs(true),
+            &two,
+            1e9,
+            6.0,
+        ),
         (default().clip_inputs(false), &two, 1010.0, 500.0),
         (default().scale_inputs(false), &two, 1010.0, 1010.0),
         (default(), &skewed, 1e9, 9.0),
@@ -93,10 +119,18 @@ fn inputs_are_scaled_and_clipped_as_the_settings_say() {
         (default(), &[-113.0, 8.0, 12.0], 12.0, 1.0),
         (default(), &[8.0, 12.0, 130.0], 50.0, 0.0),
         (default(), &[-110.0, 8.0, 12.0], -30.0, 0.0),
-        (default().clip_inputs(false), &[8.0, 12.0, 280.0], 100.0, 0.0),
+        (
+            default().clip_inputs(false),
+            &[8.0, 12.0, 280.0],
+            100.0,
+            0.0,
+        ),
         (default(), &[8.0, 12.0, 500.0, 600.0], 280.0, 0.0),
     ] {
         let found = scaled(settings, data, probe);
-        assert!((found - expected).abs() < 1e-6, "{probe} after {data:?} is {found}, not {expected}");
+        assert!(
+            (found - expected).abs() < 1e-6,
+            "{probe} after {data:?} is {found}, not {expected}"
+        );
     }
 }

@@ -17,8 +17,14 @@ enum Way {
     Step,
 }
 
-const WAYS: [Way; 6] =
-    [Way::Steps(1), Way::Steps(2), Way::Steps(9), Way::Epochs(1), Way::Epochs(2), Way::Step];
+const WAYS: [Way; 6] = [
+    Way::Steps(1),
+    Way::Steps(2),
+    Way::Steps(9),
+    Way::Epochs(1),
+    Way::Epochs(2),
+    Way::Step,
+];
 
 struct Loop {
     way: Way,
@@ -33,20 +39,41 @@ impl Loop {
     fn new(way: Way, loss: Loss, network: Network<f64>, rate: f64, batch: usize) -> Self {
         let (x, classes) = problem::<f64>(200);
         let y = mlp::Targets::from(&classes).to_matrix(3).unwrap();
-        let epochs = if let Way::Epochs(epochs) = way { epochs } else { 1 };
-        let trainer = Trainer::new(loss, Sgd::new(rate)).batch_size(batch).epochs(epochs);
-        Self { way, trainer, network, x, y, batch }
+        let epochs = if let Way::Epochs(epochs) = way {
+            epochs
+        } else {
+            1
+        };
+        let trainer = Trainer::new(loss, Sgd::new(rate))
+            .batch_size(batch)
+            .epochs(epochs);
+        Self {
+            way,
+            trainer,
+            network,
+            x,
+            y,
+            batch,
+        }
     }
 
     fn advance(&mut self) -> Result<()> {
         let samples = Samples::new(&self.x, &self.y);
         match self.way {
-            Way::Steps(steps) => self.trainer.run(samples).steps(steps).fit(&mut self.network).map(drop),
+            Way::Steps(steps) => self
+                .trainer
+                .run(samples)
+                .steps(steps)
+                .fit(&mut self.network)
+                .map(drop),
             Way::Epochs(_) => self.trainer.run(samples).fit(&mut self.network).map(drop),
             Way::Step => {
                 let first = self.trainer.steps_taken() as usize * self.batch;
-                let rows = Vec::from_iter((first..first + self.batch).map(|row| row % self.x.nrows()));
-                self.trainer.step(&mut self.network, samples.rows(&rows)).map(drop)
+                let rows =
+                    Vec::from_iter((first..first + self.batch).map(|row| row % self.x.nrows()));
+                self.trainer
+                    .step(&mut self.network, samples.rows(&rows))
+                    .map(drop)
             }
         }
     }
@@ -55,27 +82,42 @@ impl Loop {
     fn train_for(&mut self, steps: u64) {
         let end = self.trainer.steps_taken() + steps;
         while self.trainer.steps_taken() < end {
-            self.advance().unwrap_or_else(|error| panic!("{:?} at batch {}: {error}", self.way, self.batch));
+            self.advance()
+                .unwrap_or_else(|error| panic!("{:?} at batch {}: {error}", self.way, self.batch));
         }
     }
 
     #[track_caller]
     fn diverge(&mut self) {
         let result = (0..2000).try_for_each(|_| self.advance());
-        assert!(matches!(result, Err(Error::Diverged { .. })), "{:?} at batch {}", self.way, self.batch);
+        assert!(
+            matches!(result, Err(Error::Diverged { .. })),
+            "{:?} at batch {}",
+            self.way,
+            self.batch
+        );
     }
 
     fn loss(&self, loss: Loss) -> f64 {
-        self.network.loss(loss, Samples::new(&self.x, &self.y)).unwrap()
+        self.network
+            .loss(loss, Samples::new(&self.x, &self.y))
+            .unwrap()
     }
 }
 
 fn regressor(hidden: Activation) -> Network<f64> {
-    Network::builder(6).layer(20, hidden).layer(3, Activation::Linear).build().unwrap()
+    Network::builder(6)
+        .layer(20, hidden)
+        .layer(3, Activation::Linear)
+        .build()
+        .unwrap()
 }
 
 fn linear() -> Network<f64> {
-    Network::builder(6).layer(3, Activation::Linear).build().unwrap()
+    Network::builder(6)
+        .layer(3, Activation::Linear)
+        .build()
+        .unwrap()
 }
 
 #[test]
@@ -108,16 +150,25 @@ fn a_lower_rate_succeeds_after_any_way_has_diverged() {
 #[test]
 fn the_last_update_of_a_call_is_judged_too() {
     for way in [Way::Steps(1), Way::Epochs(1), Way::Step] {
-        for (loss, network) in [(MSE, regressor(Activation::Relu)), (Loss::CrossEntropy, classifier())] {
+        for (loss, network) in [
+            (MSE, regressor(Activation::Relu)),
+            (Loss::CrossEntropy, classifier()),
+        ] {
             let mut training = Loop::new(way, loss, network.clone(), 1e6, 200);
             assert_refused(training.advance(), "training diverged in epoch 1;");
-            assert_eq!((&training.network, training.trainer.steps_taken()), (&network, 0));
+            assert_eq!(
+                (&training.network, training.trainer.steps_taken()),
+                (&network, 0)
+            );
         }
     }
     // On inputs this large, an update that is small beside the weights is enough.
     let mut network = identity::<f64>(1, Activation::Linear);
     let mut trainer = Trainer::new(MSE, Adam::new(0.01)).epochs(1);
-    assert_refused(trainer.fit(&mut network, &[[1e4]], &[1e4 + 1.0]), "training diverged");
+    assert_refused(
+        trainer.fit(&mut network, &[[1e4]], &[1e4 + 1.0]),
+        "training diverged",
+    );
 }
 
 #[test]
@@ -129,7 +180,10 @@ fn a_rollback_keeps_what_was_learned() {
         training.trainer.optimizer_mut().set_rate(5.0);
         training.diverge();
         assert!(training.loss(MSE) < 1.1 * learned, "{way:?}");
-        assert!((700..=1010).contains(&training.trainer.steps_taken()), "{way:?}");
+        assert!(
+            (700..=1010).contains(&training.trainer.steps_taken()),
+            "{way:?}"
+        );
     }
 }
 
@@ -178,13 +232,23 @@ fn a_rollback_goes_to_the_best_epoch_of_a_call() {
     let mut training = Loop::new(Way::Epochs(1), MSE, linear(), 40.0, 200);
     let samples = Samples::new(&training.x, &training.y);
     // The warm-up makes the rate too high from the middle of the call on.
-    let mut trainer = training.trainer.schedule(Schedule::constant().warmup(200)).epochs(200);
+    let mut trainer = training
+        .trainer
+        .schedule(Schedule::constant().warmup(200))
+        .epochs(200);
     let mut seen = vec![];
-    let run = trainer.run(samples).on_epoch(|epoch, network| seen.push((epoch.loss, network.clone())));
+    let run = trainer
+        .run(samples)
+        .on_epoch(|epoch, network| seen.push((epoch.loss, network.clone())));
     assert_refused(run.fit(&mut training.network), "training diverged");
-    let best = (0..seen.len()).min_by(|&a, &b| seen[a].0.total_cmp(&seen[b].0)).unwrap();
+    let best = (0..seen.len())
+        .min_by(|&a, &b| seen[a].0.total_cmp(&seen[b].0))
+        .unwrap();
     assert!(best > 5);
-    assert_eq!((&training.network, trainer.epochs_finished()), (&seen[best - 1].1, best as u64));
+    assert_eq!(
+        (&training.network, trainer.epochs_finished()),
+        (&seen[best - 1].1, best as u64)
+    );
 }
 
 #[test]
@@ -192,7 +256,9 @@ fn a_rollback_undoes_neither_a_finished_call_nor_the_users_changes() {
     type Change = fn(&mut Loop);
     let changes: [(Way, Change); 3] = [
         (Way::Epochs(5), |_| {}),
-        (Way::Steps(1), |training| training.network.parameters_mut()[0] += 0.5),
+        (Way::Steps(1), |training| {
+            training.network.parameters_mut()[0] += 0.5
+        }),
         (Way::Steps(1), |training| training.trainer.reset()),
     ];
     for (way, change) in changes {
@@ -214,7 +280,10 @@ fn a_new_schedule_starts_at_its_beginning_after_a_rollback() {
     training.trainer.optimizer_mut().set_rate(1e9);
     training.diverge();
     training.trainer.optimizer_mut().set_rate(0.01);
-    let step = training.trainer.step(&mut training.network, Samples::new(&training.x, &training.y));
+    let step = training.trainer.step(
+        &mut training.network,
+        Samples::new(&training.x, &training.y),
+    );
     assert_eq!(step.unwrap().rate, 0.01);
 }
 
@@ -225,10 +294,19 @@ fn a_slice_looks_at_its_own_rows_alone() {
     let chosen = Vec::from_iter((0..100).rev());
     let slice = |trainer: &mut Trainer<f32>, network: &mut Network<f32>, x: &Array2<f32>, steps| {
         let samples = Samples::new(x, &classes).weights(&weights).rows(&chosen);
-        trainer.run(samples).validation(samples).steps(steps).fit(network)
+        trainer
+            .run(samples)
+            .validation(samples)
+            .steps(steps)
+            .fit(network)
     };
     for shuffle in [false, true] {
-        let make = || busy_trainer().batch_size(10).shuffle(shuffle).early_stopping(9);
+        let make = || {
+            busy_trainer()
+                .batch_size(10)
+                .shuffle(shuffle)
+                .early_stopping(9)
+        };
         let mut whole = classifier();
         slice(&mut make(), &mut whole, &x, 30).unwrap();
 
@@ -239,7 +317,10 @@ fn a_slice_looks_at_its_own_rows_alone() {
         spoiled[(50, 0)] = f32::NAN;
         for _ in 0..30 {
             if let Err(error) = slice(&mut trainer, &mut network, &spoiled, 1) {
-                assert!(error.to_string().contains("row 50, column 0 is NaN"), "{error}");
+                assert!(
+                    error.to_string().contains("row 50, column 0 is NaN"),
+                    "{error}"
+                );
                 refusals += 1;
                 slice(&mut trainer, &mut network, &x, 1).unwrap();
             }
@@ -259,7 +340,11 @@ fn a_run_carries_on_after_a_panic_in_an_observer() {
     let make = || busy_trainer::<f32>().early_stopping(100);
     let mut unbroken = make();
     let mut whole = classifier();
-    unbroken.run(samples).validation(validation).fit(&mut whole).unwrap();
+    unbroken
+        .run(samples)
+        .validation(validation)
+        .fit(&mut whole)
+        .unwrap();
 
     // An epoch has five steps. The panic comes within one, at its last step, and after it.
     for (at_step, at_epoch) in [(13, 0), (15, 0), (0, 3)] {
@@ -271,8 +356,16 @@ fn a_run_carries_on_after_a_panic_in_an_observer() {
         assert!(catch_unwind(AssertUnwindSafe(|| run.fit(&mut network))).is_err());
         assert_eq!(trainer.optimizer().rate(), 0.2);
         let left = 50 - trainer.steps_taken() as usize;
-        trainer.run(samples).validation(validation).steps(left).fit(&mut network).unwrap();
-        assert_eq!(trainer.checkpoint(&network).unwrap(), unbroken.checkpoint(&whole).unwrap());
+        trainer
+            .run(samples)
+            .validation(validation)
+            .steps(left)
+            .fit(&mut network)
+            .unwrap();
+        assert_eq!(
+            trainer.checkpoint(&network).unwrap(),
+            unbroken.checkpoint(&whole).unwrap()
+        );
     }
 }
 
@@ -282,7 +375,15 @@ fn a_trainer_that_was_reset_is_like_a_new_one() {
     let samples = Samples::new(&x, &classes);
     let fit = |trainer: &mut Trainer<f32>| {
         let mut network = classifier();
-        (trainer.run(samples).validation(samples).steps(23).fit(&mut network).unwrap(), network)
+        (
+            trainer
+                .run(samples)
+                .validation(samples)
+                .steps(23)
+                .fit(&mut network)
+                .unwrap(),
+            network,
+        )
     };
     let mut trainer = busy_trainer().early_stopping(100);
     let first = fit(&mut trainer);

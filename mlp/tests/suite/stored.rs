@@ -13,12 +13,23 @@ macro_rules! stored {
 fn models_open_and_answer_as_they_did() {
     let x = matrix::<f32, 2>(&[[1000.5, -0.5]]);
     let network = Network::<f32>::from_bytes(stored!("network")).unwrap();
-    assert_eq!((network.layers().len(), &*network.entries()["note"]), (11, "every activation"));
-    assert_close("network", &network.predict(&[[0.5, -0.5]]).unwrap(), &[0.8058225, 0.40778542, 0.22209264]);
+    assert_eq!(
+        (network.layers().len(), &*network.entries()["note"]),
+        (11, "every activation")
+    );
+    assert_close(
+        "network",
+        &network.predict(&[[0.5, -0.5]]).unwrap(),
+        &[0.8058225, 0.40778542, 0.22209264],
+    );
 
     let classifier = Classifier::<f32>::from_bytes(stored!("classifier")).unwrap();
     assert_eq!(classifier.classes(), ["10", "a", "z"]);
-    assert_close("classifier", &classifier.probabilities(&x).unwrap(), &[0.29043216, 0.17743877, 0.53212905]);
+    assert_close(
+        "classifier",
+        &classifier.probabilities(&x).unwrap(),
+        &[0.29043216, 0.17743877, 0.53212905],
+    );
     let far_out = classifier.probabilities(&[[1e6, -4.0]]).unwrap();
     assert_close("clipped", &far_out, &[0.27269536, 0.02788573, 0.6994189]);
 
@@ -37,7 +48,13 @@ fn a_checkpoint_carries_on() {
     let mut network = trainer.restore(stored!("checkpoint")).unwrap();
     let samples = Samples::new(&x, &classes);
     assert_eq!((trainer.steps_taken(), trainer.epochs_finished()), (12, 2));
-    let epoch = trainer.run(samples).validation(samples).steps(3).fit(&mut network).unwrap().epochs[0];
+    let epoch = trainer
+        .run(samples)
+        .validation(samples)
+        .steps(3)
+        .fit(&mut network)
+        .unwrap()
+        .epochs[0];
     assert_close(
         "losses",
         &[epoch.loss as f32, epoch.validation_loss.unwrap() as f32],
@@ -45,7 +62,8 @@ fn a_checkpoint_carries_on() {
     );
 }
 
-/// The first release would misread an estimator or a checkpoint of today, so it must be told to refuse them.
+/// The first release would misread an estimator or a checkpoint of today, so it must be told to
+/// refuse them.
 #[test]
 fn only_a_network_is_still_written_in_format_1() {
     let is_of = |format: u32, bytes: Vec<u8>| {

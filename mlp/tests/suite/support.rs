@@ -6,9 +6,16 @@ use mlp::{Activation, Float, Network, Result};
 /// Values from −1 to 1 without a pattern.
 pub fn values<F: Float>(rows: usize, columns: usize) -> Array2<F> {
     let value = |index: usize| {
-        ((index as u64 + 1).pow(2).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 54) as f64 / 512.0 - 1.0
+        ((index as u64 + 1)
+            .pow(2)
+            .wrapping_mul(0x9E37_79B9_7F4A_7C15)
+            >> 54) as f64
+            / 512.0
+            - 1.0
     };
-    Array2::from_shape_fn((rows, columns), |(row, column)| F::of(value(row * columns + column)))
+    Array2::from_shape_fn((rows, columns), |(row, column)| {
+        F::of(value(row * columns + column))
+    })
 }
 
 pub fn matrix<F: Float, const N: usize>(rows: &[[f64; N]]) -> Array2<F> {
@@ -24,19 +31,35 @@ pub fn problem<F: Float>(rows: usize) -> (Array2<F>, Vec<usize>) {
 
 /// A network for [`problem`].
 pub fn classifier<F: Float>() -> Network<F> {
-    Network::builder(6).layer(20, Activation::Relu).layer(3, Activation::Softmax).seed(1).build().unwrap()
+    Network::builder(6)
+        .layer(20, Activation::Relu)
+        .layer(3, Activation::Softmax)
+        .seed(1)
+        .build()
+        .unwrap()
 }
 
 /// One layer whose logits are its inputs.
 pub fn identity<F: Float>(width: usize, activation: Activation) -> Network<F> {
-    let mut network = Network::builder(width).layer(width, activation).build().unwrap();
-    network.layer_mut(0).unwrap().weights.assign(&Array2::eye(width));
+    let mut network = Network::builder(width)
+        .layer(width, activation)
+        .build()
+        .unwrap();
+    network
+        .layer_mut(0)
+        .unwrap()
+        .weights
+        .assign(&Array2::eye(width));
     network
 }
 
 /// Holds each value within `tolerance × (1 + |expected|)`: 2e-5 in `f32` and 1e-11 in `f64`.
 #[track_caller]
-pub fn assert_close<'a, F: Float>(what: &str, found: impl IntoIterator<Item = &'a F>, expected: &[f64]) {
+pub fn assert_close<'a, F: Float>(
+    what: &str,
+    found: impl IntoIterator<Item = &'a F>,
+    expected: &[f64],
+) {
     let tolerance = if size_of::<F>() == 4 { 2e-5 } else { 1e-11 };
     let found: Vec<f64> = found.into_iter().map(|value| value.widen()).collect();
     assert_eq!(found.len(), expected.len(), "{what}");
@@ -54,6 +77,9 @@ pub fn widened<'a, F: Float>(values: impl IntoIterator<Item = &'a F>) -> Vec<f64
 
 #[track_caller]
 pub fn assert_refused<T>(result: Result<T>, words: &str) {
-    let message = result.err().unwrap_or_else(|| panic!("expected an error with: {words}")).to_string();
+    let message = result
+        .err()
+        .unwrap_or_else(|| panic!("expected an error with: {words}"))
+        .to_string();
     assert!(message.contains(words), "\"{message}\" lacks \"{words}\"");
 }

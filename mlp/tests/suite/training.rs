@@ -1,10 +1,13 @@
 //! The trainer's arithmetic, its reasons to stop, and its memory between calls.
 
-use crate::support::{assert_close, assert_refused, classifier, identity, matrix, problem, widened};
+use crate::support::{
+    assert_close, assert_refused, classifier, identity, matrix, problem, widened,
+};
 use mlp::ndarray::Array2;
 use mlp::optim::{self, Adam, AdamW, Momentum, Optimizer, Schedule, Sgd};
 use mlp::{
-    Activation, Backprop, Control, Float, Loss, LossFunction, Network, Samples, Stop, Targets, Trainer,
+    Activation, Backprop, Control, Float, Loss, LossFunction, Network, Samples, Stop, Targets,
+    Trainer,
 };
 use std::sync::Mutex;
 
@@ -25,12 +28,20 @@ in_both_types!(
 
 fn l2_shrinks_alike_at_any_batch_size<F: Float>() {
     for batch in [1, 100] {
-        let mut network =
-            Network::builder(1).layer(1, Activation::Linear).build_from(&[F::one(); 2]).unwrap();
+        let mut network = Network::builder(1)
+            .layer(1, Activation::Linear)
+            .build_from(&[F::one(); 2])
+            .unwrap();
         let x = Array2::zeros((100, 1));
         let y = Array2::<F>::ones((100, 1));
-        let mut trainer = Trainer::new(Loss::MeanSquaredError, Sgd::new(0.5)).l2(0.5).batch_size(batch);
-        trainer.run(Samples::new(&x, &y)).steps(2).fit(&mut network).unwrap();
+        let mut trainer = Trainer::new(Loss::MeanSquaredError, Sgd::new(0.5))
+            .l2(0.5)
+            .batch_size(batch);
+        trainer
+            .run(Samples::new(&x, &y))
+            .steps(2)
+            .fit(&mut network)
+            .unwrap();
         assert_eq!(widened(network.parameters()), [0.5625, 1.0]);
     }
 }
@@ -38,9 +49,20 @@ fn l2_shrinks_alike_at_any_batch_size<F: Float>() {
 fn the_epoch_loss_weighs_rows_not_batches<F: Float>() {
     let x = Array2::zeros((5, 1));
     let y = [0.0, 0.0, 0.0, 0.0, 10.0].map(F::of);
-    let mut trainer = Trainer::new(Loss::MeanAbsoluteError, Sgd::new(0.0)).batch_size(4).epochs(6);
-    let history = trainer.fit(&mut identity::<F>(1, Activation::Linear), &x, &y).unwrap();
-    assert_eq!(history.epochs.iter().map(|epoch| epoch.loss).collect::<Vec<_>>(), [2.0; 6]);
+    let mut trainer = Trainer::new(Loss::MeanAbsoluteError, Sgd::new(0.0))
+        .batch_size(4)
+        .epochs(6);
+    let history = trainer
+        .fit(&mut identity::<F>(1, Activation::Linear), &x, &y)
+        .unwrap();
+    assert_eq!(
+        history
+            .epochs
+            .iter()
+            .map(|epoch| epoch.loss)
+            .collect::<Vec<_>>(),
+        [2.0; 6]
+    );
 }
 
 fn class_weights_act_at_batch_one<F: Float>() {
@@ -77,17 +99,41 @@ fn early_stopping_keeps_the_best_epoch<F: Float>() {
     let run = |patience: Option<usize>, least: f64, losses: &[f64]| {
         let mut network = identity::<F>(1, Activation::Linear);
         let samples = Samples::new(&zero, &zero);
-        let trainer = Trainer::new(Loss::MeanAbsoluteError, Scripted(Vec::from(losses).into_iter()))
-            .epochs(4)
-            .min_improvement(least);
+        let trainer = Trainer::new(
+            Loss::MeanAbsoluteError,
+            Scripted(Vec::from(losses).into_iter()),
+        )
+        .epochs(4)
+        .min_improvement(least);
         let mut trainer = patience.into_iter().fold(trainer, Trainer::early_stopping);
-        let history = trainer.run(samples).validation(samples).fit(&mut network).unwrap();
-        (network.parameters()[1].widen(), history.best_epoch, history.epochs.len(), history.stop)
+        let history = trainer
+            .run(samples)
+            .validation(samples)
+            .fit(&mut network)
+            .unwrap();
+        (
+            network.parameters()[1].widen(),
+            history.best_epoch,
+            history.epochs.len(),
+            history.stop,
+        )
     };
-    assert_eq!(run(Some(5), 0.0, &[3.0, 1.0, 2.0, 2.0]), (1.0, Some(2), 4, Stop::EpochLimit));
-    assert_eq!(run(Some(1), 0.0, &[3.0, 1.0, 2.0, 2.0]), (1.0, Some(2), 3, Stop::EarlyStopping));
-    assert_eq!(run(Some(2), 1.0, &[3.0, 2.75, 2.5, 0.0]), (2.5, Some(3), 3, Stop::EarlyStopping));
-    assert_eq!(run(None, 0.0, &[3.0, 1.0, 2.0, 2.0]), (2.0, None, 4, Stop::EpochLimit));
+    assert_eq!(
+        run(Some(5), 0.0, &[3.0, 1.0, 2.0, 2.0]),
+        (1.0, Some(2), 4, Stop::EpochLimit)
+    );
+    assert_eq!(
+        run(Some(1), 0.0, &[3.0, 1.0, 2.0, 2.0]),
+        (1.0, Some(2), 3, Stop::EarlyStopping)
+    );
+    assert_eq!(
+        run(Some(2), 1.0, &[3.0, 2.75, 2.5, 0.0]),
+        (2.5, Some(3), 3, Stop::EarlyStopping)
+    );
+    assert_eq!(
+        run(None, 0.0, &[3.0, 1.0, 2.0, 2.0]),
+        (2.0, None, 4, Stop::EpochLimit)
+    );
 }
 
 /// Uses all that has a state or a seed.
@@ -132,9 +178,10 @@ fn a_run_can_be_cut_anywhere<F: Float>() {
             let mut network = classifier::<F>();
             let mut epochs = vec![];
             for steps in calls {
-                let run = steps
-                    .iter()
-                    .fold(trainer.run(samples).validation(validation), |run, &steps| run.steps(steps));
+                let run = steps.iter().fold(
+                    trainer.run(samples).validation(validation),
+                    |run, &steps| run.steps(steps),
+                );
                 epochs.extend(run.fit(&mut network).unwrap().epochs);
             }
             (network, epochs)
@@ -157,15 +204,25 @@ fn plain_descent_equals_the_optimizer<F: Float>() {
             .unwrap();
         let mut backprop = Backprop::new(&by_hand);
         for _ in 0..3 {
-            backprop.loss_and_gradient(&by_hand, Loss::CrossEntropy, &x, &classes).unwrap();
-            Sgd::new(0.3).step(by_hand.parameters_mut(), backprop.gradient()).unwrap();
+            backprop
+                .loss_and_gradient(&by_hand, Loss::CrossEntropy, &x, &classes)
+                .unwrap();
+            Sgd::new(0.3)
+                .step(by_hand.parameters_mut(), backprop.gradient())
+                .unwrap();
         }
-        assert_close("weights", trained.parameters(), &widened(by_hand.parameters()));
+        assert_close(
+            "weights",
+            trained.parameters(),
+            &widened(by_hand.parameters()),
+        );
     }
 }
 
 fn online<F: Float>(rate: f64) -> Trainer<F> {
-    Trainer::new(Loss::MeanSquaredError, Sgd::new(rate)).batch_size(1).epochs(2)
+    Trainer::new(Loss::MeanSquaredError, Sgd::new(rate))
+        .batch_size(1)
+        .epochs(2)
 }
 
 /// Such a run works on a repacked copy of the weights, which must never show.
@@ -177,7 +234,11 @@ fn single_samples_give_the_same_bits_however_they_come<F: Float>() {
 
     let mut watched = classifier::<F>();
     let mut seen = vec![];
-    online(0.5).run(samples).on_step(|_, network| seen.push(network.clone())).fit(&mut watched).unwrap();
+    online(0.5)
+        .run(samples)
+        .on_step(|_, network| seen.push(network.clone()))
+        .fit(&mut watched)
+        .unwrap();
     assert_eq!(watched, whole);
     let mut cut = classifier::<F>();
     let mut trainer = online(0.5);
@@ -190,7 +251,13 @@ fn single_samples_give_the_same_bits_however_they_come<F: Float>() {
     let by_column = Array2::from_shape_fn((6, 30), |(column, row)| x[(row, column)]);
     let one_hot = Targets::<F>::from(&classes).to_matrix(3).unwrap();
     let mut strided = classifier::<F>();
-    assert_eq!(online(0.5).fit(&mut strided, by_column.t(), &one_hot).unwrap().epochs, history.epochs);
+    assert_eq!(
+        online(0.5)
+            .fit(&mut strided, by_column.t(), &one_hot)
+            .unwrap()
+            .epochs,
+        history.epochs
+    );
     assert_eq!(strided, whole);
 }
 
@@ -199,12 +266,18 @@ fn single_samples_obey_weights_and_roll_back<F: Float>() {
     let y = matrix::<F, 1>(&[[9.0], [3.0]]);
     let mut network = identity::<F>(1, Activation::Linear);
     let weights = [F::zero(), F::of(5.0)];
-    let history = online(0.125).epochs(1).run(Samples::new(&x, &y).weights(&weights)).fit(&mut network);
+    let history = online(0.125)
+        .epochs(1)
+        .run(Samples::new(&x, &y).weights(&weights))
+        .fit(&mut network);
     // The second row counts twice: its loss is 2 × (1 − 3)², and its gradient 2 × 2 × (1 − 3).
     assert_eq!(history.unwrap().final_loss(), Some(4.0));
     assert_eq!(widened(network.parameters()), [2.0, 1.0]);
 
-    assert_refused(online(1e30).epochs(20).fit(&mut network, &x, &y), "training diverged");
+    assert_refused(
+        online(1e30).epochs(20).fit(&mut network, &x, &y),
+        "training diverged",
+    );
     assert_eq!(widened(network.parameters()), [2.0, 1.0]);
 }
 
@@ -232,8 +305,13 @@ fn outputs_seen<F: Float>(
 
 fn dropout_keeps_the_mean<F: Float>() {
     // 100 hidden units of value 1, summed: the count of those kept is binomial.
-    let parameters =
-        [vec![F::one(); 100], vec![F::zero(); 100], vec![F::one(); 100], vec![F::zero()]].concat();
+    let parameters = [
+        vec![F::one(); 100],
+        vec![F::zero(); 100],
+        vec![F::one(); 100],
+        vec![F::zero()],
+    ]
+    .concat();
     let network = Network::builder(1)
         .layer(100, Activation::Relu)
         .layer(1, Activation::Linear)
@@ -244,14 +322,18 @@ fn dropout_keeps_the_mean<F: Float>() {
             it.dropout(0.2).epochs(4).batch_size(batch)
         });
         let sums = mlp::ndarray::Array1::from(sums);
-        assert!((sums.mean().unwrap() - 100.0).abs() < 0.3 && (sums.std(0.0) - 5.0).abs() < 0.25, "{sums}");
+        assert!(
+            (sums.mean().unwrap() - 100.0).abs() < 0.3 && (sums.std(0.0) - 5.0).abs() < 0.25,
+            "{sums}"
+        );
     }
 }
 
 fn an_epoch_meets_each_row_once<F: Float>() {
     let x = Array2::from_shape_fn((50, 1), |(row, _)| F::of(row as f64));
-    let mut seen =
-        outputs_seen(identity(1, Activation::Linear), &x, |trainer| trainer.batch_size(7).epochs(2));
+    let mut seen = outputs_seen(identity(1, Activation::Linear), &x, |trainer| {
+        trainer.batch_size(7).epochs(2)
+    });
     assert_ne!(seen[..50], seen[50..]);
     for epoch in seen.chunks_mut(50) {
         epoch.sort_by(f64::total_cmp);
@@ -264,15 +346,36 @@ fn it_stops_when_told<F: Float>() {
     let mut network = classifier::<F>();
     let samples = Samples::new(&x, &classes);
     let mut trainer = Trainer::new(Loss::CrossEntropy, Adam::new(0.05)).target_loss(0.1);
-    let at = |wanted: u64, number: u64| if number == wanted { Control::Stop } else { Control::Continue };
-    let history = trainer.run(samples).on_step(|step, _| at(4, step.number)).fit(&mut network).unwrap();
-    assert_eq!((history.stop, history.epochs.len(), trainer.steps_taken()), (Stop::Observer, 1, 4));
-    let history = trainer.run(samples).on_epoch(|epoch, _| at(2, epoch.number)).fit(&mut network).unwrap();
+    let at = |wanted: u64, number: u64| {
+        if number == wanted {
+            Control::Stop
+        } else {
+            Control::Continue
+        }
+    };
+    let history = trainer
+        .run(samples)
+        .on_step(|step, _| at(4, step.number))
+        .fit(&mut network)
+        .unwrap();
+    assert_eq!(
+        (history.stop, history.epochs.len(), trainer.steps_taken()),
+        (Stop::Observer, 1, 4)
+    );
+    let history = trainer
+        .run(samples)
+        .on_epoch(|epoch, _| at(2, epoch.number))
+        .fit(&mut network)
+        .unwrap();
     assert_eq!((history.stop, trainer.steps_taken()), (Stop::Observer, 6));
 
     trainer.set_optimizer(Momentum::new(0.1));
     trainer.set_schedule(Schedule::exponential(0.999));
     let history = trainer.run(samples).fit(&mut network).unwrap();
     assert!(history.stop == Stop::TargetLoss && history.final_loss().unwrap() <= 0.1);
-    assert_close("rates", &[history.epochs[0].rate, trainer.optimizer().rate()], &[0.1 * 0.999 * 0.999, 0.1]);
+    assert_close(
+        "rates",
+        &[history.epochs[0].rate, trainer.optimizer().rate()],
+        &[0.1 * 0.999 * 0.999, 0.1],
+    );
 }

@@ -39,10 +39,16 @@ fn a_failing_loss_ends_the_call_without_an_update() {
             panic!("the loss failed on {rows} rows");
         };
         assert!(cause.is::<fmt::Error>());
-        assert_refused(trainer.step(&mut network, Samples::new(&x, &y)), "the loss failed");
+        assert_refused(
+            trainer.step(&mut network, Samples::new(&x, &y)),
+            "the loss failed",
+        );
         assert_eq!(network, classifier());
         let mut backprop = Backprop::new(&network);
-        assert_refused(backprop.loss_and_gradient(&network, Fussy, &x, &y), "the loss failed");
+        assert_refused(
+            backprop.loss_and_gradient(&network, Fussy, &x, &y),
+            "the loss failed",
+        );
     }
 }
 
@@ -87,17 +93,28 @@ fn a_failing_observer_stops_the_run_and_keeps_its_work() {
     let full_disk = || Err::<(), UserError>("the disk is full".into());
 
     let mut expected = classifier();
-    new_trainer().epochs(1).fit(&mut expected, &x, &classes).unwrap();
+    new_trainer()
+        .epochs(1)
+        .fit(&mut expected, &x, &classes)
+        .unwrap();
     let mut network = classifier();
     let mut trainer = new_trainer();
-    let result = trainer.run(samples).try_on_epoch(|_, _| full_disk()).fit(&mut network);
+    let result = trainer
+        .run(samples)
+        .try_on_epoch(|_, _| full_disk())
+        .fit(&mut network);
     assert_refused(result, "the observer failed: the disk is full");
     assert_eq!(network, expected);
 
-    let result = trainer.run(samples).try_on_step(|_, _| full_disk()).fit(&mut network);
+    let result = trainer
+        .run(samples)
+        .try_on_step(|_, _| full_disk())
+        .fit(&mut network);
     assert_refused(result, "the disk is full");
     assert_eq!(trainer.steps_taken(), 41);
 
-    let result = Classifier::builder().try_on_progress(|_| full_disk()).fit(&x, &classes);
+    let result = Classifier::builder()
+        .try_on_progress(|_| full_disk())
+        .fit(&x, &classes);
     assert_refused(result, "the disk is full");
 }

@@ -1,4 +1,5 @@
-//! `mlp` as a user runs it: the public API with all checks, from the main thread, with the system's allocator.
+//! `mlp` as a user runs it: the public API with all checks, from the main thread, with the system's
+//! allocator.
 
 #[path = "../../../support/case.rs"]
 #[allow(dead_code)]
@@ -22,12 +23,17 @@ impl<F: Float + Real> Peer<F> for Batches<'_, F> {
     type Output = Array2<F>;
 
     fn step(&mut self, rows: &[usize]) {
-        self.trainer.step(&mut self.network, self.case.samples().rows(rows)).unwrap();
+        self.trainer
+            .step(&mut self.network, self.case.samples().rows(rows))
+            .unwrap();
     }
 
     /// The trainer does its own shuffling.
     fn epoch(&mut self, _: &mut [usize], _: &mut Rng, _: usize) {
-        self.trainer.run(self.case.samples()).fit(&mut self.network).unwrap();
+        self.trainer
+            .run(self.case.samples())
+            .fit(&mut self.network)
+            .unwrap();
     }
 
     fn input(&self, rows: &[usize]) -> Array2<F> {
@@ -51,7 +57,12 @@ struct Singles<'a, F: Float> {
 
 impl<F: Float + Real> Singles<'_, F> {
     fn outputs(&mut self, input: &[F]) -> &[F] {
-        if self.case.gives_logits() { self.predictor.logits(input) } else { self.predictor.predict(input) }.unwrap()
+        if self.case.gives_logits() {
+            self.predictor.logits(input)
+        } else {
+            self.predictor.predict(input)
+        }
+        .unwrap()
     }
 }
 
@@ -72,16 +83,31 @@ impl<F: Float + Real> Peer<F> for Singles<'_, F> {
     }
 
     fn predict(&mut self, rows: &[usize]) -> Vec<F> {
-        rows.iter().flat_map(|&row| self.outputs(self.case.problem.x.row(row)).to_vec()).collect()
+        rows.iter()
+            .flat_map(|&row| self.outputs(self.case.problem.x.row(row)).to_vec())
+            .collect()
     }
 }
 
 fn run<F: Float + Real>(cell: Cell, spec: Workload) {
     let case = &Case::<F>::new(spec);
     if cell.mode == "infer1" {
-        cell.measure(&case.problem, Singles { case, predictor: case.network.predictor() });
+        cell.measure(
+            &case.problem,
+            Singles {
+                case,
+                predictor: case.network.predictor(),
+            },
+        );
     } else {
-        cell.measure(&case.problem, Batches { case, network: case.network.clone(), trainer: case.trainer() });
+        cell.measure(
+            &case.problem,
+            Batches {
+                case,
+                network: case.network.clone(),
+                trainer: case.trainer(),
+            },
+        );
     }
 }
 

@@ -24,13 +24,20 @@ impl Checks {
         ui.columns_const(|[left, right]| {
             let left = &mut left.new_child(UiBuilder::new().layout(Layout::top_down(Align::Min)));
             if left.button("Run the four checks").clicked() {
-                *self = Self { running: true, ..Self::default() };
+                *self = Self {
+                    running: true,
+                    ..Self::default()
+                };
             } else if self.running {
                 self.run_next(experiment, l2);
             }
             for (passed, text) in &self.results {
                 let colour = passed.map_or(Color32::DARK_GRAY, |passed| {
-                    if passed { Color32::DARK_GREEN } else { Color32::RED }
+                    if passed {
+                        Color32::DARK_GREEN
+                    } else {
+                        Color32::RED
+                    }
                 });
                 left.colored_label(colour, text);
             }
@@ -47,11 +54,21 @@ impl Checks {
             let plot = crate::still_plot("gradients")
                 .x_axis_label("finite differences")
                 .y_axis_label("backpropagation");
-            plot.height(right.available_height().max(200.0)).show(right, |plot| {
-                let reach = self.gradients.iter().fold(1e-9, |reach: f64, pair| reach.max(pair[0].abs()));
-                plot.line(Line::new("equal", vec![[-reach; 2], [reach; 2]]).color(Color32::GRAY));
-                plot.points(Points::new("derivatives", self.gradients.clone()).radius(2.5).color(COLOURS[0]));
-            });
+            plot.height(right.available_height().max(200.0))
+                .show(right, |plot| {
+                    let reach = self
+                        .gradients
+                        .iter()
+                        .fold(1e-9, |reach: f64, pair| reach.max(pair[0].abs()));
+                    plot.line(
+                        Line::new("equal", vec![[-reach; 2], [reach; 2]]).color(Color32::GRAY),
+                    );
+                    plot.points(
+                        Points::new("derivatives", self.gradients.clone())
+                            .radius(2.5)
+                            .color(COLOURS[0]),
+                    );
+                });
         });
     }
 
@@ -63,9 +80,14 @@ impl Checks {
                 |report| (Some(report.passed()), report.to_string()),
             )
         }
-        let mut some = train.select(&Vec::from_iter(0..train.len().min(ROWS))).expect("the rows exist");
+        let mut some = train
+            .select(&Vec::from_iter(0..train.len().min(ROWS)))
+            .expect("the rows exist");
         // Against its own answers a trained network has almost no gradient to check.
-        some.targets.iter_mut().step_by(2).for_each(|class| *class = 1 - *class);
+        some.targets
+            .iter_mut()
+            .step_by(2)
+            .for_each(|class| *class = 1 - *class);
         self.results.push(match self.results.len() {
             0 => outcome(
                 GradientCheck::new()
@@ -73,8 +95,11 @@ impl Checks {
                     .sample(DERIVATIVES, 0)
                     .network(network, LOSS, &some.inputs, &some.targets)
                     .inspect(|report| {
-                        self.gradients =
-                            report.entries.iter().map(|entry| [entry.numerical, entry.analytic]).collect();
+                        self.gradients = report
+                            .entries
+                            .iter()
+                            .map(|entry| [entry.numerical, entry.analytic])
+                            .collect();
                     }),
             ),
             1 => outcome(mlp_check::symmetry(network, &some.inputs)),

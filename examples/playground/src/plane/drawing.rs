@@ -2,14 +2,18 @@
 
 use super::experiment::{EDGE, Experiment, grid};
 use eframe::egui::{
-    self, Align2, Color32, ColorImage, FontId, Pos2, Rect, Sense, Stroke, TextureHandle, Ui, pos2, vec2,
+    self, Align2, Color32, ColorImage, FontId, Pos2, Rect, Sense, Stroke, TextureHandle, Ui, pos2,
+    vec2,
 };
 use egui_plot::{HLine, Legend, Line, LineStyle};
 use mlp::Activation;
 use mlp::ndarray::ArrayView1;
 
 /// Class 0 and negative values; class 1 and positive ones.
-pub const COLOURS: [Color32; 2] = [Color32::from_rgb(0, 114, 178), Color32::from_rgb(213, 94, 0)];
+pub const COLOURS: [Color32; 2] = [
+    Color32::from_rgb(0, 114, 178),
+    Color32::from_rgb(213, 94, 0),
+];
 const SURFACE_CELLS: usize = 64;
 const UNIT_CELLS: usize = 20;
 
@@ -28,23 +32,41 @@ pub struct Pictures {
 impl Pictures {
     pub fn of(experiment: &Experiment, ui: &Ui) -> Self {
         let texture = |size: [usize; 2], pixels| {
-            ui.ctx().load_texture("plane", ColorImage::new(size, pixels), egui::TextureOptions::LINEAR)
+            ui.ctx().load_texture(
+                "plane",
+                ColorImage::new(size, pixels),
+                egui::TextureOptions::LINEAR,
+            )
         };
-        let probabilities =
-            experiment.network.predict(&grid(SURFACE_CELLS)).map(|all| all.into_iter().collect());
+        let probabilities = experiment
+            .network
+            .predict(&grid(SURFACE_CELLS))
+            .map(|all| all.into_iter().collect());
         let probabilities: Vec<f32> =
             probabilities.unwrap_or_else(|_| vec![0.5; SURFACE_CELLS * SURFACE_CELLS]);
-        let surface =
-            texture([SURFACE_CELLS; 2], probabilities.iter().map(|p| tint(0.8 * (p - 0.5))).collect());
+        let surface = texture(
+            [SURFACE_CELLS; 2],
+            probabilities
+                .iter()
+                .map(|p| tint(0.8 * (p - 0.5)))
+                .collect(),
+        );
 
-        let activations =
-            [Activation::Linear].into_iter().chain(experiment.network.layers().map(|layer| layer.activation));
-        let values = [grid(UNIT_CELLS)].into_iter().chain(experiment.activations(&grid(UNIT_CELLS)));
+        let activations = [Activation::Linear]
+            .into_iter()
+            .chain(experiment.network.layers().map(|layer| layer.activation));
+        let values = [grid(UNIT_CELLS)]
+            .into_iter()
+            .chain(experiment.activations(&grid(UNIT_CELLS)));
         let layers = values.zip(activations).map(|(values, activation)| {
             let unit = |values: ArrayView1<'_, f32>| {
                 let largest = values.fold(1.0, |largest: f32, value| largest.max(value.abs()));
                 values.mapv(|value| {
-                    tint(if activation == Activation::Sigmoid { 2.0 * value - 1.0 } else { value / largest })
+                    tint(if activation == Activation::Sigmoid {
+                        2.0 * value - 1.0
+                    } else {
+                        value / largest
+                    })
                 })
             };
             texture(
@@ -52,10 +74,14 @@ impl Pictures {
                 values.columns().into_iter().flat_map(unit).collect(),
             )
         });
-        Self { surface, layers: layers.collect() }
+        Self {
+            surface,
+            layers: layers.collect(),
+        }
     }
 
-    /// The surface under the points. Returns the point that was clicked or dragged to, and whether by a click.
+    /// The surface under the points. Returns the point that was clicked or dragged to, and whether
+    /// by a click.
     pub fn surface(
         &self,
         ui: &mut Ui,
@@ -65,7 +91,9 @@ impl Pictures {
         probe: [f32; 2],
     ) -> Option<([f32; 2], bool)> {
         let (response, painter) = ui.allocate_painter(vec2(side, side), Sense::click_and_drag());
-        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, "decision surface"));
+        response.widget_info(|| {
+            egui::WidgetInfo::labeled(egui::Role::Canvas, true, "decision surface")
+        });
         let rect = response.rect;
         let scale = vec2(1.0, -1.0) * side / (2.0 * EDGE);
         let on_screen = |x: f32, y: f32| rect.center() + vec2(x, y) * scale;
@@ -80,12 +108,24 @@ impl Pictures {
             .take(1 + usize::from(show_test))
         {
             for (point, &class) in set.inputs.rows().into_iter().zip(&set.targets) {
-                let [fill, rim] =
-                    if is_test { [Color32::WHITE, COLOURS[class]] } else { [COLOURS[class], Color32::WHITE] };
-                painter.circle(on_screen(point[0], point[1]), 3.5, fill, Stroke::new(1.0, rim));
+                let [fill, rim] = if is_test {
+                    [Color32::WHITE, COLOURS[class]]
+                } else {
+                    [COLOURS[class], Color32::WHITE]
+                };
+                painter.circle(
+                    on_screen(point[0], point[1]),
+                    3.5,
+                    fill,
+                    Stroke::new(1.0, rim),
+                );
             }
         }
-        painter.circle_stroke(on_screen(probe[0], probe[1]), 7.0, Stroke::new(2.0, Color32::BLACK));
+        painter.circle_stroke(
+            on_screen(probe[0], probe[1]),
+            7.0,
+            Stroke::new(2.0, Color32::BLACK),
+        );
         let point = (rect.clamp(response.interact_pointer_pos()?) - rect.center()) / scale;
         Some((point.into(), response.clicked()))
     }
@@ -95,8 +135,10 @@ impl Pictures {
         let units = |layer: usize| self.layers[layer].resolution()[1] / UNIT_CELLS;
         let tallest = (0..self.layers.len()).map(units).max().unwrap_or(1) as f32;
         let pitch = ((ui.available_height() - 24.0) / tallest).clamp(18.0, 60.0);
-        let (response, painter) =
-            ui.allocate_painter(vec2(ui.available_width(), 22.0 + pitch * tallest), Sense::hover());
+        let (response, painter) = ui.allocate_painter(
+            vec2(ui.available_width(), 22.0 + pitch * tallest),
+            Sense::hover(),
+        );
         let rect = response.rect;
         let gap = (response.rect.width() - 120.0) / experiment.network.layers().len() as f32;
         let place = |layer: usize, unit: usize| {
@@ -106,11 +148,19 @@ impl Pictures {
                 vec2(pitch - 3.0, pitch - 3.0),
             )
         };
-        for (index, layer) in experiment.network.layers().enumerate().take(self.layers.len() - 1) {
+        for (index, layer) in experiment
+            .network
+            .layers()
+            .enumerate()
+            .take(self.layers.len() - 1)
+        {
             for ((unit, input), &weight) in layer.weights.indexed_iter() {
-                let colour =
-                    COLOURS[usize::from(weight > 0.0)].gamma_multiply((0.15 + weight.abs() / 3.0).min(0.8));
-                let ends = [place(index, input).right_center(), place(index + 1, unit).left_center()];
+                let colour = COLOURS[usize::from(weight > 0.0)]
+                    .gamma_multiply((0.15 + weight.abs() / 3.0).min(0.8));
+                let ends = [
+                    place(index, input).right_center(),
+                    place(index + 1, unit).left_center(),
+                ];
                 painter.line_segment(ends, Stroke::new(weight.abs().clamp(0.3, 3.5), colour));
             }
         }
@@ -154,18 +204,33 @@ pub fn losses(ui: &mut Ui, height: f32, experiment: &Experiment) {
         .legend(Legend::default())
         .x_axis_label("step")
         .y_axis_label("loss");
-    plot.include_y(0.0).include_y(0.8).include_x(0.0).include_x(100.0).show(ui, |plot| {
-        for (set, (name, colour)) in
-            [("train", Color32::BLACK), ("test", Color32::from_rgb(0, 158, 115))].into_iter().enumerate()
-        {
-            let points =
-                experiment.curve.iter().chain([&experiment.scores]).map(|it| [it.step as f64, it.loss[set]]);
-            plot.line(Line::new(name, points.collect::<Vec<_>>()).color(colour).width(1.5));
-        }
-        plot.hline(
-            HLine::new("ln 2, a coin toss", std::f64::consts::LN_2)
-                .style(LineStyle::dashed_loose())
-                .color(Color32::GRAY),
-        );
-    });
+    plot.include_y(0.0)
+        .include_y(0.8)
+        .include_x(0.0)
+        .include_x(100.0)
+        .show(ui, |plot| {
+            for (set, (name, colour)) in [
+                ("train", Color32::BLACK),
+                ("test", Color32::from_rgb(0, 158, 115)),
+            ]
+            .into_iter()
+            .enumerate()
+            {
+                let points = experiment
+                    .curve
+                    .iter()
+                    .chain([&experiment.scores])
+                    .map(|it| [it.step as f64, it.loss[set]]);
+                plot.line(
+                    Line::new(name, points.collect::<Vec<_>>())
+                        .color(colour)
+                        .width(1.5),
+                );
+            }
+            plot.hline(
+                HLine::new("ln 2, a coin toss", std::f64::consts::LN_2)
+                    .style(LineStyle::dashed_loose())
+                    .color(Color32::GRAY),
+            );
+        });
 }

@@ -35,9 +35,14 @@ pub struct Experiment {
 
 impl Experiment {
     pub fn new(setup: &Setup, learning: Learning, added: &[([f32; 2], usize)]) -> Self {
-        let generator = Generator::new(setup.pattern).noise(setup.noise).seed(setup.seed);
-        let [train, test] = [generator.points(setup.count), generator.test_points(TEST_POINTS)]
-            .map(|set| set.expect("the sliders hold it in range"));
+        let generator = Generator::new(setup.pattern)
+            .noise(setup.noise)
+            .seed(setup.seed);
+        let [train, test] = [
+            generator.points(setup.count),
+            generator.test_points(TEST_POINTS),
+        ]
+        .map(|set| set.expect("the sliders hold it in range"));
         let network = Network::builder(2)
             .layers(&setup.hidden, setup.activation)
             .layer(1, Activation::Sigmoid)
@@ -53,7 +58,9 @@ impl Experiment {
             curve: vec![],
             failure: None,
         };
-        added.iter().for_each(|&(point, class)| experiment.add_point(point, class));
+        added
+            .iter()
+            .for_each(|&(point, class)| experiment.add_point(point, class));
         experiment.measure();
         experiment
     }
@@ -64,7 +71,10 @@ impl Experiment {
     }
 
     pub fn add_point(&mut self, point: [f32; 2], class: usize) {
-        self.train.inputs.push_row(ArrayView1::from(&point)).expect("it has two columns");
+        self.train
+            .inputs
+            .push_row(ArrayView1::from(&point))
+            .expect("it has two columns");
         self.train.targets.push(class);
     }
 
@@ -84,20 +94,33 @@ impl Experiment {
 
     pub fn measure(&mut self) {
         let score = |set: &Dataset<f32>| -> mlp::Result<_> {
-            let accuracy = mlp::metrics::accuracy(&self.network.predict(&set.inputs)?, &set.targets)?;
-            Ok((self.network.loss(LOSS, Samples::new(&set.inputs, &set.targets))?, accuracy))
+            let accuracy =
+                mlp::metrics::accuracy(&self.network.predict(&set.inputs)?, &set.targets)?;
+            Ok((
+                self.network
+                    .loss(LOSS, Samples::new(&set.inputs, &set.targets))?,
+                accuracy,
+            ))
         };
         match (score(&self.train), score(&self.test)) {
             (Ok(train), Ok(test)) => {
-                self.scores =
-                    Scores { step: self.steps, loss: [train.0, test.0], accuracy: [train.1, test.1] }
+                self.scores = Scores {
+                    step: self.steps,
+                    loss: [train.0, test.0],
+                    accuracy: [train.1, test.1],
+                }
             }
             (Err(error), _) | (_, Err(error)) => {
                 return self.failure = Some(format!("training diverged: {error}"));
             }
         }
-        // Points come no closer than the thinned ones, so the start of a long curve keeps its shape.
-        if self.curve.last().is_none_or(|last| self.steps > last.step + self.steps / CURVE_POINTS as u64) {
+        // Points come no closer than the thinned ones, so the start of a long curve keeps its
+        // shape.
+        if self
+            .curve
+            .last()
+            .is_none_or(|last| self.steps > last.step + self.steps / CURVE_POINTS as u64)
+        {
             self.curve.push(self.scores);
         }
         if self.curve.len() > 2 * CURVE_POINTS {
@@ -109,11 +132,20 @@ impl Experiment {
     pub fn activations(&self, points: &Array2<f32>) -> Vec<Array2<f32>> {
         let mut backprop = Backprop::new(&self.network);
         let _ = backprop.forward(&self.network, points);
-        (0..self.network.layers().len()).flat_map(|layer| backprop.activations(layer)).collect()
+        (0..self.network.layers().len())
+            .flat_map(|layer| backprop.activations(layer))
+            .collect()
     }
 }
 
-fn trainer(Learning { method, rate, batch_size, l2 }: Learning) -> Trainer<f32> {
+fn trainer(
+    Learning {
+        method,
+        rate,
+        batch_size,
+        l2,
+    }: Learning,
+) -> Trainer<f32> {
     let optimizer: Box<dyn Optimizer<f32>> = match method {
         Method::Sgd => Box::new(Sgd::new(rate)),
         Method::Momentum => Box::new(Momentum::new(rate)),
@@ -125,8 +157,11 @@ fn trainer(Learning { method, rate, batch_size, l2 }: Learning) -> Trainer<f32> 
 /// The centres of `cells × cells` cells over the plane, row after row from the top.
 pub fn grid(cells: usize) -> Array2<f32> {
     let at = |index: usize| EDGE * ((2 * index + 1) as f32 / cells as f32 - 1.0);
-    Array2::from_shape_fn(
-        (cells * cells, 2),
-        |(cell, axis)| if axis == 0 { at(cell % cells) } else { -at(cell / cells) },
-    )
+    Array2::from_shape_fn((cells * cells, 2), |(cell, axis)| {
+        if axis == 0 {
+            at(cell % cells)
+        } else {
+            -at(cell / cells)
+        }
+    })
 }

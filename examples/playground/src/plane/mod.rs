@@ -62,14 +62,21 @@ impl Default for Plane {
 
 impl Plane {
     pub fn show(&mut self, ui: &mut Ui) {
-        egui::Panel::left("settings").exact_size(290.0).resizable(false).show(ui, |ui| {
-            egui::ScrollArea::vertical().show(ui, |ui| self.settings(ui));
-        });
-        if self.playback.run(ui, |steps| self.experiment.failure.is_none() && self.experiment.train(steps)) {
+        egui::Panel::left("settings")
+            .exact_size(290.0)
+            .resizable(false)
+            .show(ui, |ui| {
+                egui::ScrollArea::vertical().show(ui, |ui| self.settings(ui));
+            });
+        if self.playback.run(ui, |steps| {
+            self.experiment.failure.is_none() && self.experiment.train(steps)
+        }) {
             self.refresh();
         }
-        let frame =
-            egui::Frame::central_panel(ui.style()).inner_margin(egui::Margin { right: 28, ..8.into() });
+        let frame = egui::Frame::central_panel(ui.style()).inner_margin(egui::Margin {
+            right: 28,
+            ..8.into()
+        });
         egui::CentralPanel::default().frame(frame).show(ui, |ui| {
             egui::ScrollArea::vertical().show(ui, |ui| {
                 self.status(ui);
@@ -100,7 +107,10 @@ impl Plane {
             for preset in &self.presets {
                 let button = egui::Button::new(preset.name)
                     .selected((&preset.setup, preset.learning) == (&setup, learning));
-                if ui.add(button.wrap_mode(egui::TextWrapMode::Extend)).on_hover_text(preset.lesson).clicked()
+                if ui
+                    .add(button.wrap_mode(egui::TextWrapMode::Extend))
+                    .on_hover_text(preset.lesson)
+                    .clicked()
                 {
                     self.setup = preset.setup.clone();
                     self.learning = preset.learning;
@@ -136,8 +146,10 @@ impl Plane {
             .iter()
             .find(|preset| (&preset.setup, preset.learning) == (&self.setup, self.learning));
         match &self.experiment.failure {
-            Some(failure) => ui
-                .colored_label(Color32::RED, format!("Stopped: {failure}. Lower the rate, and press Reset.")),
+            Some(failure) => ui.colored_label(
+                Color32::RED,
+                format!("Stopped: {failure}. Lower the rate, and press Reset."),
+            ),
             None if self.experiment.steps == 0 && !self.playback.playing => {
                 ui.label("Press Play to watch it learn, or pick a preset.")
             }
@@ -149,10 +161,17 @@ impl Plane {
     }
 
     fn surface_and_losses(&mut self, ui: &mut Ui) {
-        let side = (0.45 * ui.available_width()).min(0.52 * ui.available_height()).max(180.0);
+        let side = (0.45 * ui.available_width())
+            .min(0.52 * ui.available_height())
+            .max(180.0);
         ui.horizontal_top(|ui| {
-            let pictures = self.pictures.get_or_insert_with(|| Pictures::of(&self.experiment, ui));
-            match (pictures.surface(ui, side, &self.experiment, self.show_test, self.probe), self.brush) {
+            let pictures = self
+                .pictures
+                .get_or_insert_with(|| Pictures::of(&self.experiment, ui));
+            match (
+                pictures.surface(ui, side, &self.experiment, self.show_test, self.probe),
+                self.brush,
+            ) {
                 (Some((point, _)), None) => (self.probe, self.tab) = (point, Tab::Probe),
                 (Some((point, true)), Some(class)) if self.added.len() < MAX_ADDED => {
                     self.added.push((point, class));
@@ -178,8 +197,16 @@ impl Plane {
         ui.horizontal(|ui| {
             ui.label("A click on the plane:");
             ui.radio_value(&mut self.brush, None, "moves the probe");
-            ui.radio_value(&mut self.brush, Some(0), RichText::new("adds a blue point").color(COLOURS[0]));
-            ui.radio_value(&mut self.brush, Some(1), RichText::new("adds an orange point").color(COLOURS[1]));
+            ui.radio_value(
+                &mut self.brush,
+                Some(0),
+                RichText::new("adds a blue point").color(COLOURS[0]),
+            );
+            ui.radio_value(
+                &mut self.brush,
+                Some(1),
+                RichText::new("adds an orange point").color(COLOURS[1]),
+            );
             ui.checkbox(&mut self.show_test, "show the test points");
             if !self.added.is_empty() && ui.button("Remove my points").clicked() {
                 self.added.clear();
@@ -192,7 +219,11 @@ impl Plane {
         choice(
             ui,
             &mut self.tab,
-            &[(Tab::Layers, "Layers"), (Tab::Probe, "Probe"), (Tab::Check, "Model check")],
+            &[
+                (Tab::Layers, "Layers"),
+                (Tab::Probe, "Probe"),
+                (Tab::Check, "Model check"),
+            ],
         );
         match self.tab {
             Tab::Layers => {
@@ -211,14 +242,17 @@ impl Plane {
             "At the ring, x = {:.2} and y = {:.2}. Click or drag on the plane to move it.",
             self.probe[0], self.probe[1]
         ));
-        let mut layers = self.experiment.activations(&mlp::ndarray::arr2(&[self.probe]));
+        let mut layers = self
+            .experiment
+            .activations(&mlp::ndarray::arr2(&[self.probe]));
         let Some(output) = layers.pop() else { return };
         for (number, values) in (1..).zip(layers) {
             ui.horizontal_wrapped(|ui| {
                 ui.monospace(format!("layer {number}"));
                 values.iter().for_each(|&value| {
                     _ = ui.monospace(
-                        RichText::new(format!("{value:+.2}")).color(COLOURS[usize::from(value > 0.0)]),
+                        RichText::new(format!("{value:+.2}"))
+                            .color(COLOURS[usize::from(value > 0.0)]),
                     )
                 });
             });

@@ -51,10 +51,24 @@ pub fn presets() -> Vec<Preset> {
         hidden: hidden.into(),
         activation: Activation::Tanh,
     };
-    let learning = Learning { method: Method::Adam, rate: 0.01, batch_size: 32, l2: 0.0 };
-    let noisy =
-        Setup { count: 80, noise: 0.3, activation: Activation::Relu, ..setup(Pattern::Moons, &[16, 16, 16]) };
-    let preset = |name, lesson, setup, learning| Preset { name, lesson, setup, learning };
+    let learning = Learning {
+        method: Method::Adam,
+        rate: 0.01,
+        batch_size: 32,
+        l2: 0.0,
+    };
+    let noisy = Setup {
+        count: 80,
+        noise: 0.3,
+        activation: Activation::Relu,
+        ..setup(Pattern::Moons, &[16, 16, 16])
+    };
+    let preset = |name, lesson, setup, learning| Preset {
+        name,
+        lesson,
+        setup,
+        learning,
+    };
     vec![
         preset(
             "The circle",
@@ -77,7 +91,12 @@ pub fn presets() -> Vec<Preset> {
         preset(
             "The spiral",
             "The spiral needs depth: later layers bend what earlier ones drew. Try it with one layer.",
-            Setup { count: 400, noise: 0.02, activation: Activation::Relu, ..setup(SPIRAL, &[8, 8, 8]) },
+            Setup {
+                count: 400,
+                noise: 0.02,
+                activation: Activation::Relu,
+                ..setup(SPIRAL, &[8, 8, 8])
+            },
             learning,
         ),
         preset(
@@ -90,7 +109,10 @@ pub fn presets() -> Vec<Preset> {
             "The same with L2",
             "A penalty on large weights keeps the boundary smooth, and the test loss low.",
             noisy,
-            Learning { l2: 0.02, ..learning },
+            Learning {
+                l2: 0.02,
+                ..learning
+            },
         ),
     ]
 }
@@ -106,7 +128,11 @@ impl Setup {
             (BLOBS, "Blobs"),
         ];
         choice(ui, &mut self.pattern, &patterns);
-        ui.add(Slider::new(&mut self.count, 2..=1000).logarithmic(true).text("points"));
+        ui.add(
+            Slider::new(&mut self.count, 2..=1000)
+                .logarithmic(true)
+                .text("points"),
+        );
         ui.add(Slider::new(&mut self.noise, 0.0..=0.5).text("noise"));
         ui.add(Slider::new(&mut self.seed, 0..=99).text("seed"));
 
@@ -115,11 +141,16 @@ impl Setup {
         choice(
             ui,
             &mut self.activation,
-            &[(Activation::Tanh, "tanh"), (Activation::Relu, "ReLU"), (Activation::Sigmoid, "sigmoid")],
+            &[
+                (Activation::Tanh, "tanh"),
+                (Activation::Relu, "ReLU"),
+                (Activation::Sigmoid, "sigmoid"),
+            ],
         );
         let mut layers = self.hidden.len();
         ui.add(Slider::new(&mut layers, 0..=4).text("hidden layers"));
-        self.hidden.resize(layers, self.hidden.last().copied().unwrap_or(4));
+        self.hidden
+            .resize(layers, self.hidden.last().copied().unwrap_or(4));
         for (number, width) in (1..).zip(&mut self.hidden) {
             ui.add(Slider::new(width, 1..=16).text(format!("units in layer {number}")));
         }
@@ -132,10 +163,22 @@ impl Learning {
         choice(
             ui,
             &mut self.method,
-            &[(Method::Sgd, "SGD"), (Method::Momentum, "Momentum"), (Method::Adam, "Adam")],
+            &[
+                (Method::Sgd, "SGD"),
+                (Method::Momentum, "Momentum"),
+                (Method::Adam, "Adam"),
+            ],
         );
-        ui.add(Slider::new(&mut self.rate, 1e-4..=1e4).logarithmic(true).text("rate"));
-        ui.add(Slider::new(&mut self.batch_size, 1..=256).logarithmic(true).text("batch size"));
+        ui.add(
+            Slider::new(&mut self.rate, 1e-4..=1e4)
+                .logarithmic(true)
+                .text("rate"),
+        );
+        ui.add(
+            Slider::new(&mut self.batch_size, 1..=256)
+                .logarithmic(true)
+                .text("batch size"),
+        );
         ui.add(
             Slider::new(&mut self.l2, 0.0..=1.0)
                 .logarithmic(true)

@@ -16,7 +16,10 @@ pub struct Experiment {
 
 pub fn experiments() -> [Experiment; 6] {
     let base = Settings::default();
-    let textbook = Learning { rule: OutputRule::Textbook, ..base.learning };
+    let textbook = Learning {
+        rule: OutputRule::Textbook,
+        ..base.learning
+    };
     let until_learned = |name, finding, settings| Experiment {
         name,
         finding,
@@ -55,7 +58,10 @@ pub fn experiments() -> [Experiment; 6] {
         until_learned(
             "Textbook rule",
             "The author's 2026 remake: this learns a little slower than the authentic rule.",
-            Settings { learning: textbook, ..base },
+            Settings {
+                learning: textbook,
+                ..base
+            },
         ),
         to_the_limit(
             "No noise",
@@ -66,15 +72,30 @@ pub fn experiments() -> [Experiment; 6] {
 }
 
 const MILESTONES: [(u16, &str); 9] = [
-    (1943, "McCulloch and Pitts describe a neuron as a threshold."),
+    (
+        1943,
+        "McCulloch and Pitts describe a neuron as a threshold.",
+    ),
     (1958, "Rosenblatt's perceptron learns from examples."),
     (1969, "Minsky and Papert show what one layer cannot do."),
-    (1974, "Werbos proposes training by derivatives passed backwards."),
-    (1986, "Rumelhart, Hinton and Williams make backpropagation known."),
+    (
+        1974,
+        "Werbos proposes training by derivatives passed backwards.",
+    ),
+    (
+        1986,
+        "Rumelhart, Hinton and Williams make backpropagation known.",
+    ),
     (1989, "LeCun and colleagues read handwritten postal codes."),
-    (1995, "Peter Somos, a student in Budapest, writes NNFilter and RecogNN in Visual Basic 3."),
+    (
+        1995,
+        "Peter Somos, a student in Budapest, writes NNFilter and RecogNN in Visual Basic 3.",
+    ),
     (2012, "A deep network on graphics cards wins ImageNet."),
-    (2017, "Transformers arrive, with a perceptron in each block."),
+    (
+        2017,
+        "Transformers arrive, with a perceptron in each block.",
+    ),
 ];
 
 pub fn timeline(ui: &mut Ui) {
@@ -82,7 +103,8 @@ pub fn timeline(ui: &mut Ui) {
         for (year, event) in MILESTONES {
             let text = RichText::new(format!("{year}  {event}"));
             ui.label(if year == 1995 {
-                text.color(eframe::egui::Color32::WHITE).background_color(super::look::NAVY)
+                text.color(eframe::egui::Color32::WHITE)
+                    .background_color(super::look::NAVY)
             } else {
                 text
             });

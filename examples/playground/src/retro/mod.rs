@@ -8,8 +8,8 @@ use crate::{choice, playback::Playback};
 use eframe::egui::{self, Color32, Frame, Slider, Ui};
 use history::Experiment;
 use neural95::{
-    Colour, Goal, ORIGINAL_MAX_HIDDEN, ORIGINAL_MAX_OUTPUTS, OutputRule, Palette, Part, Settings, SizeSearch,
-    SymbolSet, Training, nfs,
+    Colour, Goal, ORIGINAL_MAX_HIDDEN, ORIGINAL_MAX_OUTPUTS, OutputRule, Palette, Part, Settings,
+    SizeSearch, SymbolSet, Training, nfs,
 };
 use std::sync::mpsc::{Receiver, Sender, channel};
 
@@ -99,8 +99,9 @@ impl Retro {
             });
         });
         egui::CentralPanel::default().frame(desktop).show(ui, |ui| {
-            egui::ScrollArea::vertical()
-                .show(ui, |ui| look::window(ui, "NNFilter and RecogNN", |ui| self.pages(ui)));
+            egui::ScrollArea::vertical().show(ui, |ui| {
+                look::window(ui, "NNFilter and RecogNN", |ui| self.pages(ui))
+            });
         });
     }
 
@@ -113,16 +114,21 @@ impl Retro {
         if set != self.training.pipeline().set() {
             self.drawing.clone_from(&set.symbols()[0].pixels);
         }
-        self.training = Training::new(set.clone(), self.settings).expect("the sliders hold it in range");
+        self.training =
+            Training::new(set.clone(), self.settings).expect("the sliders hold it in range");
         self.search = None;
     }
 
     /// The search while its page is open, and otherwise the filter and the reader.
     fn train(&mut self, ui: &Ui) {
-        if let Some(search) =
-            self.search.as_mut().filter(|search| self.tab == Tab::Search && search.current().is_some())
+        if let Some(search) = self
+            .search
+            .as_mut()
+            .filter(|search| self.tab == Tab::Search && search.current().is_some())
         {
-            self.playback.run(ui, |steps| search.advance(steps).is_none() || search.current().is_some());
+            self.playback.run(ui, |steps| {
+                search.advance(steps).is_none() || search.current().is_some()
+            });
             return;
         }
         let training = &mut self.training;
@@ -150,13 +156,22 @@ impl Retro {
             &Vec::from_iter(self.sets.iter().map(|(name, _)| name.as_str()).enumerate()),
         );
         ui.label("Or drop a .NFS file on the window.");
-        ui.add(Slider::new(&mut self.settings.hidden, 1..=ORIGINAL_MAX_HIDDEN).text("hidden units"));
-        ui.add(Slider::new(&mut self.settings.learning.rate, 0.01..=5.0).logarithmic(true).text("rate μ"));
+        ui.add(
+            Slider::new(&mut self.settings.hidden, 1..=ORIGINAL_MAX_HIDDEN).text("hidden units"),
+        );
+        ui.add(
+            Slider::new(&mut self.settings.learning.rate, 0.01..=5.0)
+                .logarithmic(true)
+                .text("rate μ"),
+        );
         ui.add(Slider::new(&mut self.settings.noise, 0.0..=1.0).text("training noise"));
         choice(
             ui,
             &mut self.settings.learning.rule,
-            &[(OutputRule::Authentic, "Authentic δ"), (OutputRule::Textbook, "Textbook δ")],
+            &[
+                (OutputRule::Authentic, "Authentic δ"),
+                (OutputRule::Textbook, "Textbook δ"),
+            ],
         );
         if (self.set, self.settings) != before {
             self.experiment = None;
@@ -180,7 +195,9 @@ impl Retro {
                     self.file_error = None;
                     (self.tab, self.test_noise) = experiment
                         .gallery_noise
-                        .map_or((Tab::Learning, self.test_noise), |noise| (Tab::Gallery, noise));
+                        .map_or((Tab::Learning, self.test_noise), |noise| {
+                            (Tab::Gallery, noise)
+                        });
                     self.experiment = Some(experiment);
                     self.reset();
                 }
@@ -210,11 +227,17 @@ impl Retro {
             let goal = Goal::default();
             let steps = self.training.steps();
             ui.label(experiment.finding);
-            if !self.playback.playing && experiment.stops_when_learned && goal.is_met(&self.training) {
+            if !self.playback.playing
+                && experiment.stops_when_learned
+                && goal.is_met(&self.training)
+            {
                 ui.strong(format!(
                     "Here: learned after {steps} steps. That is the filter; for the reader, press Play."
                 ));
-            } else if !self.playback.playing && experiment.stops_when_learned && steps >= goal.step_limit {
+            } else if !self.playback.playing
+                && experiment.stops_when_learned
+                && steps >= goal.step_limit
+            {
                 ui.strong(format!("Here: not learned after {steps} steps."));
             }
         }
@@ -245,9 +268,17 @@ impl Retro {
     pub fn take_dropped_files(&mut self, context: &egui::Context) -> bool {
         for file in context.input(|input| input.raw.dropped_files.clone()) {
             let inbox = self.inbox.0.clone();
-            let name = file.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
+            let name = file
+                .path()
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned();
             #[cfg(not(target_arch = "wasm32"))]
-            let _ = inbox.send((name, nfs::read(file.path(), None).map_err(|error| error.to_string())));
+            let _ = inbox.send((
+                name,
+                nfs::read(file.path(), None).map_err(|error| error.to_string()),
+            ));
             #[cfg(target_arch = "wasm32")]
             {
                 let context = context.clone();
@@ -262,7 +293,9 @@ impl Retro {
                 });
             }
         }
-        let Some((name, set)) = self.inbox.1.try_iter().last() else { return false };
+        let Some((name, set)) = self.inbox.1.try_iter().last() else {
+            return false;
+        };
         let fits = |set: &SymbolSet| {
             set.width() * set.height() <= MAX_PIXELS && set.symbols().len() <= ORIGINAL_MAX_OUTPUTS
         };

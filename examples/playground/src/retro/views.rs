@@ -19,7 +19,10 @@ impl Retro {
         let noisy = Noise::new(self.noise_seed << 8 | index as u64)
             .apply(clean, self.test_noise)
             .expect("the slider holds it in range");
-        let reading = self.training.read(&noisy).expect("the image is of the set's size");
+        let reading = self
+            .training
+            .read(&noisy)
+            .expect("the image is of the set's size");
         (noisy, reading)
     }
 
@@ -36,7 +39,13 @@ impl Retro {
         ui.horizontal_wrapped(|ui| {
             for symbol in set.symbols() {
                 if screen
-                    .image(ui, &format!("pick {}", symbol.name), 48.0, &symbol.pixels, Sense::click())
+                    .image(
+                        ui,
+                        &format!("pick {}", symbol.name),
+                        48.0,
+                        &symbol.pixels,
+                        Sense::click(),
+                    )
                     .clicked()
                 {
                     self.drawing.clone_from(&symbol.pixels);
@@ -67,7 +76,11 @@ impl Retro {
                         if is_canvas { "canvas" } else { "image" },
                         side,
                         pixels,
-                        if is_canvas { Sense::click_and_drag() } else { Sense::hover() },
+                        if is_canvas {
+                            Sense::click_and_drag()
+                        } else {
+                            Sense::hover()
+                        },
                     );
                     if let Some(pixel) = screen.pixel_at(&image).filter(|_| is_canvas) {
                         let right = egui::PointerButton::Secondary;
@@ -107,32 +120,49 @@ impl Retro {
         self.noise_controls(ui);
         ui.label("Each symbol clean, noisy and filtered. A click sends it to Test.");
         let columns = ((ui.available_width() / 225.0) as usize).max(1);
-        egui::Grid::new("gallery").spacing([20.0, 10.0]).show(ui, |ui| {
-            for (index, symbol) in set.symbols().iter().enumerate() {
-                let (noisy, reading) = self.read(&symbol.pixels, index);
-                right += usize::from(reading.index == index);
-                ui.vertical(|ui| {
-                    ui.horizontal(|ui| {
-                        for (kind, pixels) in
-                            [("clean", &symbol.pixels), ("noisy", &noisy), ("filtered", &reading.cleaned)]
-                        {
-                            if screen
-                                .image(ui, &format!("{kind} {}", symbol.name), 63.0, pixels, Sense::click())
-                                .clicked()
-                            {
-                                self.drawing = symbol.pixels.clone();
-                                self.tab = Tab::Test;
+        egui::Grid::new("gallery")
+            .spacing([20.0, 10.0])
+            .show(ui, |ui| {
+                for (index, symbol) in set.symbols().iter().enumerate() {
+                    let (noisy, reading) = self.read(&symbol.pixels, index);
+                    right += usize::from(reading.index == index);
+                    ui.vertical(|ui| {
+                        ui.horizontal(|ui| {
+                            for (kind, pixels) in [
+                                ("clean", &symbol.pixels),
+                                ("noisy", &noisy),
+                                ("filtered", &reading.cleaned),
+                            ] {
+                                if screen
+                                    .image(
+                                        ui,
+                                        &format!("{kind} {}", symbol.name),
+                                        63.0,
+                                        pixels,
+                                        Sense::click(),
+                                    )
+                                    .clicked()
+                                {
+                                    self.drawing = symbol.pixels.clone();
+                                    self.tab = Tab::Test;
+                                }
                             }
-                        }
+                        });
+                        let colour = if reading.index == index {
+                            Color32::BLACK
+                        } else {
+                            Color32::DARK_RED
+                        };
+                        ui.colored_label(
+                            colour,
+                            format!("{} is read as {}", symbol.name, reading.name),
+                        );
                     });
-                    let colour = if reading.index == index { Color32::BLACK } else { Color32::DARK_RED };
-                    ui.colored_label(colour, format!("{} is read as {}", symbol.name, reading.name));
-                });
-                if (index + 1) % columns == 0 {
-                    ui.end_row();
+                    if (index + 1) % columns == 0 {
+                        ui.end_row();
+                    }
                 }
-            }
-        });
+            });
         ui.strong(format!("{right} of {} are read right", set.symbols().len()));
     }
 
@@ -166,7 +196,9 @@ impl Retro {
                 ));
                 curves(ui, training, 300.0);
             }
-            (None, Some(hidden)) => _ = ui.strong(format!("The smallest size that succeeded is {hidden}.")),
+            (None, Some(hidden)) => {
+                _ = ui.strong(format!("The smallest size that succeeded is {hidden}."))
+            }
             (None, None) => _ = ui.strong("No size succeeded."),
         }
     }
@@ -176,7 +208,10 @@ impl Retro {
 pub fn curves(ui: &mut Ui, training: &Training, height: f32) {
     let marks = |_| {
         [1.0, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01]
-            .map(|error: f64| GridMark { value: error.log10(), step_size: 1.0 })
+            .map(|error: f64| GridMark {
+                value: error.log10(),
+                step_size: 1.0,
+            })
             .into()
     };
     let plot = crate::still_plot("errors")
@@ -189,20 +224,25 @@ pub fn curves(ui: &mut Ui, training: &Training, height: f32) {
         .y_axis_formatter(|mark, _| format!("{:.2}", 10_f64.powf(mark.value)))
         .show_x(false)
         .show_y(false);
-    plot.include_y(0.0).include_y(-2.0).include_x(0.0).include_x(1000.0).show(ui, |plot| {
-        for (part, name, colour) in
-            [(Part::Filter, "filter", NAVY), (Part::Reader, "reader", Color32::DARK_RED)]
-        {
-            let width = training.steps().div_ceil(CURVE_POINTS).max(1);
-            let means = training
-                .errors(part)
-                .chunks_exact(width)
-                .map(|errors| f64::from(errors.iter().sum::<f32>()) / width as f64);
-            let points: Vec<_> = (1..)
-                .zip(means)
-                .map(|(index, mean)| [(index * width) as f64, mean.max(0.01).log10()])
-                .collect();
-            plot.line(Line::new(name, points).color(colour).width(1.5));
-        }
-    });
+    plot.include_y(0.0)
+        .include_y(-2.0)
+        .include_x(0.0)
+        .include_x(1000.0)
+        .show(ui, |plot| {
+            for (part, name, colour) in [
+                (Part::Filter, "filter", NAVY),
+                (Part::Reader, "reader", Color32::DARK_RED),
+            ] {
+                let width = training.steps().div_ceil(CURVE_POINTS).max(1);
+                let means = training
+                    .errors(part)
+                    .chunks_exact(width)
+                    .map(|errors| f64::from(errors.iter().sum::<f32>()) / width as f64);
+                let points: Vec<_> = (1..)
+                    .zip(means)
+                    .map(|(index, mean)| [(index * width) as f64, mean.max(0.01).log10()])
+                    .collect();
+                plot.line(Line::new(name, points).color(colour).width(1.5));
+            }
+        });
 }

@@ -88,10 +88,19 @@ fn step_on<F: Float + Vectorized, V: Vector<Scalar = F>>(
     let rows = batch.rows.len();
     let is_short = route::takes_short_step(pass, batch);
     if const { route::short_step_is_compiled::<V>() } && is_short {
-        return Ok(short_step::step(cpu, pass, batch, Target::Parameters(parameters), workspace));
+        return Ok(short_step::step(
+            cpu,
+            pass,
+            batch,
+            Target::Parameters(parameters),
+            workspace,
+        ));
     }
-    let layout =
-        if is_short { &pass.plan.by_samples } else { route::layout_for(pass.plan, Purpose::Loss, rows) };
+    let layout = if is_short {
+        &pass.plan.by_samples
+    } else {
+        route::layout_for(pass.plan, Purpose::Loss, rows)
+    };
     let mut tile = workspace.tile(cpu, layout, own_loss::stride(layout, batch), 0..rows);
     direct_descent::step(pass, &mut tile, parameters, batch)
 }

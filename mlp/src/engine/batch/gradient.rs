@@ -50,18 +50,39 @@ fn loss_and_gradient_on<F: Float + Vectorized, V: Vector<Scalar = F>>(
     let plan = pass.plan;
     let rows = batch.rows.len();
     let is_short = route::takes_short_step(pass, batch);
-    let layout = if is_short { &plan.by_samples } else { route::layout_for(plan, Purpose::Loss, rows) };
+    let layout = if is_short {
+        &plan.by_samples
+    } else {
+        route::layout_for(plan, Purpose::Loss, rows)
+    };
     if const { route::short_step_is_compiled::<V>() } && is_short {
-        let target = Target::Gradient { parameters, gradient: results.gradient, write: results.write };
+        let target = Target::Gradient {
+            parameters,
+            gradient: results.gradient,
+            write: results.write,
+        };
         let loss = short_step::step(cpu, pass, batch, target, workspace);
         if !results.sample_losses.is_empty() {
-            copy_losses(&mut workspace.tile(cpu, layout, layout.stride, 0..rows), results.sample_losses);
+            copy_losses(
+                &mut workspace.tile(cpu, layout, layout.stride, 0..rows),
+                results.sample_losses,
+            );
         }
         return Ok(loss);
     }
-    let tiles = Tiles { cpu, pass, layout, parameters, batch };
-    let work = plan.work(rows).saturating_mul(if pass.goes_back() { 3 } else { 1 });
-    threads::enter(1, work, || tiles.run(0..rows, results, workspace, threads::helpers(work)))
+    let tiles = Tiles {
+        cpu,
+        pass,
+        layout,
+        parameters,
+        batch,
+    };
+    let work = plan
+        .work(rows)
+        .saturating_mul(if pass.goes_back() { 3 } else { 1 });
+    threads::enter(1, work, || {
+        tiles.run(0..rows, results, workspace, threads::helpers(work))
+    })
 }
 
 /// One that is not finite shows in their sum.
@@ -88,11 +109,21 @@ impl<F: Float + Vectorized, V: Vector<Scalar = F>> Tiles<'_, F, V> {
         workspace: &mut Workspace<F>,
         helpers: usize,
     ) -> Result<f64, UserError> {
-        let Self { cpu, pass, layout, parameters, batch } = *self;
+        let Self {
+            cpu,
+            pass,
+            layout,
+            parameters,
+            batch,
+        } = *self;
         if route::is_halved(pass.plan, rows.len()) {
             return self.in_halves(rows, results, workspace, helpers);
         }
-        let sharing = if helpers > 1 { Sharing::WithHelpers } else { Sharing::Alone };
+        let sharing = if helpers > 1 {
+            Sharing::WithHelpers
+        } else {
+            Sharing::Alone
+        };
         let inputs = &layout.slots[0];
         let mut loss = 0.0;
         let mut first = rows.start;
@@ -107,7 +138,10 @@ impl<F: Float + Vectorized, V: Vector<Scalar = F>> Tiles<'_, F, V> {
             if let Some(losses) = results.sample_losses.split_off_mut(..tile.rows) {
                 copy_losses(&mut tile, losses);
             }
-            if let Some(gradient) = results.input_gradient.split_off_mut(..tile.rows * inputs.width) {
+            if let Some(gradient) = results
+                .input_gradient
+                .split_off_mut(..tile.rows * inputs.width)
+            {
                 let _ = scatter(&mut tile, inputs.delta, inputs.width, gradient);
             }
             first = end;
@@ -115,8 +149,8 @@ impl<F: Float + Vectorized, V: Vector<Scalar = F>> Tiles<'_, F, V> {
         Ok(loss)
     }
 
-    /// The halves are the same for any number of threads, which is why this is no `threads::share`. Adding them in
-    /// pairs also keeps the rounding error of a million rows near that of a hundred.
+    /// The halves are the same for any number of threads, which is why this is no `threads::share`.
+    /// Adding them in pairs also keeps the rounding error of a million rows near that of a hundred.
     #[inline(never)]
     fn in_halves(
         &self,
@@ -125,7 +159,11 @@ impl<F: Float + Vectorized, V: Vector<Scalar = F>> Tiles<'_, F, V> {
         workspace: &mut Workspace<F>,
         helpers: usize,
     ) -> Result<f64, UserError> {
-        let granule = if rows.len() > 4 * GROUP_ROWS { GROUP_ROWS } else { V::LANES };
+        let granule = if rows.len() > 4 * GROUP_ROWS {
+            GROUP_ROWS
+        } else {
+            V::LANES
+        };
         let half = (rows.len() / 2).next_multiple_of(granule);
         let half_of_inputs = half * self.layout.slots[0].width;
         let left_rows = rows.start..rows.start + half;
@@ -136,8 +174,14 @@ impl<F: Float + Vectorized, V: Vector<Scalar = F>> Tiles<'_, F, V> {
         let left = Results {
             gradient: results.gradient,
             write: results.write,
-            sample_losses: results.sample_losses.split_off_mut(..half).unwrap_or_default(),
-            input_gradient: results.input_gradient.split_off_mut(..half_of_inputs).unwrap_or_default(),
+            sample_losses: results
+                .sample_losses
+                .split_off_mut(..half)
+                .unwrap_or_default(),
+            input_gradient: results
+                .input_gradient
+                .split_off_mut(..half_of_inputs)
+                .unwrap_or_default(),
         };
         let right = Results {
             gradient: &mut spare,
@@ -147,7 +191,10 @@ impl<F: Float + Vectorized, V: Vector<Scalar = F>> Tiles<'_, F, V> {
         };
 
         let (left_loss, right_loss) = if helpers < 2 {
-            (self.run(left_rows, left, workspace, 1), self.run(right_rows, right, workspace, 1))
+            (
+                self.run(left_rows, left, workspace, 1),
+                self.run(right_rows, right, workspace, 1),
+            )
         } else {
             let helpers = helpers.div_ceil(2);
             let mut other_workspace = workspace.helpers.pop().unwrap_or_default();

@@ -1,4 +1,5 @@
-//! A forward pass whose whole batch stays in the workspace, as one tile, for a backward pass by the user's own loss.
+//! A forward pass whose whole batch stays in the workspace, as one tile, for a backward pass by the
+//! user's own loss.
 
 use crate::data::{Matrix, Rows};
 use crate::engine::batch::gradient::Results;
@@ -78,11 +79,22 @@ fn backward_on<V: Vector<Scalar: Float>>(
     output_gradient: &Matrix<'_, V::Scalar>,
     mut results: Results<'_, V::Scalar>,
 ) {
-    let Tile { cpu, layout, stride, rows, .. } = tile;
+    let Tile {
+        cpu,
+        layout,
+        stride,
+        rows,
+        ..
+    } = tile;
     // The output gradient has been checked, and the user is the judge of the results.
     let _ = tile.in_groups(threads::helpers(pass.plan.work(rows)), |group| {
-        let verdict =
-            gather_many(group.local(), output_gradient, &Rows::all(rows), layout.outputs().delta, None);
+        let verdict = gather_many(
+            group.local(),
+            output_gradient,
+            &Rows::all(rows),
+            layout.outputs().delta,
+            None,
+        );
         pass.backward(group, parameters, None);
         verdict
     });
@@ -90,12 +102,23 @@ fn backward_on<V: Vector<Scalar: Float>>(
     let tile_rows = route::tile_rows(pass.plan);
     for first in (0..rows).step_by(tile_rows) {
         let lines = &mut tile.lines[layout.blocks(first) * stride..];
-        let part = Tile::new(cpu, layout, lines, stride, first..rows.min(first + tile_rows));
+        let part = Tile::new(
+            cpu,
+            layout,
+            lines,
+            stride,
+            first..rows.min(first + tile_rows),
+        );
         pass.gradient(&part, results.gradient, results.write, Sharing::WithHelpers);
         results.write = Write::Add;
     }
     if pass.gradients == Gradients::ParametersAndInputs {
         let inputs = &layout.slots[0];
-        let _ = scatter(&mut tile, inputs.delta, inputs.width, results.input_gradient);
+        let _ = scatter(
+            &mut tile,
+            inputs.delta,
+            inputs.width,
+            results.input_gradient,
+        );
     }
 }

@@ -94,7 +94,13 @@ impl<F: Float + Vectorized> Prediction<'_, F> {
         mut outputs: &mut [F],
         workspace: &mut Workspace<F>,
     ) -> Result<(), NotFinite> {
-        let Self { pass, layout, parameters, inputs, first_panels } = *self;
+        let Self {
+            pass,
+            layout,
+            parameters,
+            inputs,
+            first_panels,
+        } = *self;
         let slots = layout.outputs();
         let all_rows = Rows::all(inputs.view.nrows());
         let mut first = rows.start;
@@ -108,7 +114,9 @@ impl<F: Float + Vectorized> Prediction<'_, F> {
                 start = Start::FirstProduct;
             }
             pass.forward(&mut tile, parameters, start)?;
-            let tile_outputs = outputs.split_off_mut(..tile.rows * slots.width).unwrap_or_default();
+            let tile_outputs = outputs
+                .split_off_mut(..tile.rows * slots.width)
+                .unwrap_or_default();
             scatter(&mut tile, slots.value, slots.width, tile_outputs)?;
             first = end;
         }

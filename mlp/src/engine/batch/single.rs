@@ -63,7 +63,14 @@ impl<F: Float + Vectorized> GeneralPredictor<F> {
     fn predict(&mut self, input: &[F], output: Output) -> Option<&[F]> {
         let pass = Pass::forward_only(&self.plan, output);
         let input = Matrix::one_row(input);
-        prediction::predict(&pass, &self.parameters, &input, &mut self.outputs, &mut self.workspace).ok()?;
+        prediction::predict(
+            &pass,
+            &self.parameters,
+            &input,
+            &mut self.outputs,
+            &mut self.workspace,
+        )
+        .ok()?;
         Some(&self.outputs)
     }
 }

@@ -8,8 +8,8 @@ use mlp_simd::fearless_simd::Simd;
 use mlp_simd::math::{Logistic, at_most, exp, exp_m1, normal, sin_cos, tanh};
 use mlp_simd::{Cpu, Lanewise, Vector};
 
-/// Replaces `z` by the activation of it. Unless `slopes` is empty, it gets the derivative; for softmax, a copy
-/// of the values.
+/// Replaces `z` by the activation of it. Unless `slopes` is empty, it gets the derivative; for
+/// softmax, a copy of the values.
 #[inline(always)]
 pub fn activation_forward<V: Vector>(
     lanes: LaneLayout<V>,
@@ -17,7 +17,8 @@ pub fn activation_forward<V: Vector>(
     z: &mut [V::Line],
     slopes: &mut [V::Line],
 ) {
-    // Each formula gets a function of its own. Inlined, all their constants would be loaded before any layer.
+    // Each formula gets a function of its own. Inlined, all their constants would be loaded before
+    // any layer.
     macro_rules! each {
         (|$cpu:ident, $z:ident| $value_and_slope:expr) => {
             apart(
@@ -58,7 +59,10 @@ pub fn activation_forward<V: Vector>(
         ),
         Activation::Linear => each!(|cpu, z| (z, cpu.constant(1.0))),
         Activation::Relu => {
-            each!(|cpu, z| (z.at_least(cpu.zero()), by_sign(cpu, z, cpu.constant(1.0), cpu.zero())))
+            each!(|cpu, z| (
+                z.at_least(cpu.zero()),
+                by_sign(cpu, z, cpu.constant(1.0), cpu.zero())
+            ))
         }
         Activation::LeakyRelu(leak) => each!(|cpu, z| {
             let slope = by_sign(cpu, z, cpu.constant(1.0), cpu.constant(leak));
@@ -74,16 +78,25 @@ pub fn activation_forward<V: Vector>(
         }),
         Activation::Silu => each!(|cpu, z| {
             let logistic = Logistic::new(cpu, z);
-            (z * logistic.value(cpu), z.mul_add(logistic.slope(), logistic.value(cpu)))
+            (
+                z * logistic.value(cpu),
+                z.mul_add(logistic.slope(), logistic.value(cpu)),
+            )
         }),
         Activation::Softplus => each!(|cpu, z| {
             let logistic = Logistic::new(cpu, z);
-            (z.at_least(cpu.zero()) + logistic.softplus_excess(cpu), logistic.value(cpu))
+            (
+                z.at_least(cpu.zero()) + logistic.softplus_excess(cpu),
+                logistic.value(cpu),
+            )
         }),
         Activation::Elu(alpha) => each!(|cpu, z| {
             let alpha = cpu.constant(alpha);
             let (less_one, exp) = exp_m1(cpu, at_most(z, cpu.zero()));
-            (by_sign(cpu, z, z, alpha * less_one), by_sign(cpu, z, cpu.constant(1.0), alpha * exp))
+            (
+                by_sign(cpu, z, z, alpha * less_one),
+                by_sign(cpu, z, cpu.constant(1.0), alpha * exp),
+            )
         }),
         Activation::Gelu => each!(|cpu, z| {
             let (probability, density) = normal(cpu, z);
@@ -112,7 +125,9 @@ fn whole_lines<V: Lanewise>(
     slopes: &mut &mut [V::Scalar],
     value_and_slope: impl Fn(V) -> (V, V),
 ) {
-    let whole @ 1.. = z.len() - z.len() % V::LANES else { return };
+    let whole @ 1.. = z.len() - z.len() % V::LANES else {
+        return;
+    };
     let z = V::lines_mut(z.split_off_mut(..whole).unwrap_or_default());
     let slopes = V::lines_mut(slopes.split_off_mut(..whole).unwrap_or_default());
     for (index, line) in z.iter_mut().enumerate() {
@@ -152,7 +167,12 @@ pub enum Slopes {
 
 /// [`activation_forward`] on a layer's values in a tile.
 #[inline(always)]
-pub fn forward<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots, activation: Activation, slopes: Slopes) {
+pub fn forward<V: Vector>(
+    tile: &mut Tile<'_, V>,
+    slots: &Slots,
+    activation: Activation,
+    slopes: Slopes,
+) {
     let lanes = LaneLayout::of(tile, slots);
     let slots = *slots;
     for (block, _) in tile.each_block() {
@@ -165,7 +185,8 @@ pub fn forward<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots, activation: Act
     }
 }
 
-/// Takes deltas from after the activation to before it, by the slopes that [`activation_forward`] kept.
+/// Takes deltas from after the activation to before it, by the slopes that [`activation_forward`]
+/// kept.
 #[inline(always)]
 pub fn activation_backward<V: Vector>(
     lanes: LaneLayout<V>,
@@ -178,7 +199,10 @@ pub fn activation_backward<V: Vector>(
     let is_softmax = matches!(activation, Activation::Softmax);
     let mut sum = cpu.zero();
     // Softmax's values have been through dropout, and their copy in `slopes` has not.
-    for (delta, factor) in deltas.iter_mut().zip(if is_softmax { values } else { slopes }) {
+    for (delta, factor) in deltas
+        .iter_mut()
+        .zip(if is_softmax { values } else { slopes })
+    {
         let product = cpu.read(delta) * cpu.read(factor);
         *delta = product.to_line();
         sum = sum + product;
@@ -186,7 +210,10 @@ pub fn activation_backward<V: Vector>(
     if is_softmax {
         let sum = -lanes.sum(sum);
         for (delta, probability) in deltas.iter_mut().zip(slopes) {
-            *delta = cpu.read(probability).mul_add(sum, cpu.read(delta)).to_line();
+            *delta = cpu
+                .read(probability)
+                .mul_add(sum, cpu.read(delta))
+                .to_line();
         }
     }
 }

@@ -1,5 +1,5 @@
-//! Inverted dropout. A mask is a hash of the step's key, the layer, the row and the neuron, so it does not depend
-//! on the layout or on which thread computes it.
+//! Inverted dropout. A mask is a hash of the step's key, the layer, the row and the neuron, so it
+//! does not depend on the layout or on which thread computes it.
 
 use crate::activation::Activation;
 use crate::engine::layout::{Across, Slots};
@@ -17,7 +17,8 @@ pub struct Dropout {
     pub key: u64,
 }
 
-/// A bijection in which each bit affects every other, with the multipliers of MurmurHash3's finaliser.
+/// A bijection in which each bit affects every other, with the multipliers of MurmurHash3's
+/// finaliser.
 #[inline(always)]
 fn mix(value: u32) -> u32 {
     let value = (value ^ (value >> 16)).wrapping_mul(0x85EB_CA6B);
@@ -26,7 +27,8 @@ fn mix(value: u32) -> u32 {
 }
 
 impl Dropout {
-    /// Drops or scales a layer's values, and its slopes too, unless they are a softmax's copy of its values.
+    /// Drops or scales a layer's values, and its slopes too, unless they are a softmax's copy of
+    /// its values.
     #[inline(always)]
     pub fn apply<V: Vector>(
         self,
@@ -46,14 +48,21 @@ impl Dropout {
         let neurons_per_line = (V::LANES / tile.rows_per_block()) as u32;
         for (block, positions) in tile.each_block() {
             let mut counters = array_of!(MAX_LANES, |lane| {
-                let row = mix((positions.start as u32).wrapping_add(lane as u32 * rows_per_lane) ^ row_key);
-                (row ^ neuron_key).wrapping_add((lane as u32 * neurons_per_lane).wrapping_mul(GOLDEN_STEP))
+                let row = mix(
+                    (positions.start as u32).wrapping_add(lane as u32 * rows_per_lane) ^ row_key,
+                );
+                (row ^ neuron_key)
+                    .wrapping_add((lane as u32 * neurons_per_lane).wrapping_mul(GOLDEN_STEP))
             });
             let [values, slopes] = split_slots(block, [slots.value, slots.slope], slots.lines);
             for (value, slope) in values.iter_mut().zip(slopes) {
                 let mut mask = cpu.zero().to_line();
                 for (factor, counter) in mask.as_mut().iter_mut().zip(&mut counters) {
-                    *factor = if mix(*counter) < threshold { V::Scalar::default() } else { kept };
+                    *factor = if mix(*counter) < threshold {
+                        V::Scalar::default()
+                    } else {
+                        kept
+                    };
                     *counter = counter.wrapping_add(neurons_per_line.wrapping_mul(GOLDEN_STEP));
                 }
                 *value = (cpu.read(value) * cpu.read(&mask)).to_line();

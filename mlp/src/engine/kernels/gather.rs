@@ -73,13 +73,17 @@ fn copy_few<V: Vector, const WIDTH: usize>(
         }
         match rows.part(positions.start, positions.len()) {
             // With a fixed count the compiler turns this into shuffles.
-            Rows::Run { first, count } if count == V::LANES => copy!(all.span(first, V::LANES).iter()),
+            Rows::Run { first, count } if count == V::LANES => {
+                copy!(all.span(first, V::LANES).iter())
+            }
             rows => {
                 for feature in 0..WIDTH {
                     lines[feature] = cpu.zero().to_line();
                 }
                 match rows {
-                    Rows::Run { first, count } => copy!(all.span(first, count).iter().take(V::LANES)),
+                    Rows::Run { first, count } => {
+                        copy!(all.span(first, count).iter().take(V::LANES))
+                    }
                     Rows::Picked(rows) => copy!(rows.iter().map(|&row| all[row]).take(V::LANES)),
                 }
             }
@@ -94,7 +98,11 @@ fn copy_few<V: Vector, const WIDTH: usize>(
 /// The next `count` features of a row, and zeros after them.
 #[inline(always)]
 pub fn load_features<V: Vector>(cpu: Cpu<V>, row: &[V::Scalar], count: usize) -> V {
-    if count >= V::LANES { cpu.load(row) } else { cpu.first(count, cpu.load_partial(row), cpu.zero()) }
+    if count >= V::LANES {
+        cpu.load(row)
+    } else {
+        cpu.first(count, cpu.load_partial(row), cpu.zero())
+    }
 }
 
 /// With features across the lanes, a row is copied as it is.
@@ -110,7 +118,10 @@ fn copy_rows<V: Vector<Scalar: Float>>(
     let mut probe = FiniteProbe::new(cpu);
     for (block, positions) in tile.each_block() {
         let row = matrix.row_onwards(rows.get(positions.start));
-        for (index, line) in block[slot..][..width.div_ceil(V::LANES)].iter_mut().enumerate() {
+        for (index, line) in block[slot..][..width.div_ceil(V::LANES)]
+            .iter_mut()
+            .enumerate()
+        {
             let features = load_features(cpu, &row[index * V::LANES..], width - index * V::LANES);
             probe.add(features);
             *line = features.to_line();
@@ -119,7 +130,8 @@ fn copy_rows<V: Vector<Scalar: Float>>(
     probe.check()
 }
 
-/// With samples across the lanes, each square of `LANES` rows and columns is transposed in registers.
+/// With samples across the lanes, each square of `LANES` rows and columns is transposed in
+/// registers.
 #[inline(always)]
 fn transpose_rows<V: Vector<Scalar: Float>>(
     tile: &mut Tile<'_, V>,
@@ -131,7 +143,8 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
     let cpu = tile.cpu;
     let width = matrix.view.ncols();
     let mut probes = [FiniteProbe::new(cpu); 2];
-    // Long rows are read once beforehand: a short loop keeps far more reads in flight than a transposition can.
+    // Long rows are read once beforehand: a short loop keeps far more reads in flight than a
+    // transposition can.
     if width > 8 * V::LANES {
         for position in tile.first..tile.first + tile.rows {
             let row = &matrix.row_onwards(rows.get(position))[..width];
@@ -151,7 +164,8 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
             sources[lane] = matrix.row_onwards(rows.get(lane.min(count - 1)));
             readable = readable.min(sources[lane].len() / V::LANES);
         }
-        let whole = array_of!(MAX_LANES, |lane| &V::lines(sources[lane % V::LANES])[..readable]);
+        let whole = array_of!(MAX_LANES, |lane| &V::lines(sources[lane % V::LANES])
+            [..readable]);
         macro_rules! put {
             ($vectors:ident, $line:expr, $left:expr) => {
                 if let Some(transposed) = transposed {
@@ -168,7 +182,11 @@ fn transpose_rows<V: Vector<Scalar: Float>>(
             };
         }
         // Full squares need no masks, and get a loop of their own.
-        let full = if count == V::LANES { readable.min(width / V::LANES) } else { 0 };
+        let full = if count == V::LANES {
+            readable.min(width / V::LANES)
+        } else {
+            0
+        };
         for line in 0..full {
             let mut vectors = array_of!(MAX_LANES, |lane| cpu.read(&whole[lane][line]));
             put!(vectors, line, V::LANES);
@@ -222,23 +240,40 @@ fn copy_cells<V: Vector<Scalar: Float>>(
             probe.add(cpu.read(line));
         }
     }
-    transpose_values(tile, &Slots { width, value: slot, transposed, ..Slots::default() });
+    transpose_values(
+        tile,
+        &Slots {
+            width,
+            value: slot,
+            transposed,
+            ..Slots::default()
+        },
+    );
     probe.check()
 }
 
 /// Copies the tile's rows of a batch's targets to their slot.
 #[inline(always)]
-pub fn gather_targets<V: Vector<Scalar: Float>>(tile: &mut Tile<'_, V>, batch: &Batch<'_, V::Scalar>) {
+pub fn gather_targets<V: Vector<Scalar: Float>>(
+    tile: &mut Tile<'_, V>,
+    batch: &Batch<'_, V::Scalar>,
+) {
     match &batch.targets {
         TargetData::Classes(classes) => gather_classes(tile, classes, &batch.rows),
         // A batch's targets have been checked.
-        TargetData::Values(values) => _ = gather(tile, values, &batch.rows, tile.layout.targets.value, None),
+        TargetData::Values(values) => {
+            _ = gather(tile, values, &batch.rows, tile.layout.targets.value, None)
+        }
     }
 }
 
 /// Writes class indices to the targets' slot: one-hot, or as they are if there is one output.
 #[inline(always)]
-fn gather_classes<V: Vector>(tile: &mut Tile<'_, V>, classes: &ArrayView1<'_, usize>, rows: &Rows<'_>) {
+fn gather_classes<V: Vector>(
+    tile: &mut Tile<'_, V>,
+    classes: &ArrayView1<'_, usize>,
+    rows: &Rows<'_>,
+) {
     let cpu = tile.cpu;
     let targets = tile.layout.targets;
     let step = tile.rows_per_block();
@@ -247,7 +282,11 @@ fn gather_classes<V: Vector>(tile: &mut Tile<'_, V>, classes: &ArrayView1<'_, us
         lines.fill(cpu.zero().to_line());
         for (lane, position) in positions.enumerate() {
             let class = classes[rows.get(position)];
-            let (feature, value) = if targets.width == 1 { (0, class as u8) } else { (class, 1) };
+            let (feature, value) = if targets.width == 1 {
+                (0, class as u8)
+            } else {
+                (class, 1)
+            };
             V::scalars_mut(lines)[feature * step + lane] = V::Scalar::of(value.into());
         }
     }

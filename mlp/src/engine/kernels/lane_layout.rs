@@ -4,7 +4,8 @@ use crate::engine::layout::{Across, Slots};
 use crate::engine::tile::Tile;
 use mlp_simd::{Cpu, Vector};
 
-/// How one sample's features lie in a block's lines. With it, softmax and the losses serve both layouts.
+/// How one sample's features lie in a block's lines. With it, softmax and the losses serve both
+/// layouts.
 #[derive(Clone, Copy)]
 pub struct LaneLayout<V: Vector> {
     pub cpu: Cpu<V>,
@@ -15,13 +16,21 @@ pub struct LaneLayout<V: Vector> {
 impl<V: Vector> LaneLayout<V> {
     #[inline(always)]
     pub fn of(tile: &Tile<'_, V>, slots: &Slots) -> Self {
-        Self { cpu: tile.cpu, across: tile.across, width: slots.width }
+        Self {
+            cpu: tile.cpu,
+            across: tile.across,
+            width: slots.width,
+        }
     }
 
     /// Finishes a sum that was taken over the lines.
     #[inline(always)]
     pub fn sum(self, partial: V) -> V {
-        if self.across == Across::Samples { partial } else { self.cpu.splat(partial.sum()) }
+        if self.across == Across::Samples {
+            partial
+        } else {
+            self.cpu.splat(partial.sum())
+        }
     }
 
     /// Sets the lanes past the last feature.
@@ -32,7 +41,10 @@ impl<V: Vector> LaneLayout<V> {
             && count > 0
             && let Some(last) = lines.last_mut()
         {
-            *last = self.cpu.first(count, self.cpu.read(last), self.cpu.splat(value)).to_line();
+            *last = self
+                .cpu
+                .first(count, self.cpu.read(last), self.cpu.splat(value))
+                .to_line();
         }
     }
 
@@ -44,6 +56,10 @@ impl<V: Vector> LaneLayout<V> {
         for line in &logits[1..] {
             largest = largest.at_least(self.cpu.read(line));
         }
-        if self.across == Across::Samples { largest } else { self.cpu.splat(largest.largest()) }
+        if self.across == Across::Samples {
+            largest
+        } else {
+            self.cpu.splat(largest.largest())
+        }
     }
 }

@@ -9,8 +9,8 @@ use crate::loss::Loss;
 use mlp_simd::math::{Logistic, at_most, exp, ln_1p};
 use mlp_simd::{Cpu, Float as _, Vector, Vectorized, dispatch};
 
-/// Fills the slot of losses, and the outputs' deltas with `scale` times their weighted derivatives. A user's loss has filled both already, and they only
-/// need their weights.
+/// Fills the slot of losses, and the outputs' deltas with `scale` times their weighted derivatives.
+/// A user's loss has filled both already, and they only need their weights.
 #[inline(always)]
 pub fn loss_backward<V: Vector<Scalar: Float>>(
     tile: &mut Tile<'_, V>,
@@ -27,7 +27,11 @@ pub fn loss_backward<V: Vector<Scalar: Float>>(
         if batch.weights.are_given() {
             let mut line = weights.to_line();
             for (weight, position) in line.as_mut().iter_mut().zip(positions) {
-                *weight = V::Scalar::of(batch.weights.relative(&batch.targets, batch.rows.get(position)));
+                *weight = V::Scalar::of(
+                    batch
+                        .weights
+                        .relative(&batch.targets, batch.rows.get(position)),
+                );
             }
             weights = cpu.read(&line);
         }
@@ -36,8 +40,11 @@ pub fn loss_backward<V: Vector<Scalar: Float>>(
             Across::Features => cpu.splat(weights.to_line().as_ref()[0]),
         } * cpu.constant(scale);
 
-        let [values, deltas, targets] =
-            split_slots(block, [outputs.value, outputs.delta, layout.targets.value], outputs.lines);
+        let [values, deltas, targets] = split_slots(
+            block,
+            [outputs.value, outputs.delta, layout.targets.value],
+            outputs.lines,
+        );
         let losses = if let Some(loss) = batch.built_in {
             loss_and_deltas(lanes, loss, values, targets, deltas, factor)
         } else {
@@ -79,7 +86,8 @@ pub fn loss_and_deltas<V: Vector>(
             over_width(lanes, lanes.sum(sum))
         }};
     }
-    // Each formula gives one output's loss and its slope, for an output `y` or a logit `z`, and a target `t`.
+    // Each formula gives one output's loss and its slope, for an output `y` or a logit `z`, and a
+    // target `t`.
     match loss {
         Loss::MeanSquaredError => mean!(|y, t| ((y - t) * (y - t), (y - t) + (y - t))),
         Loss::MeanAbsoluteError => {
@@ -88,14 +96,20 @@ pub fn loss_and_deltas<V: Vector>(
         Loss::Huber(delta) => mean!(|y, t| {
             let size = (y - t).abs();
             let held = at_most(size, cpu.constant(delta));
-            (held * held.mul_add(cpu.constant(-0.5), size), held.copysign(y - t))
+            (
+                held * held.mul_add(cpu.constant(-0.5), size),
+                held.copysign(y - t),
+            )
         }),
         Loss::BinaryCrossEntropy => {
             lanes.pad(values, num_traits::Float::min_value());
             mean!(|z, t| {
                 let logistic = Logistic::new(cpu, z);
                 let slope = V::select(z.lt(zero), logistic.lower - t, (one - t) - logistic.lower);
-                (t.mul_add(-z, z.at_least(zero)) + logistic.softplus_excess(cpu), slope)
+                (
+                    t.mul_add(-z, z.at_least(zero)) + logistic.softplus_excess(cpu),
+                    slope,
+                )
             })
         }
         Loss::CrossEntropy => {
@@ -117,7 +131,9 @@ pub fn loss_and_deltas<V: Vector>(
             let mass = lanes.sum(mass);
             let share = mass / sum;
             for (delta, t) in deltas.iter_mut().zip(targets) {
-                *delta = cpu.flush(cpu.read(delta).mul_add(share, -cpu.read(t)) * factor).to_line();
+                *delta = cpu
+                    .flush(cpu.read(delta).mul_add(share, -cpu.read(t)) * factor)
+                    .to_line();
             }
             mass.mul_add(ln_1p(cpu, sum - one), lanes.sum(shortfall))
         }
@@ -127,11 +143,20 @@ pub fn loss_and_deltas<V: Vector>(
 /// With one output, the wait for a division is a good part of a small step.
 #[inline(always)]
 fn over_width<V: Vector>(lanes: LaneLayout<V>, value: V) -> V {
-    if lanes.width == 1 { value } else { value / lanes.cpu.constant(lanes.width as f64) }
+    if lanes.width == 1 {
+        value
+    } else {
+        value / lanes.cpu.constant(lanes.width as f64)
+    }
 }
 
 /// A built-in loss on the slices of one sample.
-pub fn sample_loss<F: Vectorized>(loss: Loss, outputs: &[F], targets: &[F], gradient: &mut [F]) -> F {
+pub fn sample_loss<F: Vectorized>(
+    loss: Loss,
+    outputs: &[F],
+    targets: &[F],
+    gradient: &mut [F],
+) -> F {
     let width = outputs.len();
     let padded = outputs.len().next_multiple_of(F::LANES);
     let mut scratch = alloc::vec![F::zero(); 3 * padded];
@@ -145,8 +170,19 @@ pub fn sample_loss<F: Vectorized>(loss: Loss, outputs: &[F], targets: &[F], grad
 }
 
 #[inline(always)]
-fn on_slices<V: Vector>(cpu: Cpu<V>, width: usize, loss: Loss, slices: [&mut [V::Scalar]; 3]) -> V::Scalar {
-    let lanes = LaneLayout { cpu, across: Across::Features, width };
+fn on_slices<V: Vector>(
+    cpu: Cpu<V>,
+    width: usize,
+    loss: Loss,
+    slices: [&mut [V::Scalar]; 3],
+) -> V::Scalar {
+    let lanes = LaneLayout {
+        cpu,
+        across: Across::Features,
+        width,
+    };
     let [values, targets, deltas] = slices.map(V::lines_mut);
-    loss_and_deltas(lanes, loss, values, targets, deltas, cpu.constant(1.0)).to_line().as_ref()[0]
+    loss_and_deltas(lanes, loss, values, targets, deltas, cpu.constant(1.0))
+        .to_line()
+        .as_ref()[0]
 }

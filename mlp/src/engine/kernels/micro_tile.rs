@@ -17,8 +17,9 @@ pub fn add_outer<V: Vector, const M: usize, const N: usize>(
     }
 }
 
-/// Covers the `$count` vector columns of a product with strips, and runs `$body` on each with the constant `$N`
-/// as its width. The last comes first, so that lanes which spill past the end of a row can be overwritten.
+/// Covers the `$count` vector columns of a product with strips, and runs `$body` on each with the
+/// constant `$N` as its width. The last comes first, so that lanes which spill past the end of a
+/// row can be overwritten.
 macro_rules! strips {
     ($V:ty, $count:expr, |$N:ident, $column:ident| $body:expr) => {
         let mut $column: usize = $count;
@@ -41,9 +42,11 @@ macro_rules! strips {
     }};
 }
 
-/// Covers the rows of a strip of width `$N` with micro-tiles, and runs `$body` on each with the constant `$M` as its height.
+/// Covers the rows of a strip of width `$N` with micro-tiles, and runs `$body` on each with the
+/// constant `$M` as its height.
 ///
-/// 8 × 2, 6 × 3 and 6 × 4 sums fit AVX-512's 32 registers; 6 × 1 fills 12 of AVX2's 16, and 24 of NEON's 32.
+/// 8 × 2, 6 × 3 and 6 × 4 sums fit AVX-512's 32 registers; 6 × 1 fills 12 of AVX2's 16, and 24 of
+/// NEON's 32.
 macro_rules! micro_tiles {
     ($V:ty, $N:ident, $count:expr, |$M:ident, $row:ident| $body:expr) => {
         let (mut $row, count): (usize, usize) = (0, $count);

@@ -27,8 +27,9 @@ pub fn call<V: Vector<Scalar: Float>>(
     let layout = tile.layout;
     let outputs = tile.layout.outputs();
     let zero = V::Scalar::default();
-    let cell =
-        |slot: usize, lane: usize, feature: usize| slot * V::LANES + feature * layout.rows_per_block + lane;
+    let cell = |slot: usize, lane: usize, feature: usize| {
+        slot * V::LANES + feature * layout.rows_per_block + lane
+    };
     for (block, positions) in tile.each_block() {
         V::scalars_mut(&mut block[outputs.delta..][..outputs.lines]).fill(zero);
         let (cells, spare) = V::scalars_mut(block).split_at_mut(layout.stride * V::LANES);

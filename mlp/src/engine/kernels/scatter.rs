@@ -30,7 +30,11 @@ fn scatter_rows<V: Vector>(
     for (block, positions) in tile.each_block() {
         let rows = &mut rows[(positions.start - offset) * width..];
         let count = positions.len();
-        let lines = &block[slot..][..if by_samples { width } else { width.div_ceil(V::LANES) }];
+        let lines = &block[slot..][..if by_samples {
+            width
+        } else {
+            width.div_ceil(V::LANES)
+        }];
         for line in lines {
             probe.add(cpu.read(line));
         }
@@ -43,7 +47,10 @@ fn scatter_rows<V: Vector>(
             4 if is_full => scatter_few::<V, 4>(lines, rows),
             // Backwards, because the last vector of a row spills into the start of the next.
             _ => {
-                for first in (0..width.div_ceil(V::LANES)).rev().map(|line| line * V::LANES) {
+                for first in (0..width.div_ceil(V::LANES))
+                    .rev()
+                    .map(|line| line * V::LANES)
+                {
                     let vectors = transposed_lines(cpu, &lines[first..]);
                     if is_full && rows.len() >= (V::LANES - 1) * width + first + V::LANES {
                         for row in 0..V::LANES {
@@ -52,7 +59,8 @@ fn scatter_rows<V: Vector>(
                     } else {
                         let lines = array_of!(MAX_LANES, |row| vectors[row].to_line());
                         for (row, line) in lines[..count].iter().enumerate() {
-                            cpu.read(line).store_partial(&mut rows[row * width + first..]);
+                            cpu.read(line)
+                                .store_partial(&mut rows[row * width + first..]);
                         }
                     }
                 }
@@ -66,7 +74,10 @@ fn scatter_rows<V: Vector>(
 #[inline(always)]
 pub fn scatter_few<V: Vector, const WIDTH: usize>(lines: &[V::Line], rows: &mut [V::Scalar]) {
     let lines = array_of!(WIDTH, |feature| lines[feature]);
-    for (lane, row) in rows.as_chunks_mut::<WIDTH>().0[..V::LANES].iter_mut().enumerate() {
+    for (lane, row) in rows.as_chunks_mut::<WIDTH>().0[..V::LANES]
+        .iter_mut()
+        .enumerate()
+    {
         *row = array_of!(WIDTH, |feature| lines[feature].as_ref()[lane]);
     }
 }

@@ -8,7 +8,18 @@ use mlp_simd::{Cpu, MAX_LANES, Vector, transpose};
 /// Fills `slots.transposed` from `slots.value`.
 #[inline(always)]
 pub fn transpose_values<V: Vector>(tile: &mut Tile<'_, V>, slots: &Slots) {
-    let (cpu, Slots { width, value, transposed: Some(transposed), .. }) = (tile.cpu, *slots) else { return };
+    let (
+        cpu,
+        Slots {
+            width,
+            value,
+            transposed: Some(transposed),
+            ..
+        },
+    ) = (tile.cpu, *slots)
+    else {
+        return;
+    };
     for (block, _) in tile.each_block() {
         for first in (0..width.div_ceil(V::LANES)).map(|line| line * V::LANES) {
             let vectors = transposed_lines(cpu, block.span(value + first, width - first));
@@ -27,7 +38,11 @@ pub fn transposed_lines<V: Vector>(cpu: Cpu<V>, lines: &[V::Line]) -> [V; MAX_LA
         }
     } else {
         for index in 0..V::LANES {
-            vectors[index] = if index < lines.len() { cpu.read(&lines[index]) } else { cpu.zero() };
+            vectors[index] = if index < lines.len() {
+                cpu.read(&lines[index])
+            } else {
+                cpu.zero()
+            };
         }
     }
     transpose(&mut vectors);

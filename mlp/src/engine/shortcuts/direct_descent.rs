@@ -1,4 +1,5 @@
-//! Plain descent that adds the gradient straight to the weights, and so saves storing it and a pass over both.
+//! Plain descent that adds the gradient straight to the weights, and so saves storing it and a pass
+//! over both.
 //!
 //! Gain: @DIRECT@.
 
@@ -10,8 +11,8 @@ use crate::float::Float;
 use mlp_optim::UserError;
 use mlp_simd::Vector;
 
-/// A step on at most one tile, since later tiles would meet changed weights. The pass's scale holds the negative rate.
-/// Returns the weighted sum of the samples' losses.
+/// A step on at most one tile, since later tiles would meet changed weights. The pass's scale holds
+/// the negative rate. Returns the weighted sum of the samples' losses.
 #[inline(always)]
 pub fn step<V: Vector<Scalar: Float>>(
     pass: &Pass<'_>,

@@ -1,8 +1,8 @@
 //! The first layer of a large prediction, straight from the user's rows.
 //!
-//! Where rows are at least as long as the layer is wide, gathering them costs more than packing the weights in panels
-//! and transposing the results, and it leaves the multipliers idle while memory is read. The sums have the same order
-//! as in `dense`, so the bits are the same.
+//! Where rows are at least as long as the layer is wide, gathering them costs more than packing the
+//! weights in panels and transposing the results, and it leaves the multipliers idle while memory
+//! is read. The sums have the same order as in `dense`, so the bits are the same.
 //!
 //! Gain: @LONG@.
 
@@ -49,21 +49,28 @@ pub fn forward<V: Vector>(
                     let start = (row + m) / V::LANES * stride + input.value + (row + m) % V::LANES;
                     probe.add(sums[m][0]);
                     for n in 0..N {
-                        tile.lines[start + (column + n) * V::LANES] = sums[m][n].at_least(floor).to_line();
+                        tile.lines[start + (column + n) * V::LANES] =
+                            sums[m][n].at_least(floor).to_line();
                     }
                 }
             });
         });
         for (block, positions) in tile.each_block() {
             for first in (0..output.width).step_by(V::LANES) {
-                let vectors = transposed_lines(cpu, &block[input.value + first..][..positions.len()]);
-                put_lines(&vectors, &mut block[output.value + first..output.value + output.width]);
+                let vectors =
+                    transposed_lines(cpu, &block[input.value + first..][..positions.len()]);
+                put_lines(
+                    &vectors,
+                    &mut block[output.value + first..output.value + output.width],
+                );
             }
         }
         // An input that is not finite spoils every sum of its row, but a sum may also overflow.
-        probe.check().or_else(|NotFinite| match scan::first_non_finite(&rows[..tile.rows * depth]) {
-            Some(_) => Err(NotFinite),
-            None => Ok(()),
+        probe.check().or_else(|NotFinite| {
+            match scan::first_non_finite(&rows[..tile.rows * depth]) {
+                Some(_) => Err(NotFinite),
+                None => Ok(()),
+            }
         })
     })
 }

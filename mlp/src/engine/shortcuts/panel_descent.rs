@@ -1,4 +1,5 @@
-//! Plain descent on one sample at a time, straight into [`panels`]. The flat parameters lag behind meanwhile.
+//! Plain descent on one sample at a time, straight into [`panels`]. The flat parameters lag behind
+//! meanwhile.
 //!
 //! Gain: @PANELDESC@.
 
@@ -13,9 +14,12 @@ use crate::engine::pass::Pass;
 use crate::engine::span::Span;
 use crate::float::Float;
 use crate::loss::Loss;
-use mlp_simd::{Aligned, Cpu, Float as _, MAX_LANES, Vector, Vectorized, dispatch, finish_sums, fold_four};
+use mlp_simd::{
+    Aligned, Cpu, Float as _, MAX_LANES, Vector, Vectorized, dispatch, finish_sums, fold_four,
+};
 
-/// The lines that a layer's values may take. An odd number keeps the layers out of each other's cache sets.
+/// The lines that a layer's values may take. An odd number keeps the layers out of each other's
+/// cache sets.
 pub const MAX_LINES: usize = 33;
 
 /// A network's panels, and the memory for a step.
@@ -28,22 +32,24 @@ pub struct PanelDescent<F: Float> {
 impl<F: Float + Vectorized> PanelDescent<F> {
     pub fn read(&mut self, architecture: &Architecture, parameters: &[F]) {
         panels::pack(&architecture.layers, parameters, &mut self.packed);
-        self.scratch.reserve(scratch_lines(&architecture.layers) * F::LANES + architecture.inputs());
+        self.scratch
+            .reserve(scratch_lines(&architecture.layers) * F::LANES + architecture.inputs());
     }
 
     pub fn write(&self, architecture: &Architecture, parameters: &mut [F]) {
         panels::unpack(&architecture.layers, &self.packed, parameters);
     }
 
-    /// Adds the gradient of the batch's first row to the panels, and returns its weighted loss. The pass's scale
-    /// holds the negative rate.
+    /// Adds the gradient of the batch's first row to the panels, and returns its weighted loss. The
+    /// pass's scale holds the negative rate.
     #[inline(always)]
     pub fn step(&mut self, pass: &Pass<'_>, batch: &Batch<'_, F>, loss: Loss) -> f64 {
         dispatch!(F, cpu => step_on(cpu, pass, &mut self.packed, batch, loss, &mut self.scratch))
     }
 }
 
-/// Each layer has a *stage* of three slots: its values, slopes and deltas. One more slot has the targets.
+/// Each layer has a *stage* of three slots: its values, slopes and deltas. One more slot has the
+/// targets.
 #[inline(always)]
 fn scratch_lines(layers: &[Dense]) -> usize {
     (3 * layers.len() + 1) * MAX_LINES
@@ -62,12 +68,18 @@ fn step_on<V: Vector<Scalar: Float>>(
     let layers = &architecture.layers[..];
     let last = architecture.last();
     let row = batch.rows.get(0);
-    let lanes = |layer: &Dense| LaneLayout { cpu, across: Across::Features, width: layer.outputs };
+    let lanes = |layer: &Dense| LaneLayout {
+        cpu,
+        across: Across::Features,
+        width: layer.outputs,
+    };
     // The bound changes nothing, and spares the checks on slicing a slot.
     let lines = |layer: &Dense| ((layer.outputs - 1) / V::LANES).min(MAX_LINES - 1) + 1;
 
     let (slots, input_copy) = scratch.split_at_mut(scratch_lines(layers) * V::LANES);
-    let [stages @ .., targets] = V::lines_mut(slots).as_chunks_mut::<MAX_LINES>().0 else { unreachable!() };
+    let [stages @ .., targets] = V::lines_mut(slots).as_chunks_mut::<MAX_LINES>().0 else {
+        unreachable!()
+    };
     let stages = stages.as_chunks_mut::<3>().0.span_mut(0, layers.len());
     let targets = &mut targets[..lines(last)];
     let sample = inputs_of(&batch.inputs, row, input_copy);
@@ -79,25 +91,42 @@ fn step_on<V: Vector<Scalar: Float>>(
         let values = &mut values[..lines(layer)];
         panels::forward(cpu, &mut unread, input, values);
         let activation = architecture.activation(index, pass.output);
-        activation_forward(lanes(layer), activation, values, &mut slopes[..lines(layer)]);
+        activation_forward(
+            lanes(layer),
+            activation,
+            values,
+            &mut slopes[..lines(layer)],
+        );
         input = V::scalars(values).span(0, layer.outputs);
     }
 
     // The loss. The targets are copied only now, while the last activation is under way.
     copy_targets(cpu, &batch.targets, row, last.outputs, targets);
-    let weight = if batch.weights.are_given() { batch.weights.relative(&batch.targets, row) } else { 1.0 };
+    let weight = if batch.weights.are_given() {
+        batch.weights.relative(&batch.targets, row)
+    } else {
+        1.0
+    };
     let [values, _, deltas] = &mut stages[layers.len() - 1];
     let values = &mut values[..lines(last)];
     let deltas = &mut deltas[..lines(last)];
     lanes(last).pad(values, V::Scalar::default());
-    let losses =
-        loss_and_deltas(lanes(last), loss, values, targets, deltas, cpu.constant(weight * pass.scale));
+    let losses = loss_and_deltas(
+        lanes(last),
+        loss,
+        values,
+        targets,
+        deltas,
+        cpu.constant(weight * pass.scale),
+    );
 
     // Backward, changing each layer's panels once its deltas have gone through them.
     let mut panels_start = packed.len() / V::LANES - unread.len();
     let packed = V::lines_mut(packed);
     for (index, layer) in layers.iter().enumerate().rev() {
-        let [before @ .., [values, slopes, deltas]] = &mut stages[..=index] else { unreachable!() };
+        let [before @ .., [values, slopes, deltas]] = &mut stages[..=index] else {
+            unreachable!()
+        };
         let deltas = &mut deltas[..lines(layer)];
         panels_start -= deltas.len() * (1 + layer.inputs);
         let panels = &mut packed[panels_start..];
@@ -122,7 +151,11 @@ fn step_on<V: Vector<Scalar: Float>>(
             _ => go_back!(deltas),
         }
     }
-    if weight == 0.0 { 0.0 } else { weight * losses.to_line().as_ref()[0].widen() }
+    if weight == 0.0 {
+        0.0
+    } else {
+        weight * losses.to_line().as_ref()[0].widen()
+    }
 }
 
 /// The row itself if it is contiguous, and otherwise its `copy`.
@@ -146,12 +179,14 @@ fn copy_targets<V: Vector<Scalar: Float>>(
     lines: &mut [V::Line],
 ) {
     match targets {
-        TargetData::Values(Matrix { flat: Some(flat), .. })
-            if flat.len() >= row * width + lines.len() * V::LANES =>
-        {
+        TargetData::Values(Matrix {
+            flat: Some(flat), ..
+        }) if flat.len() >= row * width + lines.len() * V::LANES => {
             for (index, line) in lines.iter_mut().enumerate() {
                 let values = cpu.load(flat.span(row * width + index * V::LANES, V::LANES));
-                *line = cpu.first(width - index * V::LANES, values, cpu.zero()).to_line();
+                *line = cpu
+                    .first(width - index * V::LANES, values, cpu.zero())
+                    .to_line();
             }
         }
         _ => {
@@ -167,7 +202,8 @@ fn copy_row<F: Float>(from: &TargetData<'_, F>, row: usize, to: &mut [F]) {
     from.copy_row(row, to);
 }
 
-/// Overwrites `input_deltas` with `Wᵀ δ`, and then adds `δ xᵀ` to the weights and `δ` to the biases.
+/// Overwrites `input_deltas` with `Wᵀ δ`, and then adds `δ xᵀ` to the weights and `δ` to the
+/// biases.
 #[inline(always)]
 fn back_through<V: Vector>(
     cpu: Cpu<V>,
@@ -189,7 +225,9 @@ fn back_through<V: Vector>(
             }
         }
         let folded = array_of!(4, |four| fold_four(sums.as_chunks().0[four]));
-        *target = cpu.first(width - first, finish_sums(folded), cpu.zero()).to_line();
+        *target = cpu
+            .first(width - first, finish_sums(folded), cpu.zero())
+            .to_line();
     }
     for (panel, delta) in deltas.iter().enumerate() {
         let panel = panels.span_mut(panel * size, size);
@@ -199,7 +237,10 @@ fn back_through<V: Vector>(
         let (input_eights, other_inputs) = input.as_chunks::<8>();
         for (lines, input) in eights.iter_mut().zip(input_eights) {
             for k in 0..8 {
-                lines[k] = cpu.splat(input[k]).mul_add(delta, cpu.read(&lines[k])).to_line();
+                lines[k] = cpu
+                    .splat(input[k])
+                    .mul_add(delta, cpu.read(&lines[k]))
+                    .to_line();
             }
         }
         for (line, &input) in other_lines.iter_mut().zip(other_inputs) {

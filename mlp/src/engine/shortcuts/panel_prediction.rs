@@ -26,8 +26,15 @@ impl<F: Float + Vectorized> PanelPredictor<F> {
     pub fn new(layers: &[Dense], parameters: &[F]) -> Self {
         let mut packed = Aligned::default();
         panels::pack(layers, parameters, &mut packed);
-        let values = layers.iter().map(|layer| layer.outputs.next_multiple_of(F::LANES)).sum();
-        Self { layers: layers.into(), packed: Arc::new(packed), values: Aligned::zeros(values) }
+        let values = layers
+            .iter()
+            .map(|layer| layer.outputs.next_multiple_of(F::LANES))
+            .sum();
+        Self {
+            layers: layers.into(),
+            packed: Arc::new(packed),
+            values: Aligned::zeros(values),
+        }
     }
 
     /// The outputs, or `None` if they or the input are not finite.
@@ -61,9 +68,14 @@ fn predict_on<'a, V: Vector<Scalar: Float>>(
         }
         is_first = false;
 
-        let is_linear = matches!(layer.activation, Activation::Linear) || is_last && output == Output::Logits;
+        let is_linear =
+            matches!(layer.activation, Activation::Linear) || is_last && output == Output::Logits;
         if !is_linear {
-            let lanes = LaneLayout { cpu, across: Across::Features, width: layer.outputs };
+            let lanes = LaneLayout {
+                cpu,
+                across: Across::Features,
+                width: layer.outputs,
+            };
             activation_forward(lanes, layer.activation, values, &mut []);
         }
         let outputs = V::scalars(values).span(0, layer.outputs);

@@ -1,7 +1,8 @@
 //! Weights that were repacked for one sample at a time. Three of the short cuts build on them.
 //!
-//! Outputs lie across the lanes. Each line of them has a *panel*: a line of biases, and a line of weights for each
-//! input. So the forward product needs no sum across lanes, and no line straddles two of the cache's.
+//! Outputs lie across the lanes. Each line of them has a *panel*: a line of biases, and a line of
+//! weights for each input. So the forward product needs no sum across lanes, and no line straddles
+//! two of the cache's.
 
 use crate::architecture::Dense;
 use crate::engine::kernels::gather::load_features;
@@ -18,20 +19,27 @@ fn layer_lines(layer: &Dense, lanes: usize) -> usize {
     layer.outputs.div_ceil(lanes) * (1 + layer.inputs)
 }
 
-/// Fills the start of `packed`, which grows if it must. Spare lines follow, for reads that run past the end.
+/// Fills the start of `packed`, which grows if it must. Spare lines follow, for reads that run past
+/// the end.
 pub fn pack<F: Vectorized>(layers: &[Dense], parameters: &[F], packed: &mut Aligned<F>) {
     packed.reserve((lines(layers, F::LANES) + F::LANES) * F::LANES);
     dispatch!(F, cpu => pack_on(cpu, layers, parameters, packed));
 }
 
 #[inline(always)]
-fn pack_on<V: Vector>(cpu: Cpu<V>, layers: &[Dense], parameters: &[V::Scalar], packed: &mut [V::Scalar]) {
+fn pack_on<V: Vector>(
+    cpu: Cpu<V>,
+    layers: &[Dense],
+    parameters: &[V::Scalar],
+    packed: &mut [V::Scalar],
+) {
     let mut packed = V::lines_mut(packed);
     for layer in layers {
         for first in (0..layer.outputs).step_by(V::LANES) {
             let panel = packed.split_off_mut(..=layer.inputs).unwrap_or_default();
             let count = layer.outputs - first;
-            panel[0] = load_features(cpu, &parameters[layer.biases().start + first..], count).to_line();
+            panel[0] =
+                load_features(cpu, &parameters[layer.biases().start + first..], count).to_line();
             for (index, lines) in panel[1..].chunks_mut(V::LANES).enumerate() {
                 let mut rows = [cpu.zero().to_line(); MAX_LANES];
                 let rows = &mut rows[..count.min(V::LANES)];
@@ -50,14 +58,22 @@ pub fn unpack<F: Vectorized>(layers: &[Dense], packed: &[F], parameters: &mut [F
     dispatch!(F, cpu => unpack_on(cpu, layers, packed, parameters));
 }
 
-/// Stores are whole vectors, in such an order that lanes which spill land on entries that are written later.
+/// Stores are whole vectors, in such an order that lanes which spill land on entries that are
+/// written later.
 #[inline(always)]
-fn unpack_on<V: Vector>(cpu: Cpu<V>, layers: &[Dense], packed: &[V::Scalar], parameters: &mut [V::Scalar]) {
+fn unpack_on<V: Vector>(
+    cpu: Cpu<V>,
+    layers: &[Dense],
+    packed: &[V::Scalar],
+    parameters: &mut [V::Scalar],
+) {
     let mut packed = V::lines(packed);
     for layer in layers {
         let panels = packed.split_off(..layer_lines(layer, V::LANES));
-        let panels =
-            panels.unwrap_or_default().chunks(1 + layer.inputs).zip((0..layer.outputs).step_by(V::LANES));
+        let panels = panels
+            .unwrap_or_default()
+            .chunks(1 + layer.inputs)
+            .zip((0..layer.outputs).step_by(V::LANES));
         for (panel, first) in panels.clone() {
             for (index, lines) in panel[1..].chunks(V::LANES).enumerate().rev() {
                 let rows = transposed_lines(cpu, lines);
@@ -70,14 +86,20 @@ fn unpack_on<V: Vector>(cpu: Cpu<V>, layers: &[Dense], packed: &[V::Scalar], par
             }
         }
         for (panel, first) in panels {
-            cpu.read(&panel[0]).store(&mut parameters[layer.biases().start + first..]);
+            cpu.read(&panel[0])
+                .store(&mut parameters[layer.biases().start + first..]);
         }
     }
 }
 
 /// Takes a layer's panels, and overwrites `values` with `W x + b`.
 #[inline(always)]
-pub fn forward<V: Vector>(cpu: Cpu<V>, panels: &mut &[V::Line], input: &[V::Scalar], values: &mut [V::Line]) {
+pub fn forward<V: Vector>(
+    cpu: Cpu<V>,
+    panels: &mut &[V::Line],
+    input: &[V::Scalar],
+    values: &mut [V::Line],
+) {
     // Small layers are spared the loops.
     match values {
         [a] => return [*a] = multiply::<V, 1, 4>(cpu, panels, input),
@@ -93,7 +115,8 @@ pub fn forward<V: Vector>(cpu: Cpu<V>, panels: &mut &[V::Line], input: &[V::Scal
     }
 }
 
-/// Takes `N` panels, and sums each in `CHAINS` parts so that the multiply-adds need not wait for each other.
+/// Takes `N` panels, and sums each in `CHAINS` parts so that the multiply-adds need not wait for
+/// each other.
 #[inline(always)]
 fn multiply<V: Vector, const N: usize, const CHAINS: usize>(
     cpu: Cpu<V>,
@@ -114,19 +137,27 @@ fn multiply<V: Vector, const N: usize, const CHAINS: usize>(
     for k in 0..whole.len() {
         for chain in 0..CHAINS {
             for n in 0..N {
-                sums[chain][n] =
-                    cpu.splat(whole[k][chain]).mul_add(cpu.read(&weights[n].0[k][chain]), sums[chain][n]);
+                sums[chain][n] = cpu
+                    .splat(whole[k][chain])
+                    .mul_add(cpu.read(&weights[n].0[k][chain]), sums[chain][n]);
             }
         }
     }
     for chain in 0..CHAINS - 1 {
         let Some(&input) = rest.get(chain) else { break };
         for n in 0..N {
-            sums[chain][n] = cpu.splat(input).mul_add(cpu.read(&weights[n].1[chain]), sums[chain][n]);
+            sums[chain][n] = cpu
+                .splat(input)
+                .mul_add(cpu.read(&weights[n].1[chain]), sums[chain][n]);
         }
     }
     array_of!(N, |n| {
         let pair = sums[0][n] + sums[1][n];
-        if CHAINS == 2 { pair } else { pair + (sums[CHAINS - 2][n] + sums[CHAINS - 1][n]) }.to_line()
+        if CHAINS == 2 {
+            pair
+        } else {
+            pair + (sums[CHAINS - 2][n] + sums[CHAINS - 1][n])
+        }
+        .to_line()
     })
 }

@@ -1,7 +1,8 @@
 //! The whole of a small network's step on a batch of one or two vectors, in one function.
 //!
-//! Such a step spends most of its instructions on finding its way. So the general [`Pass`] is compiled once more,
-//! with the layout and the number of blocks as constants, and with a bound on the widths. The bits are the same.
+//! Such a step spends most of its instructions on finding its way. So the general [`Pass`] is
+//! compiled once more, with the layout and the number of blocks as constants, and with a bound on
+//! the widths. The bits are the same.
 //!
 //! Gain: @SHORT@.
 
@@ -28,7 +29,8 @@ pub enum Target<'a, F> {
     Parameters(&'a mut [F]),
 }
 
-/// Returns the weighted sum of the samples' losses. The pass has no dropout, and no gradient for the inputs.
+/// Returns the weighted sum of the samples' losses. The pass has no dropout, and no gradient for
+/// the inputs.
 #[inline(always)]
 pub fn step<V: Vector<Scalar: Float>>(
     cpu: Cpu<V>,
@@ -37,12 +39,17 @@ pub fn step<V: Vector<Scalar: Float>>(
     mut target: Target<'_, V::Scalar>,
     workspace: &mut Workspace<V::Scalar>,
 ) -> f64 {
-    workspace.blocks.reserve(SHORT_STEP_BLOCKS * pass.plan.by_samples.stride * V::LANES);
+    workspace
+        .blocks
+        .reserve(SHORT_STEP_BLOCKS * pass.plan.by_samples.stride * V::LANES);
     let lines = V::lines_mut(&mut workspace.blocks);
     if batch.rows.len() <= V::LANES {
         vectorized!(cpu, on_blocks::<V, 1>(cpu, pass, batch, &mut target, lines))
     } else {
-        vectorized!(cpu, on_blocks::<V, SHORT_STEP_BLOCKS>(cpu, pass, batch, &mut target, lines))
+        vectorized!(
+            cpu,
+            on_blocks::<V, SHORT_STEP_BLOCKS>(cpu, pass, batch, &mut target, lines)
+        )
     }
 }
 
@@ -55,7 +62,11 @@ fn on_blocks<V: Vector<Scalar: Float>, const BLOCKS: usize>(
     lines: &mut [V::Line],
 ) -> f64 {
     // All of this restates what is known, in such a way that the compiler knows it too.
-    let pass = Pass { gradients: Gradients::Parameters, dropout: None, ..*pass };
+    let pass = Pass {
+        gradients: Gradients::Parameters,
+        dropout: None,
+        ..*pass
+    };
     let layout = &pass.plan.by_samples;
     let rows_in_last_block = (batch.rows.len() - 1) % V::LANES + 1;
     let tile = &mut Tile {
@@ -78,7 +89,9 @@ fn on_blocks<V: Vector<Scalar: Float>, const BLOCKS: usize>(
     let _ = pass.forward_inlined(tile, parameters, Start::Inputs(&batch.inputs, &batch.rows));
     pass.backward_inlined(tile, parameters, Some(batch));
     let (gradient, write) = match target {
-        Target::Gradient { gradient, write, .. } => (gradient, *write),
+        Target::Gradient {
+            gradient, write, ..
+        } => (gradient, *write),
         Target::Parameters(parameters) => (parameters, Write::Add),
     };
     pass.gradient_inlined(tile, Widths::Small, GradientPart::Whole, gradient, write);

@@ -1,7 +1,7 @@
 //! Export to ONNX, opset 13.
 //!
-//! The input, the output and the scaling have the model's float type. The layers always run in `f32`, because
-//! runtimes lack several activations in `f64`.
+//! The input, the output and the scaling have the model's float type. The layers always run in
+//! `f32`, because runtimes lack several activations in `f64`.
 
 mod proto;
 
@@ -21,18 +21,30 @@ use prost::Message;
 struct Graph(proto::Graph);
 
 fn data_type<F: Float>() -> i32 {
-    if size_of::<F>() == 4 { proto::FLOAT } else { proto::DOUBLE }
+    if size_of::<F>() == 4 {
+        proto::FLOAT
+    } else {
+        proto::DOUBLE
+    }
 }
 
 impl Graph {
     fn tensor<F: Float>(&mut self, dims: &[usize], values: &[F]) -> String {
         let name = format!("constant{}", self.0.initializer.len());
         let dims = dims.iter().map(|&size| size as i64).collect();
-        let mut tensor =
-            proto::Tensor { dims, data_type: data_type::<F>(), name: name.clone(), ..Default::default() };
+        let mut tensor = proto::Tensor {
+            dims,
+            data_type: data_type::<F>(),
+            name: name.clone(),
+            ..Default::default()
+        };
         match data_type::<F>() {
-            proto::FLOAT => tensor.float_data.extend(values.iter().map(|value| value.widen() as f32)),
-            _ => tensor.double_data.extend(values.iter().map(|value| value.widen())),
+            proto::FLOAT => tensor
+                .float_data
+                .extend(values.iter().map(|value| value.widen() as f32)),
+            _ => tensor
+                .double_data
+                .extend(values.iter().map(|value| value.widen())),
         }
         self.0.initializer.push(tensor);
         name
@@ -58,7 +70,12 @@ impl Graph {
         (f, i): (Option<f32>, Option<i64>),
     ) -> String {
         let output = self.node(operator, inputs);
-        let attribute = proto::Attribute { name: name.into(), f, i, kind: if f.is_some() { 1 } else { 2 } };
+        let attribute = proto::Attribute {
+            name: name.into(),
+            f,
+            i,
+            kind: if f.is_some() { 1 } else { 2 },
+        };
         self.0.node.last_mut().expect("it was just added").attribute = Some(attribute);
         output
     }
@@ -95,7 +112,9 @@ impl Graph {
             Activation::LeakyRelu(slope) => {
                 self.node_with("LeakyRelu", &[&z], "alpha", (Some(slope as f32), None))
             }
-            Activation::Elu(alpha) => self.node_with("Elu", &[&z], "alpha", (Some(alpha as f32), None)),
+            Activation::Elu(alpha) => {
+                self.node_with("Elu", &[&z], "alpha", (Some(alpha as f32), None))
+            }
             Activation::Silu => {
                 let sigmoid = self.node("Sigmoid", &[&z]);
                 self.node("Mul", &[&z, &sigmoid])
@@ -114,7 +133,10 @@ impl Graph {
         let network = network.cast::<f32>()?;
         let mut x = self.cast::<F, f32>(x);
         for layer in &network.architecture().layers {
-            let weights = self.tensor(&[layer.outputs, layer.inputs], &network.parameters()[layer.weights()]);
+            let weights = self.tensor(
+                &[layer.outputs, layer.inputs],
+                &network.parameters()[layer.weights()],
+            );
             let biases = self.tensor(&[layer.outputs], &network.parameters()[layer.biases()]);
             let z = self.node_with("Gemm", &[&x, &weights, &biases], "transB", (None, Some(1)));
             x = self.activation(layer.activation, z);
@@ -141,20 +163,45 @@ impl Graph {
             .iter()
             .map(|member| self.network(member, x.clone()))
             .collect::<Result<Vec<_>>>()?;
-        let sum = self.node("Sum", &outputs.iter().map(String::as_str).collect::<Vec<_>>());
+        let sum = self.node(
+            "Sum",
+            &outputs.iter().map(String::as_str).collect::<Vec<_>>(),
+        );
         Ok(self.by("Div", &sum, &[F::of(outputs.len() as f64)]))
     }
 
     /// The file, whose output is the last node's.
-    fn finish<F: Float>(mut self, sizes: &Network<F>, entries: BTreeMap<String, String>) -> Result<Vec<u8>> {
+    fn finish<F: Float>(
+        mut self,
+        sizes: &Network<F>,
+        entries: BTreeMap<String, String>,
+    ) -> Result<Vec<u8>> {
         let port = |name: &str, columns: usize| {
-            let rows = proto::Dimension { dim_param: Some("batch".into()), dim_value: None };
-            let dim = vec![rows, proto::Dimension { dim_param: None, dim_value: Some(columns as i64) }];
-            let tensor_type =
-                Some(proto::TensorType { elem_type: data_type::<F>(), shape: Some(proto::Shape { dim }) });
-            vec![proto::ValueInfo { name: name.into(), kind: Some(proto::Type { tensor_type }) }]
+            let rows = proto::Dimension {
+                dim_param: Some("batch".into()),
+                dim_value: None,
+            };
+            let dim = vec![
+                rows,
+                proto::Dimension {
+                    dim_param: None,
+                    dim_value: Some(columns as i64),
+                },
+            ];
+            let tensor_type = Some(proto::TensorType {
+                elem_type: data_type::<F>(),
+                shape: Some(proto::Shape { dim }),
+            });
+            vec![proto::ValueInfo {
+                name: name.into(),
+                kind: Some(proto::Type { tensor_type }),
+            }]
         };
-        self.0.node.last_mut().expect("a network has a layer").output = "output".into();
+        self.0
+            .node
+            .last_mut()
+            .expect("a network has a layer")
+            .output = "output".into();
         let model = proto::Model {
             ir_version: 7,
             producer_name: "mlp".into(),
@@ -165,7 +212,10 @@ impl Graph {
                 ..self.0
             }),
             opset_import: vec![proto::OperatorSet { version: 13 }],
-            metadata_props: entries.into_iter().map(|(key, value)| proto::Entry { key, value }).collect(),
+            metadata_props: entries
+                .into_iter()
+                .map(|(key, value)| proto::Entry { key, value })
+                .collect(),
         };
         if model.encoded_len() > i32::MAX as usize {
             return Err(Error::Setting {
@@ -179,8 +229,8 @@ impl Graph {
 }
 
 impl<F: Float> Network<F> {
-    /// The contents of an ONNX file, from `input` `[batch, inputs]` to `output` `[batch, outputs]`. The layers run in
-    /// `f32`, also for an `f64` network. The entries become its metadata.
+    /// The contents of an ONNX file, from `input` `[batch, inputs]` to `output` `[batch, outputs]`.
+    /// The layers run in `f32`, also for an `f64` network. The entries become its metadata.
     ///
     /// # Errors
     /// A parameter is not finite in `f32`, or the file would be over 2 GiB.
@@ -192,8 +242,8 @@ impl<F: Float> Network<F> {
 }
 
 impl<F: Float> Classifier<F> {
-    /// The contents of an ONNX file, from unscaled inputs to probabilities. The metadata `class.0`, `class.1`, …
-    /// name the columns.
+    /// The contents of an ONNX file, from unscaled inputs to probabilities. The metadata `class.0`,
+    /// `class.1`, … name the columns.
     ///
     /// # Errors
     /// As [`Network::to_onnx`].
@@ -202,7 +252,10 @@ impl<F: Float> Classifier<F> {
         let mut entries = self.entries().clone();
         graph.ensemble(&self.ensemble)?;
         entries.extend(
-            self.classes().iter().enumerate().map(|(index, name)| (format!("class.{index}"), name.clone())),
+            self.classes()
+                .iter()
+                .enumerate()
+                .map(|(index, name)| (format!("class.{index}"), name.clone())),
         );
         graph.finish(&self.members()[0], entries)
     }

@@ -1,4 +1,5 @@
-//! The few messages of `onnx.proto` that an export needs, with the field numbers of its specification.
+//! The few messages of `onnx.proto` that an export needs, with the field numbers of its
+//! specification.
 
 use alloc::{string::String, vec::Vec};
 use prost::Message;

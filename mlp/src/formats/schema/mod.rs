@@ -1,5 +1,6 @@
-//! Every struct that is written, apart from the live ones. **Their fields are the file format:** users' files hold
-//! these names for good, so a field may be added, with a default, but never renamed or removed.
+//! Every struct that is written, apart from the live ones. **Their fields are the file format:**
+//! users' files hold these names for good, so a field may be added, with a default, but never
+//! renamed or removed.
 //!
 //! The serde forms of `Activation`, `Loss`, `Clip` and `Schedule` are public, and frozen alike.
 

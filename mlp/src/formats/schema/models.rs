@@ -27,13 +27,23 @@ struct Layer {
 impl Architecture {
     pub fn of<F: Float>(network: &network::Network<F>) -> Self {
         let layers = network.architecture().layers.iter();
-        let layers = layers.map(|layer| Layer { outputs: layer.outputs, activation: layer.activation });
-        Self { inputs: network.inputs(), layers: layers.collect() }
+        let layers = layers.map(|layer| Layer {
+            outputs: layer.outputs,
+            activation: layer.activation,
+        });
+        Self {
+            inputs: network.inputs(),
+            layers: layers.collect(),
+        }
     }
 
     /// What is read passes the same checks as what is built.
     pub fn checked(&self) -> Result<architecture::Architecture> {
-        let widths: Vec<_> = self.layers.iter().map(|layer| (layer.outputs, layer.activation)).collect();
+        let widths: Vec<_> = self
+            .layers
+            .iter()
+            .map(|layer| (layer.outputs, layer.activation))
+            .collect();
         architecture::Architecture::new(self.inputs, &widths)
     }
 }
@@ -49,7 +59,10 @@ pub struct Network {
 #[cfg(feature = "bytes")]
 impl Network {
     pub fn of<F: Float>(network: &network::Network<F>) -> Self {
-        Self { architecture: Architecture::of(network), entries: network.entries().clone() }
+        Self {
+            architecture: Architecture::of(network),
+            entries: network.entries().clone(),
+        }
     }
 }
 

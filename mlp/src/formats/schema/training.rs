@@ -143,13 +143,19 @@ pub struct TotalWeight {
 
 impl From<data::TotalWeight> for TotalWeight {
     fn from(live: data::TotalWeight) -> Self {
-        Self { sum: live.sum, rows: live.rows }
+        Self {
+            sum: live.sum,
+            rows: live.rows,
+        }
     }
 }
 
 impl From<TotalWeight> for data::TotalWeight {
     fn from(saved: TotalWeight) -> Self {
-        Self { sum: saved.sum, rows: saved.rows }
+        Self {
+            sum: saved.sum,
+            rows: saved.rows,
+        }
     }
 }
 
@@ -165,19 +171,33 @@ pub struct BestEpoch {
 
 impl From<train::Record> for BestEpoch {
     fn from(live: train::Record) -> Self {
-        Self { epoch: live.epoch, loss: live.loss, renewed_at: live.renewed_at, waited: live.waited }
+        Self {
+            epoch: live.epoch,
+            loss: live.loss,
+            renewed_at: live.renewed_at,
+            waited: live.waited,
+        }
     }
 }
 
 impl From<BestEpoch> for train::Record {
     fn from(saved: BestEpoch) -> Self {
-        Self { epoch: saved.epoch, loss: saved.loss, renewed_at: saved.renewed_at, waited: saved.waited }
+        Self {
+            epoch: saved.epoch,
+            loss: saved.loss,
+            renewed_at: saved.renewed_at,
+            waited: saved.waited,
+        }
     }
 }
 
 /// The largest count means "all" on a machine of any width.
 fn widened(count: usize) -> u64 {
-    if count == usize::MAX { u64::MAX } else { count as u64 }
+    if count == usize::MAX {
+        u64::MAX
+    } else {
+        count as u64
+    }
 }
 
 fn narrowed(count: u64) -> usize {

@@ -1,5 +1,5 @@
-//! Fits an estimator with its defaults on the rows of a table whose index is not 4 modulo 5, and scores it on the
-//! others. Prints the score and the seconds of encoding and fitting.
+//! Fits an estimator with its defaults on the rows of a table whose index is not 4 modulo 5, and
+//! scores it on the others. Prints the score and the seconds of encoding and fitting.
 
 use mlp::{Classifier, Regressor};
 use mlp_data::{Encoder, Table};
@@ -20,12 +20,23 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let test_x = encoder.encode(&table.select(&test)?)?;
     let score = if task == "classification" {
         let classes = table.classes("target")?.1;
-        let [y, test_y] = [&train, &test].map(|rows| rows.iter().flat_map(|&row| classes[row]).collect::<Vec<_>>());
-        Classifier::builder().seed(seed).fit(&x, &y)?.score(&test_x, &test_y)?
+        let [y, test_y] = [&train, &test].map(|rows| {
+            rows.iter()
+                .flat_map(|&row| classes[row])
+                .collect::<Vec<_>>()
+        });
+        Classifier::builder()
+            .seed(seed)
+            .fit(&x, &y)?
+            .score(&test_x, &test_y)?
     } else {
         let values = table.numbers("target")?;
-        let [y, test_y] = [&train, &test].map(|rows| rows.iter().flat_map(|&row| values[row]).collect::<Vec<_>>());
-        Regressor::builder().seed(seed).fit(&x, &y)?.score(&test_x, &test_y)?
+        let [y, test_y] = [&train, &test]
+            .map(|rows| rows.iter().flat_map(|&row| values[row]).collect::<Vec<_>>());
+        Regressor::builder()
+            .seed(seed)
+            .fit(&x, &y)?
+            .score(&test_x, &test_y)?
     };
     println!("{score} {}", start.elapsed().as_secs_f64());
     Ok(())

@@ -57,13 +57,23 @@ pub fn start(peer: &str, version: &str) -> (Cell, Workload) {
     };
     let text = std::fs::read_to_string(file).expect("cannot read the workloads file");
     let all: Vec<Workload> = serde_json::from_str(&text).expect("bad workloads file");
-    let spec = all.into_iter().find(|w| w.name == *name).expect("no such workload");
+    let spec = all
+        .into_iter()
+        .find(|w| w.name == *name)
+        .expect("no such workload");
     let threads: usize = threads.parse().expect("bad thread count");
     let line = json!({
         "peer": peer, "version": version, "workload": name, "mode": mode, "threads": threads,
     });
-    let cell = Cell { mode: mode.clone(), seconds: seconds.parse().expect("bad seconds"), line };
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().unwrap();
+    let cell = Cell {
+        mode: mode.clone(),
+        seconds: seconds.parse().expect("bad seconds"),
+        line,
+    };
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build_global()
+        .unwrap();
     (cell, spec)
 }
 
@@ -83,7 +93,11 @@ impl Cell {
     }
 
     pub fn measure<T: Real, P: Peer<T>>(self, problem: &Problem<T>, mut peer: P) {
-        let Self { mode, seconds, mut line } = self;
+        let Self {
+            mode,
+            seconds,
+            mut line,
+        } = self;
         let rows = problem.spec.rows;
         let all: Vec<usize> = (0..rows).collect();
         let loss = |peer: &mut P| {
@@ -93,7 +107,9 @@ impl Cell {
         let infer = |peer: &mut P, rows: &[usize], batch: usize, seconds: f64| {
             let inputs: Vec<_> = rows.chunks(batch).map(|rows| peer.input(rows)).collect();
             median_time(seconds, || {
-                inputs.iter().for_each(|x| drop(black_box(peer.forward(black_box(x)))));
+                inputs
+                    .iter()
+                    .for_each(|x| drop(black_box(peer.forward(black_box(x)))));
             })
         };
         line["loss_before"] = json!(loss(&mut peer));
@@ -117,7 +133,9 @@ impl Cell {
             "infer" => {
                 let mut batches = INFER_BATCHES.map(|batch| batch.min(rows)).to_vec();
                 batches.dedup();
-                let trials = batches.iter().map(|&b| (infer(&mut peer, &all, b, seconds / 10.0), b));
+                let trials = batches
+                    .iter()
+                    .map(|&b| (infer(&mut peer, &all, b, seconds / 10.0), b));
                 let (_, batch) = trials.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
                 line["variant"] = json!(format!("batch {batch}"));
                 rows as f64 / infer(&mut peer, &all, batch, seconds)

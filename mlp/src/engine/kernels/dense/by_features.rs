@@ -6,7 +6,8 @@ use crate::engine::layout::Slots;
 use crate::engine::tile::{Tile, split_slots};
 use mlp_simd::{Cpu, Vector, finish_sums, fold_four};
 
-/// Overwrites the output's values with `W x + b`, each as a dot product. A line's weights serve all samples while they are in the cache.
+/// Overwrites the output's values with `W x + b`, each as a dot product. A line's weights serve all
+/// samples while they are in the cache.
 #[inline(always)]
 pub fn forward<V: Vector>(
     tile: &mut Tile<'_, V>,
@@ -29,7 +30,9 @@ pub fn forward<V: Vector>(
             let count = output.width - line * V::LANES;
             let [sums] = dot_products(cpu, &parameters[first * width..], width, count, [inputs]);
             let biases = cpu.load(&parameters[width * output.width + first..]);
-            *target = cpu.first(count, (sums + biases).at_least(floor), cpu.zero()).to_line();
+            *target = cpu
+                .first(count, (sums + biases).at_least(floor), cpu.zero())
+                .to_line();
         }
         return;
     }
@@ -39,7 +42,8 @@ pub fn forward<V: Vector>(
         let weights = &parameters[first * width..];
         let biases = cpu.load(&parameters[width * output.width + first..]);
         strips!(V, tile.blocks, |N, block| {
-            let inputs = array_of!(N, |n| &tile.lines[(block + n) * stride + input.value..][..input.lines]);
+            let inputs = array_of!(N, |n| &tile.lines[(block + n) * stride + input.value..]
+                [..input.lines]);
             let sums = dot_products(cpu, weights, width, count, inputs);
             for n in 0..N {
                 let result = cpu.first(count, (sums[n] + biases).at_least(floor), cpu.zero());
@@ -67,8 +71,9 @@ pub fn backward<V: Vector>(
     // Rows are samples, and columns are lines of inputs. The padding of the result is not zero.
     strips!(V, input.lines, |N, column| {
         micro_tiles!(V, N, tile.blocks, |M, block| {
-            let deltas =
-                array_of!(M, |m| &V::scalars(&tile.lines[(block + m) * stride + output.delta..])[..depth]);
+            let deltas = array_of!(M, |m| &V::scalars(
+                &tile.lines[(block + m) * stride + output.delta..]
+            )[..depth]);
             let mut sums = [[cpu.zero(); N]; M];
             let mut weights = &parameters[column * V::LANES..];
             for k in 0..depth {
@@ -88,15 +93,17 @@ pub fn backward<V: Vector>(
                     N,
                 );
                 for n in 0..N {
-                    targets[n] = derivative.apply(cpu, sums[m][n], cpu.read(&kept[n]), floor).to_line();
+                    targets[n] = derivative
+                        .apply(cpu, sums[m][n], cpu.read(&kept[n]), floor)
+                        .to_line();
                 }
             }
         });
     });
 }
 
-/// For each input, a line of its products with the first `count` rows of `weights`. Reads run past each row, and
-/// meet the input's zeros there.
+/// For each input, a line of its products with the first `count` rows of `weights`. Reads run past
+/// each row, and meet the input's zeros there.
 #[inline(always)]
 fn dot_products<V: Vector, const N: usize>(
     cpu: Cpu<V>,
@@ -113,7 +120,9 @@ fn dot_products<V: Vector, const N: usize>(
         for k in 0..depth {
             for m in 0..4 {
                 for n in 0..N {
-                    sums[n][m] = cpu.read(&rows[m][k]).mul_add(cpu.read(&inputs[n][k]), sums[n][m]);
+                    sums[n][m] = cpu
+                        .read(&rows[m][k])
+                        .mul_add(cpu.read(&inputs[n][k]), sums[n][m]);
                 }
             }
         }

@@ -28,7 +28,8 @@ pub fn forward<V: Vector>(
         let biases = &parameters[depth * width + first..][..count];
         strips!(V, tile.blocks, |N, block| {
             let inputs = array_of!(N, |n| &lines[(block + n) * stride + input.value..][..depth]);
-            let outputs = array_of!(N, |n| &lines[(block + n) * stride + output.value + first..][..count]);
+            let outputs = array_of!(N, |n| &lines[(block + n) * stride + output.value + first..]
+                [..count]);
             let mut rest = &parameters[first * depth..];
             micro_tiles!(V, N, count, |M, row| {
                 let weights = array_of!(M, |_m| next(&mut rest, depth));
@@ -70,24 +71,36 @@ pub fn backward<V: Vector>(
     let width = input.width;
     let floor = derivative.activation().floor(cpu);
     let kept_slot = derivative.slot(input);
-    let scratch_lines = if tile.widths == Widths::Small { 0 } else { tile.layout.band_scratch };
+    let scratch_lines = if tile.widths == Widths::Small {
+        0
+    } else {
+        tile.layout.band_scratch
+    };
     let (lines, scratch) = tile.lines.split_at_mut(tile.lines.len() - scratch_lines);
     let lines = Cell::from_mut(lines).as_slice_of_cells();
     for (first, count) in bands(width, depth) {
         let mut band = &parameters[first..];
         let mut step = width;
-        // Columns of a large layer share few cache sets, so a band that serves several strips is copied together.
+        // Columns of a large layer share few cache sets, so a band that serves several strips is
+        // copied together.
         if count < width && tile.blocks * V::REGISTERS > 4 {
-            for (k, row) in scratch.chunks_exact_mut(BAND / V::LANES).take(depth).enumerate() {
+            for (k, row) in scratch
+                .chunks_exact_mut(BAND / V::LANES)
+                .take(depth)
+                .enumerate()
+            {
                 row.copy_from_slice(V::lines(&band[k * width..][..BAND]));
             }
             band = V::scalars(scratch);
             step = BAND;
         }
         strips!(V, tile.blocks, |N, block| {
-            let deltas = array_of!(N, |n| &lines[(block + n) * stride + output.delta..][..depth]);
-            let kept = array_of!(N, |n| &lines[(block + n) * stride + kept_slot + first..][..count]);
-            let targets = array_of!(N, |n| &lines[(block + n) * stride + input.delta + first..][..count]);
+            let deltas = array_of!(N, |n| &lines[(block + n) * stride + output.delta..]
+                [..depth]);
+            let kept = array_of!(N, |n| &lines[(block + n) * stride + kept_slot + first..]
+                [..count]);
+            let targets = array_of!(N, |n| &lines[(block + n) * stride + input.delta + first..]
+                [..count]);
             micro_tiles!(V, N, count, |M, row| {
                 let mut sums = [[cpu.zero(); N]; M];
                 let mut rest = &band[row..];
@@ -112,12 +125,15 @@ pub fn backward<V: Vector>(
     }
 }
 
-/// The start and length of each band of a product's rows. A large layer's band of weights serves all strips while
-/// it is in the second-level cache.
+/// The start and length of each band of a product's rows. A large layer's band of weights serves
+/// all strips while it is in the second-level cache.
 #[inline(always)]
 fn bands(rows: usize, depth: usize) -> impl Iterator<Item = (usize, usize)> {
-    let (count, height) =
-        if rows * depth > CACHED_PARAMETERS { (rows.div_ceil(BAND), BAND) } else { (1, rows) };
+    let (count, height) = if rows * depth > CACHED_PARAMETERS {
+        (rows.div_ceil(BAND), BAND)
+    } else {
+        (1, rows)
+    };
     (0..count).map(move |band| (band * height, height.min(rows - band * height)))
 }
 

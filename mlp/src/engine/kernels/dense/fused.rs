@@ -14,7 +14,11 @@ impl FusedActivation {
     /// The least that a sum may be.
     #[inline(always)]
     pub fn floor<V: Vector>(self, cpu: Cpu<V>) -> V {
-        cpu.constant(if self == Self::Relu { 0.0 } else { f64::NEG_INFINITY })
+        cpu.constant(if self == Self::Relu {
+            0.0
+        } else {
+            f64::NEG_INFINITY
+        })
     }
 }
 
@@ -32,13 +36,21 @@ impl FusedDerivative {
     /// The forward half: a ReLU that needs no slopes is applied by its own product.
     #[inline(always)]
     pub fn activation(self) -> FusedActivation {
-        if self == Self::Relu { FusedActivation::Relu } else { FusedActivation::None }
+        if self == Self::Relu {
+            FusedActivation::Relu
+        } else {
+            FusedActivation::None
+        }
     }
 
     /// The slot from which it is read.
     #[inline(always)]
     pub fn slot(self, slots: &Slots) -> usize {
-        if self == Self::Slopes { slots.slope } else { slots.value }
+        if self == Self::Slopes {
+            slots.slope
+        } else {
+            slots.value
+        }
     }
 
     /// `delta` times the derivative. `kept` is from its [`slot`](Self::slot), and `floor` from its

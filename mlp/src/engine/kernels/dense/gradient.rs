@@ -1,6 +1,7 @@
 //! The gradient of a layer's weights and biases, summed over a tile's samples.
 //!
-//! Stores [spill](crate::engine#past-the-end) past the ends of rows, so a gradient is filled in ascending order.
+//! Stores [spill](crate::engine#past-the-end) past the ends of rows, so a gradient is filled in
+//! ascending order.
 
 use crate::engine::kernels::micro_tile::{add_outer, micro_tiles, strips};
 use crate::engine::kernels::scatter::scatter_few;
@@ -9,7 +10,8 @@ use crate::engine::span::Span;
 use core::ops::Range;
 use mlp_simd::{Cpu, MAX_LANES, Vector, finish_sums, fold_four};
 
-/// Above this many weights, a gradient is too large for the first-level cache, and is filled some rows at a time.
+/// Above this many weights, a gradient is too large for the first-level cache, and is filled some
+/// rows at a time.
 const CACHED_WEIGHTS: usize = 8192;
 
 /// What is done with a gradient that is there already.
@@ -70,7 +72,8 @@ impl<V: Vector> Gradient<'_, V> {
         }
     }
 
-    /// `count` rows from `first` on, and `N` lines of each from `column` on. `target` starts at their corner.
+    /// `count` rows from `first` on, and `N` lines of each from `column` on. `target` starts at
+    /// their corner.
     #[inline(always)]
     fn outer_products<const N: usize>(
         self,
@@ -96,10 +99,20 @@ impl<V: Vector> Gradient<'_, V> {
                 rows -= count;
                 for k in 0..count {
                     let inputs = array_of!(N, |n| cpu.read(&inputs[n * V::LANES + k]));
-                    add_outer(cpu, &mut sums, array_of!(M, |m| deltas[m].as_ref()[k]), inputs);
+                    add_outer(
+                        cpu,
+                        &mut sums,
+                        array_of!(M, |m| deltas[m].as_ref()[k]),
+                        inputs,
+                    );
                 }
             }
-            self.put_micro_tile(sums, &mut target[row * width..], width, width - column * V::LANES);
+            self.put_micro_tile(
+                sums,
+                &mut target[row * width..],
+                width,
+                width - column * V::LANES,
+            );
         });
     }
 
@@ -118,7 +131,8 @@ impl<V: Vector> Gradient<'_, V> {
         micro_tiles!(V, N, count, |M, row| {
             let mut sums = [[cpu.zero(); N]; M];
             for block in 0..self.blocks {
-                let deltas = V::scalars(self.lines).span(block * self.stride * V::LANES + deltas + row, M);
+                let deltas =
+                    V::scalars(self.lines).span(block * self.stride * V::LANES + deltas + row, M);
                 let inputs = self.lines.span(block * self.stride + value + column, N);
                 add_outer(
                     cpu,
@@ -127,7 +141,12 @@ impl<V: Vector> Gradient<'_, V> {
                     array_of!(N, |n| cpu.read(&inputs[n])),
                 );
             }
-            self.put_micro_tile(sums, &mut target[row * width..], width, width - column * V::LANES);
+            self.put_micro_tile(
+                sums,
+                &mut target[row * width..],
+                width,
+                width - column * V::LANES,
+            );
         });
     }
 
@@ -177,7 +196,8 @@ impl<V: Vector> Gradient<'_, V> {
         for row in 0..outputs.len() {
             let target = &mut target[row * width..];
             for first in (0..width.div_ceil(V::LANES)).map(|line| line * V::LANES) {
-                let sums = self.sums_over_samples(values + first, width - first, Some(deltas + row));
+                let sums =
+                    self.sums_over_samples(values + first, width - first, Some(deltas + row));
                 self.put(sums, width - first, &mut target[first..]);
             }
         }
@@ -192,8 +212,9 @@ impl<V: Vector> Gradient<'_, V> {
             let count = outputs.len() - first;
             let mut columns = [self.cpu.zero().to_line(); WIDTH];
             for column in 0..WIDTH {
-                columns[column] =
-                    self.sums_over_samples(deltas, count, Some(self.input.value + column)).to_line();
+                columns[column] = self
+                    .sums_over_samples(deltas, count, Some(self.input.value + column))
+                    .to_line();
             }
             let mut flat = [self.cpu.zero().to_line(); WIDTH];
             scatter_few::<V, WIDTH>(&columns, V::scalars_mut(&mut flat));
@@ -220,14 +241,18 @@ impl<V: Vector> Gradient<'_, V> {
                 sums = self.sums_over_samples(delta + first, width - first, None);
             } else {
                 for block in 0..self.blocks {
-                    sums = sums + self.cpu.read(&self.lines.span(block * self.stride + delta + line, 1)[0]);
+                    sums = sums
+                        + self
+                            .cpu
+                            .read(&self.lines.span(block * self.stride + delta + line, 1)[0]);
                 }
             }
             self.put(sums, width - first, &mut target[first..]);
         }
     }
 
-    /// For up to a vector's worth of `count` lines from `slot` on: the sum of each, times the line `factor`.
+    /// For up to a vector's worth of `count` lines from `slot` on: the sum of each, times the line
+    /// `factor`.
     #[inline(always)]
     fn sums_over_samples(self, slot: usize, count: usize, factor: Option<usize>) -> V {
         let mut folded = [self.cpu.zero(); 4];
@@ -265,7 +290,12 @@ impl<V: Vector> Gradient<'_, V> {
     /// Stores the first `count` lanes.
     #[inline(always)]
     fn put(self, sums: V, count: usize, target: &mut [V::Scalar]) {
-        self.put_micro_tile([[self.cpu.first(count, sums, self.cpu.zero())]], target, 0, count);
+        self.put_micro_tile(
+            [[self.cpu.first(count, sums, self.cpu.zero())]],
+            target,
+            0,
+            count,
+        );
     }
 }
 
@@ -282,7 +312,11 @@ fn put_by_scalars<F: mlp_simd::Float>(
 ) {
     for (row, sums) in sums.chunks(columns).enumerate() {
         for (target, &sum) in target[row * width..].iter_mut().zip(sums).take(left) {
-            *target = if write == Write::Add { sum + *target } else { sum };
+            *target = if write == Write::Add {
+                sum + *target
+            } else {
+                sum
+            };
         }
     }
 }

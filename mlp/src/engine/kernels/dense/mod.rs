@@ -1,6 +1,7 @@
 //! A dense layer's three products: `W x + b` forward, `Wᵀ δ` backward, and the gradient `δ xᵀ`.
 //!
-//! `parameters` starts with the layer's weights `[outputs][inputs]` and biases, and runs on into the padding.
+//! `parameters` starts with the layer's weights `[outputs][inputs]` and biases, and runs on into
+//! the padding.
 
 mod by_features;
 mod by_samples;
