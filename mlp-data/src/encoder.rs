@@ -293,7 +293,8 @@ fn fit_categories<F: Float>(column: &Column<F>) -> Result<Treatment> {
 /// let table = Table::<f32>::parse(&b"size,colour,price\n1,red,5\n,blue,7\n3,red,9"[..])?;
 /// let encoder = Encoder::builder().drop("price").fit(&table)?;
 /// assert_eq!(encoder.encode(&table)?.row(1), array![3.0, 1.0, 1.0, 0.0]);
-/// assert_eq!(encoder.encode_row::<f32>([("colour", "green"), ("size", "2")])?, array![[2.0, 0.0, 0.0, 0.0]]);
+/// let row = encoder.encode_row::<f32>([("colour", "green"), ("size", "2")])?;
+/// assert_eq!(row, array![[2.0, 0.0, 0.0, 0.0]]);
 /// # Ok::<(), mlp_data::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -306,7 +307,10 @@ impl TryFrom<Vec<ColumnNote>> for Encoder {
     type Error = String;
 
     fn try_from(columns: Vec<ColumnNote>) -> Result<Self, String> {
-        let is_sorted = |note: &ColumnNote| !matches!(&note.treatment, Treatment::Category { names, .. } if !names.is_sorted_by(|a, b| a < b));
+        let is_sorted = |note: &ColumnNote| match &note.treatment {
+            Treatment::Category { names, .. } => names.is_sorted_by(|a, b| a < b),
+            _ => true,
+        };
         if let Some(note) = columns.iter().find(|note| !is_sorted(note)) {
             return Err(format!("the categories of {:?} are not sorted", note.name));
         }

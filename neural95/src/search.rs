@@ -25,7 +25,8 @@ pub struct Trial {
 /// ```
 /// use neural95::{Goal, Settings, SizeSearch, SymbolSet};
 ///
-/// let mut search = SizeSearch::new(SymbolSet::digits(), Settings::default(), Goal::default(), 1..=20)?;
+/// let digits = SymbolSet::digits();
+/// let mut search = SizeSearch::new(digits, Settings::default(), Goal::default(), 1..=20)?;
 /// assert_eq!(search.next().map(|trial| trial.hidden), Some(10));
 /// assert!(search.finish().is_some_and(|smallest| smallest <= 10));
 /// # Ok::<(), neural95::Error>(())

@@ -63,7 +63,9 @@ impl Layout {
             let split_number = |(_, row): &(u64, Vec<String>)| {
                 row.len() <= 2 && (is_number(&row.join(",")) || is_missing(&row.concat()))
             };
-            matches!(&sample[..], [(_, header), rows @ ..] if header.len() == 1 && rows.iter().all(split_number))
+            sample.split_first().is_some_and(|((_, header), rows)| {
+                header.len() == 1 && rows.iter().all(split_number)
+            })
         };
         let agreement = |(delimiter, sample): &(u8, Sample)| match commonest(
             sample.iter().map(|row| row.1.len()),

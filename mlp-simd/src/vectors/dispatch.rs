@@ -32,7 +32,10 @@ macro_rules! with_cpu {
         };
         #[cfg(not(target_arch = "x86_64"))]
         let result =
-            $crate::fearless_simd::dispatch!(level, simd => $crate::with_cpu!(@on simd, $float, $cpu => $body));
+            $crate::fearless_simd::dispatch!(
+                level,
+                simd => $crate::with_cpu!(@on simd, $float, $cpu => $body)
+            );
         result
     }};
     (@on $simd:ident, $float:ty, $cpu:ident => $body:expr) => {{

@@ -56,24 +56,48 @@ impl<V: Lanewise> Lanewise for Pair<V> {
     );
 
     inlined! {
-        fn splat(simd: V::Simd, value: V::Scalar) -> Self { Self(V::splat(simd, value), V::splat(simd, value)) }
+        fn splat(simd: V::Simd, value: V::Scalar) -> Self {
+            Self(V::splat(simd, value), V::splat(simd, value))
+        }
         fn from_line(simd: V::Simd, line: &Self::Line) -> Self {
             Self(V::from_line(simd, &line[0]), V::from_line(simd, &line[1]))
         }
-        fn to_line(self) -> Self::Line { [self.0.to_line(), self.1.to_line()] }
-        fn lines(values: &[V::Scalar]) -> &[Self::Line] { V::lines(values).as_chunks().0 }
-        fn lines_mut(values: &mut [V::Scalar]) -> &mut [Self::Line] { V::lines_mut(values).as_chunks_mut().0 }
-        fn scalars(lines: &[Self::Line]) -> &[V::Scalar] { V::scalars(lines.as_flattened()) }
-        fn scalars_mut(lines: &mut [Self::Line]) -> &mut [V::Scalar] { V::scalars_mut(lines.as_flattened_mut()) }
-        fn lt(self, other: Self) -> Self::Mask { (self.0.lt(other.0), self.1.lt(other.1)) }
-        fn eq(self, other: Self) -> Self::Mask { (self.0.eq(other.0), self.1.eq(other.1)) }
+        fn to_line(self) -> Self::Line {
+            [self.0.to_line(), self.1.to_line()]
+        }
+        fn lines(values: &[V::Scalar]) -> &[Self::Line] {
+            V::lines(values).as_chunks().0
+        }
+        fn lines_mut(values: &mut [V::Scalar]) -> &mut [Self::Line] {
+            V::lines_mut(values).as_chunks_mut().0
+        }
+        fn scalars(lines: &[Self::Line]) -> &[V::Scalar] {
+            V::scalars(lines.as_flattened())
+        }
+        fn scalars_mut(lines: &mut [Self::Line]) -> &mut [V::Scalar] {
+            V::scalars_mut(lines.as_flattened_mut())
+        }
+        fn lt(self, other: Self) -> Self::Mask {
+            (self.0.lt(other.0), self.1.lt(other.1))
+        }
+        fn eq(self, other: Self) -> Self::Mask {
+            (self.0.eq(other.0), self.1.eq(other.1))
+        }
         fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
             Self(V::select(mask.0, yes.0, no.0), V::select(mask.1, yes.1, no.1))
         }
-        fn all(mask: Self::Mask) -> bool { V::all(mask.0) & V::all(mask.1) }
+        fn all(mask: Self::Mask) -> bool {
+            V::all(mask.0) & V::all(mask.1)
+        }
         // As in `FiniteProbe`.
-        fn is_finite(self, simd: V::Simd) -> bool { self.0.mul_add(Cpu::<V>(simd).zero(), self.1).is_finite(simd) }
-        fn shift_bits_left(self, by: u32) -> Self { Self(self.0.shift_bits_left(by), self.1.shift_bits_left(by)) }
-        fn shift_bits_right(self, by: u32) -> Self { Self(self.0.shift_bits_right(by), self.1.shift_bits_right(by)) }
+        fn is_finite(self, simd: V::Simd) -> bool {
+            self.0.mul_add(Cpu::<V>(simd).zero(), self.1).is_finite(simd)
+        }
+        fn shift_bits_left(self, by: u32) -> Self {
+            Self(self.0.shift_bits_left(by), self.1.shift_bits_left(by))
+        }
+        fn shift_bits_right(self, by: u32) -> Self {
+            Self(self.0.shift_bits_right(by), self.1.shift_bits_right(by))
+        }
     }
 }

@@ -230,21 +230,47 @@ macro_rules! vector {
             }
 
             inlined! {
-                fn splat(simd: S, value: $scalar) -> Self { SimdBase::splat(simd, value) }
-                fn from_line(simd: S, line: &Self::Line) -> Self { Self::load_array_ref(simd, line) }
-                fn lines(values: &[$scalar]) -> &[Self::Line] { values.as_chunks().0 }
-                fn lines_mut(values: &mut [$scalar]) -> &mut [Self::Line] { values.as_chunks_mut().0 }
-                fn scalars(lines: &[Self::Line]) -> &[$scalar] { lines.as_flattened() }
-                fn scalars_mut(lines: &mut [Self::Line]) -> &mut [$scalar] { lines.as_flattened_mut() }
-                fn select(mask: $mask<S>, yes: Self, no: Self) -> Self { mask.select(yes, no) }
+                fn splat(simd: S, value: $scalar) -> Self {
+                    SimdBase::splat(simd, value)
+                }
+                fn from_line(simd: S, line: &Self::Line) -> Self {
+                    Self::load_array_ref(simd, line)
+                }
+                fn lines(values: &[$scalar]) -> &[Self::Line] {
+                    values.as_chunks().0
+                }
+                fn lines_mut(values: &mut [$scalar]) -> &mut [Self::Line] {
+                    values.as_chunks_mut().0
+                }
+                fn scalars(lines: &[Self::Line]) -> &[$scalar] {
+                    lines.as_flattened()
+                }
+                fn scalars_mut(lines: &mut [Self::Line]) -> &mut [$scalar] {
+                    lines.as_flattened_mut()
+                }
+                fn select(mask: $mask<S>, yes: Self, no: Self) -> Self {
+                    mask.select(yes, no)
+                }
                 fn at_least(self, floor: Self) -> Self {
                     // x86's instruction is exactly this selection.
-                    if cfg!(target_arch = "x86_64") { floor.max(self) } else { self.simd_lt(floor).select(floor, self) }
+                    if cfg!(target_arch = "x86_64") {
+                        floor.max(self)
+                    } else {
+                        self.simd_lt(floor).select(floor, self)
+                    }
                 }
-                fn all(mask: $mask<S>) -> bool { mask.all_true() }
-                fn is_finite(self, _: S) -> bool { SimdBase::abs(self).simd_lt(<$scalar>::INFINITY).all_true() }
-                fn shift_bits_left(self, by: u32) -> Self { (self.bitcast::<$bits<S>>() << by).bitcast() }
-                fn shift_bits_right(self, by: u32) -> Self { (self.bitcast::<$bits<S>>() >> by).bitcast() }
+                fn all(mask: $mask<S>) -> bool {
+                    mask.all_true()
+                }
+                fn is_finite(self, _: S) -> bool {
+                    SimdBase::abs(self).simd_lt(<$scalar>::INFINITY).all_true()
+                }
+                fn shift_bits_left(self, by: u32) -> Self {
+                    (self.bitcast::<$bits<S>>() << by).bitcast()
+                }
+                fn shift_bits_right(self, by: u32) -> Self {
+                    (self.bitcast::<$bits<S>>() >> by).bitcast()
+                }
                 fn add_bits(self, other: Self) -> Self {
                     (self.bitcast::<$bits<S>>() + other.bitcast::<$bits<S>>()).bitcast()
                 }

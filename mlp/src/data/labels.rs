@@ -60,7 +60,8 @@ macro_rules! lists_of {
     )*};
 }
 
-lists_of!(usize, u8, u16, u32, u64, isize, i8, i16, i32, i64, bool => Integers, |label| *label as i128);
+lists_of!(usize, u8, u16, u32, u64, bool => Integers, |label| *label as i128);
+lists_of!(isize, i8, i16, i32, i64 => Integers, |label| *label as i128);
 lists_of!(&'a str, String => Names, |name| &name[..]);
 
 impl<'a, F: Float> Labels<'a, F> {

@@ -56,7 +56,9 @@ macro_rules! targets_through {
 
 targets_through!(ArrayView2<F>: Array2<F>, ArrayView2<'_, F>);
 targets_through!(ArrayView1<F>: Array1<F>, ArrayView1<'_, F>, [F], Vec<F>, [F; N] where N);
-targets_through!(ArrayView1<usize>: Array1<usize>, ArrayView1<'_, usize>, [usize], Vec<usize>, [usize; N] where N);
+targets_through!(
+    ArrayView1<usize>: Array1<usize>, ArrayView1<'_, usize>, [usize], Vec<usize>, [usize; N] where N
+);
 
 impl<F: Float> Targets<'_, F> {
     /// A copy as a matrix, for a network with this many outputs.

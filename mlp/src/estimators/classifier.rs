@@ -204,7 +204,10 @@ impl<F: Float> Classifier<F> {
     ) -> Result<Vec<T>> {
         let convert = |class| {
             T::try_from(self.classes.integer(class)).map_err(|_| {
-                Error::Usage("a label does not fit the type of the result: use predict_integers::<i64>, or predict_names")
+                Error::Usage(
+                    "a label does not fit the type of the result: \
+                     use predict_integers::<i64>, or predict_names",
+                )
             })
         };
         let labels = (0..self.classes().len())

@@ -25,7 +25,9 @@ impl<F: Float> Trainer<F> {
     /// let x = [[0.0], [1.0], [2.0]];
     /// let y = [1.0, 3.0, 5.0];
     /// let mut net = Network::<f32>::builder(1).layer(1, Activation::Linear).build()?;
-    /// let mut trainer = Trainer::new(Loss::MeanSquaredError, Adam::new(0.1)).batch_size(2).epochs(5);
+    /// let mut trainer = Trainer::new(Loss::MeanSquaredError, Adam::new(0.1))
+    ///     .batch_size(2)
+    ///     .epochs(5);
     /// trainer.fit(&mut net, &x, &y)?;
     /// let checkpoint = trainer.checkpoint(&net)?;
     ///

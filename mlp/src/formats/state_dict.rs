@@ -164,8 +164,9 @@ impl StateDict {
             };
             if tensor.shape.len() > 1 && name.starts_with(&self.prefix) && !self.ignores(name) {
                 return Err(bad_file(format!(
-                    "{name} shares its memory with {original}, and may be its transpose; save a copy of each tensor: \
-                     save_file({{k: v.contiguous().clone() for k, v in model.state_dict().items()}}, path)"
+                    "{name} shares its memory with {original}, and may be its transpose; \
+                     save a copy of each tensor: save_file({{k: v.contiguous().clone() \
+                     for k, v in model.state_dict().items()}}, path)"
                 )));
             }
             tensors.0.insert(name.clone(), tensor.clone());
@@ -199,8 +200,8 @@ impl StateDict {
         for (module, sizes) in siblings {
             if !networks.contains(module) && matches!(sizes, [length] if hidden.contains(length)) {
                 return Err(bad_file(format!(
-                    "the prefix leaves out {parent}{module}, which may lie between the layers; if it does not, \
-                     call ignore(\"{parent}{module}\")"
+                    "the prefix leaves out {parent}{module}, which may lie between the layers; \
+                     if it does not, call ignore(\"{parent}{module}\")"
                 )));
             }
         }

@@ -21,7 +21,10 @@ use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2};
 /// ```
 /// use mlp::{Activation, Network};
 ///
-/// let net = Network::<f32>::builder(2).layer(4, Activation::Tanh).layer(1, Activation::Sigmoid).build()?;
+/// let net = Network::<f32>::builder(2)
+///     .layer(4, Activation::Tanh)
+///     .layer(1, Activation::Sigmoid)
+///     .build()?;
 /// assert_eq!(net.parameters().len(), 2 * 4 + 4 + 4 * 1 + 1);
 /// assert_eq!(net.layer(0)?.weights.dim(), (4, 2));
 /// # Ok::<(), mlp::Error>(())

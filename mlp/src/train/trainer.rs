@@ -28,8 +28,13 @@ use mlp_optim::{Clip, Optimizer, Schedule};
 /// let x = array![[0.0], [1.0], [2.0], [3.0]];
 /// let classes = [0, 0, 1, 1];
 /// let mut net = Network::<f32>::builder(1).layer(2, Activation::Softmax).build()?;
-/// let mut trainer = Trainer::new(Loss::CrossEntropy, Adam::new(0.1)).epochs(1000).target_loss(0.05);
-/// let history = trainer.run(Samples::new(&x, &classes)).on_epoch(|epoch, _| println!("{epoch}")).fit(&mut net)?;
+/// let mut trainer = Trainer::new(Loss::CrossEntropy, Adam::new(0.1))
+///     .epochs(1000)
+///     .target_loss(0.05);
+/// let history = trainer
+///     .run(Samples::new(&x, &classes))
+///     .on_epoch(|epoch, _| println!("{epoch}"))
+///     .fit(&mut net)?;
 /// assert_eq!(history.stop, Stop::TargetLoss);
 /// # Ok::<(), mlp::Error>(())
 /// ```

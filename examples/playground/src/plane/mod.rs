@@ -227,7 +227,11 @@ impl Plane {
         );
         match self.tab {
             Tab::Layers => {
-                ui.weak("Each square shows what one unit answers over the plane. Orange is positive, blue is negative, and a thick line is a large weight.");
+                ui.weak(
+                    "Each square shows what one unit answers over the plane. \
+                     Orange is positive, blue is negative, \
+                     and a thick line is a large weight.",
+                );
                 self.pictures
                     .get_or_insert_with(|| Pictures::of(&self.experiment, ui))
                     .network(ui, &self.experiment);

@@ -83,21 +83,37 @@ impl Retro {
         look::apply(ui);
         self.train(ui);
         let desktop = Frame::new().fill(look::DESKTOP).inner_margin(8);
-        egui::Panel::left("retro settings").frame(desktop).exact_size(320.0).resizable(false).show_separator_line(false).show(ui, |ui| {
-            egui::ScrollArea::vertical().show(ui, |ui| {
-                look::window(ui, "Settings", |ui| self.learning_controls(ui));
-                look::window(ui, "The 1995 experiments", |ui| self.experiments(ui));
-                look::window(ui, "Display", |ui| {
-                    let names = Colour::ALL.map(|colour| format!("{colour:?}"));
-                    choice(ui, &mut self.colour, &Vec::from_iter(Colour::ALL.into_iter().zip(names.iter().map(String::as_str))));
-                    ui.add(Slider::new(&mut self.grades, 2..=100).text("grades"));
-                });
-                look::window(ui, "About", |ui| {
-                    ui.label("An independent reconstruction of Peter Somos's programs of 1995. The symbols are our own.");
-                    history::timeline(ui);
+        egui::Panel::left("retro settings")
+            .frame(desktop)
+            .exact_size(320.0)
+            .resizable(false)
+            .show_separator_line(false)
+            .show(ui, |ui| {
+                egui::ScrollArea::vertical().show(ui, |ui| {
+                    look::window(ui, "Settings", |ui| self.learning_controls(ui));
+                    look::window(ui, "The 1995 experiments", |ui| self.experiments(ui));
+                    look::window(ui, "Display", |ui| {
+                        let names = Colour::ALL.map(|colour| format!("{colour:?}"));
+                        choice(
+                            ui,
+                            &mut self.colour,
+                            &Vec::from_iter(
+                                Colour::ALL
+                                    .into_iter()
+                                    .zip(names.iter().map(String::as_str)),
+                            ),
+                        );
+                        ui.add(Slider::new(&mut self.grades, 2..=100).text("grades"));
+                    });
+                    look::window(ui, "About", |ui| {
+                        ui.label(
+                            "An independent reconstruction of Peter Somos's programs of 1995. \
+                         The symbols are our own.",
+                        );
+                        history::timeline(ui);
+                    });
                 });
             });
-        });
         egui::CentralPanel::default().frame(desktop).show(ui, |ui| {
             egui::ScrollArea::vertical().show(ui, |ui| {
                 look::window(ui, "NNFilter and RecogNN", |ui| self.pages(ui))
