@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # Plants a seeded sample of faults outside the kernels, and counts those that the tests catch.
 # Arguments: the seed, and the size of the sample. About one in ten does not compile, and does not count.
+# cargo-mutants adds every "delete field" mutant, whatever the filter says.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source checks/tools.sh
 export PATH=$tools/bin:$PATH
 cargo mutants --version >/dev/null 2>&1 || cargo install -q --locked --root "$tools" cargo-mutants
 
-options=(--all-features --exclude 'mlp/src/engine/kernels/**')
-options+=(--package={mlp,mlp-optim,mlp-data,mlp-check,neural95})
+options=(--all-features --exclude 'mlp/src/engine/kernels/**' --exclude 'mlp-simd/src/vectors/**')
+options+=(--package={mlp,mlp-simd,mlp-optim,mlp-data,mlp-check,neural95})
 sample='
 import random, re, sys
 names = sorted(sys.stdin.read().splitlines())

@@ -4,10 +4,10 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source checks/tools.sh
 root=$PWD
-crates=(mlp-optim mlp mlp-data mlp-check neural95)
+crates=(mlp-simd mlp-optim mlp mlp-data mlp-check neural95)
 export CARGO_TARGET_DIR=$tools/target
 
-for features in mlp-optim:{,std,serde,threads} mlp:{,std,serde,bytes,files,threads,onnx} mlp-check:{,proptest} mlp-data: neural95:; do
+for features in mlp-simd:{,std,threads,vectors} mlp-optim:{,std,serde,threads} mlp:{,std,serde,bytes,files,threads,onnx} mlp-check:{,proptest} mlp-data: neural95:; do
     cargo clippy -q -p "${features%:*}" --no-default-features --features "${features#*:}" -- -D warnings
 done
 echo "each feature builds alone"
@@ -20,7 +20,7 @@ echo "mlp is $(count) crates with its default features, and $(count --no-default
 # A new folder each time: for one that it has seen, cargo checks against the siblings that it unpacked then.
 unpacked=$(mktemp -d)
 cargo package -q --allow-dirty --target-dir "$unpacked/target" "${crates[@]/#/--package=}"
-echo "all five crates are packaged"
+echo "all crates are packaged"
 
 # Trains a network in a new crate with these dependencies.
 try_from_outside() {
