@@ -44,6 +44,7 @@ impl<'a, F: Float> Batch<'a, F> {
 
     /// Checks all that does not take a look at the rows. Those that are used must then pass
     /// [`check_rows`](Self::check_rows).
+    #[inline(always)]
     pub fn new(
         samples: &Samples<'a, F>,
         architecture: &Architecture,

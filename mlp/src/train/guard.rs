@@ -89,6 +89,7 @@ pub enum Verdict {
 
 impl<F: Float> Guard<F> {
     /// Starts a call, and refuses parameters that are not finite.
+    #[inline]
     pub fn begin(&mut self, network: &Network<F>, position: Position) -> Result<()> {
         let size = finite_size(network)?;
         let is_unchanged =

@@ -60,6 +60,7 @@ impl TrainerSettings {
         self.batch_size.min(rows)
     }
 
+    #[inline]
     pub(crate) fn validate(&self) -> Result<()> {
         Allowed::AtLeastOne.check("the batch size", self.batch_size as f64)?;
         Allowed::NonNegative.check("the L2 penalty", self.l2)?;

@@ -44,6 +44,7 @@ impl<F: Float> Trainer<F> {
     }
 }
 
+#[inline(always)]
 fn guarded_step<F: Float>(call: &mut Call<'_, F>, batch: &Batch<'_, F>) -> Result<Step> {
     call.guard.before_steps(call.network, *call.position);
     let step = call.step(batch)?;
@@ -59,6 +60,7 @@ fn guarded_step<F: Float>(call: &mut Call<'_, F>, batch: &Batch<'_, F>) -> Resul
 
 /// Gives the batch the mean weight of the rows so far, and returns their new total. A lone row is
 /// not counted: divided by itself, its weight would do nothing.
+#[inline]
 fn weigh_in_stream<F: Float>(
     batch: &mut Batch<'_, F>,
     earlier: Option<TotalWeight>,

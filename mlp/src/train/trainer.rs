@@ -60,6 +60,7 @@ pub struct TrainingState<F: Float> {
 
 impl<F: Float> TrainingState<F> {
     /// Starts any call: checks the settings, and forgets what no longer fits them.
+    #[inline]
     pub(super) fn adopt(&mut self, settings: &TrainerSettings) -> Result<()> {
         settings.validate()?;
         self.optimizer.validate()?;

@@ -51,6 +51,7 @@ impl<F: Float> Drop for Call<'_, F> {
 
 impl<'a, F: Float> Call<'a, F> {
     /// Checks the parameters, and prepares the guard, the optimizer and backpropagation.
+    #[inline]
     pub fn new(
         settings: &'a TrainerSettings,
         state: &'a mut TrainingState<F>,
@@ -178,6 +179,7 @@ impl<'a, F: Float> Call<'a, F> {
 
     /// Has the guard judge the weights. `latest` has the rows that the call met last, in the epoch
     /// after `epochs`.
+    #[inline]
     pub fn judge(&mut self, latest: &Batch<'_, F>, epochs: u64, evidence: Evidence) -> Result<()> {
         let rows = latest.rows.len();
         let probed = rows.min(PROBE_ROWS);
@@ -197,17 +199,20 @@ impl<'a, F: Float> Call<'a, F> {
     }
 
     /// Undoes the damage if the call diverged.
+    #[inline(always)]
     pub fn finish<T>(&mut self, result: Result<T>) -> Result<T> {
-        let is_damaged = match &result {
-            Ok(_) => false,
-            Err(Error::Diverged { .. }) => true,
-            Err(_) => self.network.check_parameters().is_err(),
-        };
-        if is_damaged {
+        if let Err(error) = &result {
+            self.recover_from(error);
+        }
+        result
+    }
+
+    #[cold]
+    fn recover_from(&mut self, error: &Error) {
+        if matches!(error, Error::Diverged { .. }) || self.network.check_parameters().is_err() {
             *self.position = self.guard.roll_back(self.network);
             *self.best = None;
             self.optimizer.reset();
         }
-        result
     }
 }
