@@ -4,7 +4,7 @@
 //! weights in panels and transposing the results, and it leaves the multipliers idle while memory
 //! is read. The sums have the same order as in `dense`, so the bits are the same.
 //!
-//! Gain: @LONG@.
+//! Gain: 1.11 × for `predict` on `online`, and 1.05 × on `digits` and `mnist`.
 
 use crate::engine::kernels::dense::fused::FusedActivation;
 use crate::engine::kernels::micro_tile::{add_outer, micro_tiles, strips};

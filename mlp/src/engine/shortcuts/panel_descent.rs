@@ -1,7 +1,7 @@
 //! Plain descent on one sample at a time, straight into [`panels`]. The flat parameters lag behind
 //! meanwhile.
 //!
-//! Gain: @PANELDESC@.
+//! Gain: 2.2 × for `fit` on `online`.
 
 use super::panels;
 use crate::architecture::{Architecture, Dense};

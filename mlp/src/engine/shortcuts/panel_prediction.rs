@@ -1,6 +1,6 @@
 //! The prediction for one sample, on [`panels`].
 //!
-//! Gain: @PANELPRED@.
+//! Gain: from 1.7 × for a predictor on `mnist` to 3.3 × on `online`.
 
 use super::panels;
 use crate::activation::Activation;
