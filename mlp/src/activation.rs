@@ -84,6 +84,15 @@ impl Activation {
         }
     }
 
+    /// The number in its parentheses, if it has one.
+    pub(crate) fn number_mut(&mut self) -> Option<&mut f64> {
+        use Activation::*;
+        match self {
+            LeakyRelu(number) | Elu(number) => Some(number),
+            Linear | Sigmoid | Tanh | Relu | Softmax | Gelu | Silu | Softplus | Sin => None,
+        }
+    }
+
     pub(crate) fn validate(self) -> Result<(), OutOfRange> {
         match self {
             Self::LeakyRelu(slope) => Allowed::Finite.check("the slope of LeakyRelu", slope),
@@ -95,11 +104,10 @@ impl Activation {
 
 impl fmt::Display for Activation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::LeakyRelu(number) | Self::Elu(number) => {
-                out.pad(&format!("{}({number})", self.name()))
-            }
-            _ => out.pad(self.name()),
+        let mut copy = *self;
+        match copy.number_mut() {
+            Some(number) => out.pad(&format!("{}({number})", self.name())),
+            None => out.pad(self.name()),
         }
     }
 }

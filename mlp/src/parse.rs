@@ -27,12 +27,9 @@ fn parse_activation(text: &str) -> Option<Activation> {
     let Some((name, rest)) = text.split_once('(') else {
         return activation_named(text);
     };
-    let number = rest.strip_suffix(')')?.trim().parse().ok()?;
-    match activation_named(name.trim())? {
-        Activation::LeakyRelu(_) => Some(Activation::LeakyRelu(number)),
-        Activation::Elu(_) => Some(Activation::Elu(number)),
-        _ => None,
-    }
+    let mut activation = activation_named(name.trim())?;
+    *activation.number_mut()? = rest.strip_suffix(')')?.trim().parse().ok()?;
+    Some(activation)
 }
 
 fn activation_named(name: &str) -> Option<Activation> {

@@ -67,13 +67,13 @@ fn adam_rule<F: Float, const N: usize>(core: &mut Core<F, N, 2>, weight_decay: f
         .of([beta1, beta2], core.steps.saturating_add(1))
         .map(|power| 1.0 - power);
     let root = num_traits::Float::sqrt(second);
-    let keep = 1.0 - rate * weight_decay;
+    let decay_factor = 1.0 - rate * weight_decay;
     Rule::Adam {
-        rate: rate * root / first,
+        step_size: rate * root / first,
         beta1,
         beta2,
         epsilon: epsilon * root,
-        keep,
+        decay_factor,
     }
 }
 
@@ -165,8 +165,8 @@ impl<F: Float> Optimizer<F> for AdamW<F> {
         let [.., weight_decay] = self.core.values();
         let for_weights = adam_rule(&mut self.core, weight_decay);
         let mut for_biases = for_weights;
-        if let Rule::Adam { keep, .. } = &mut for_biases {
-            *keep = 1.0;
+        if let Rule::Adam { decay_factor, .. } = &mut for_biases {
+            *decay_factor = 1.0;
         }
         let mut done = 0;
         for weights in ranges {

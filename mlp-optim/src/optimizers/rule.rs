@@ -4,6 +4,9 @@ use super::pass::{Slices, pass};
 use mlp_simd::{Cpu, Four, Lanewise, Vector};
 
 /// One step of an optimizer, with the numbers that it needs.
+///
+/// The pass looks only at the new parameter and at the last part of the state. So in each formula,
+/// a gradient or an earlier part that is not finite must make one of those two not finite.
 #[derive(Clone, Copy)]
 pub enum Rule {
     Sgd {
@@ -17,12 +20,14 @@ pub enum Rule {
         rate: f64,
         momentum: f64,
     },
+    /// `step_size` and `epsilon` include the bias corrections. `decay_factor` multiplies the
+    /// weight.
     Adam {
-        rate: f64,
+        step_size: f64,
         beta1: f64,
         beta2: f64,
         epsilon: f64,
-        keep: f64,
+        decay_factor: f64,
     },
     RmsProp {
         rate: f64,
@@ -75,21 +80,19 @@ pub fn apply<V: Vector>(
             (w + cpu.constant(momentum).mul_add(v, push), [v])
         }),
         Rule::Adam {
-            rate,
+            step_size,
             beta1,
             beta2,
             epsilon,
-            keep,
+            decay_factor,
         } => each!(|cpu, w, g, [m, v]| {
             let m = cpu
                 .constant(1.0 - beta1)
                 .mul_add(g, cpu.constant(beta1) * m);
             let v = (cpu.constant(1.0 - beta2) * g).mul_add(g, cpu.constant(beta2) * v);
+            let decayed = w * cpu.constant(decay_factor);
             let direction = m / (v.sqrt() + cpu.constant(epsilon));
-            (
-                direction.mul_add(cpu.constant(-rate), w * cpu.constant(keep)),
-                [m, v],
-            )
+            (direction.mul_add(cpu.constant(-step_size), decayed), [m, v])
         }),
         Rule::RmsProp { rate, rho, epsilon } => each!(|cpu, w, g, [v]| {
             let v = (cpu.constant(1.0 - rho) * g).mul_add(g, cpu.constant(rho) * v);

@@ -13,7 +13,8 @@ use crate::loss::{Loss, LossFunction};
 use mlp_simd::{Allowed, precompiled};
 use ndarray::Axis;
 
-/// Some rows of samples, with their loss. It is what the engine learns from.
+/// Some rows of samples, with their loss. It is what the engine learns from. A whole training set
+/// is checked as one, and each step then takes a part [`with_rows`](Self::with_rows).
 #[derive(Clone, Copy)]
 pub struct Batch<'a, F: Float> {
     pub inputs: Matrix<'a, F>,

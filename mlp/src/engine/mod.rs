@@ -28,7 +28,7 @@
 //! | line | a vector's worth of memory |
 //! | sample, row | one row of the user's data |
 //! | neuron, feature | one output of a layer; one column of any layer's values, the inputs included |
-//! | value, slope, delta | a neuron's output; its activation's derivative; the loss's derivative for it |
+//! | value, slope, delta | a neuron's output; its activation's derivative; the loss's derivative for it. For softmax, the slot of slopes holds a copy of the values. |
 //! | block | all that one vector's worth of samples needs, in all layers |
 //! | slot | a run of lines in a block, such as one layer's values |
 //! | tile | a run of blocks, whose gradient is summed in one go |

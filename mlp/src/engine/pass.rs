@@ -217,7 +217,8 @@ impl<'a> Pass<'a> {
             } = self.after_product(index);
             let input = &slots[0].bounded(tile.widths);
             let output = &slots[1].bounded(tile.widths);
-            // Otherwise the next layer's product has applied the activation's derivative.
+            // The next layer's product has applied this activation's derivative, except for
+            // softmax and the last layer.
             let is_last = index + 1 == layers.len();
             if matches!(activation, Activation::Softmax)
                 || is_last && fused == FusedDerivative::Slopes
@@ -275,8 +276,8 @@ impl<'a> Pass<'a> {
         for (index, layer) in self.plan.architecture.layers.iter().enumerate() {
             // Reading and writing a weight's gradient costs as much as eight samples.
             let work = layer.weights().len().saturating_mul(tile.rows + 8) / V::LANES;
-            let rows = Chunks::new(&mut gradient[layer.weights()], layer.inputs);
-            threads::for_each(threads::helpers(work), rows, &|share| {
+            let weight_rows = Chunks::new(&mut gradient[layer.weights()], layer.inputs);
+            threads::for_each(threads::helpers(work), weight_rows, &|share| {
                 let outputs = share.first..share.first + share.values.len() / layer.inputs;
                 self.gradient_part(
                     tile,

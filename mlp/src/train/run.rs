@@ -16,8 +16,8 @@ use alloc::boxed::Box;
 use mlp_optim::UserError;
 
 impl<F: Float> Trainer<F> {
-    /// Trains for the set number of epochs. [`run`](Self::run) adds weights, a validation set and
-    /// observers.
+    /// Trains for the set number of epochs. [`run`](Self::run) adds sample weights, a validation
+    /// set and observers.
     ///
     /// # Errors
     /// As [`Run::fit`].
@@ -192,8 +192,8 @@ impl<'a, F: Float> Run<'a, F> {
     }
 }
 
-/// The rows that the epoch will have met after `steps`, if it is under way on such a set and will
-/// not be over.
+/// Where a slice of `steps` ends in the epoch's order of rows, if it both starts and ends inside
+/// the current epoch.
 fn end_within_epoch<F: Float>(
     settings: &TrainerSettings,
     position: &Position,

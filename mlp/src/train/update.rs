@@ -35,7 +35,7 @@ enum Update {
     /// Exactly `w ← w − rate × g`, which the engine may apply as it computes `g`.
     PlainDescent,
     /// By `Optimizer::update`, which finds a bad gradient itself.
-    Unchecked,
+    SelfChecking,
     /// By `Optimizer::step`.
     Checked,
 }
@@ -75,7 +75,7 @@ impl<'a, F: Float> Call<'a, F> {
             if optimizer.is_plain_descent() && settings.l2 == 0.0 && settings.clip.is_none() {
                 Update::PlainDescent
             } else if optimizer.update_checks_itself() {
-                Update::Unchecked
+                Update::SelfChecking
             } else {
                 Update::Checked
             };
@@ -148,7 +148,7 @@ impl<'a, F: Float> Call<'a, F> {
         self.optimizer.set_rate(rate);
         match self.update {
             Update::Checked => self.optimizer.step(self.network.parameters_mut(), gradient),
-            Update::Unchecked | Update::PlainDescent => self
+            Update::SelfChecking | Update::PlainDescent => self
                 .optimizer
                 .update(self.network.parameters_mut(), gradient),
         }

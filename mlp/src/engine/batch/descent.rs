@@ -88,7 +88,7 @@ fn step_on<F: Float + Vectorized, V: Vector<Scalar = F>>(
     let rows = batch.rows.len();
     let is_short = route::takes_short_step(pass, batch);
     if const { route::short_step_is_compiled::<V>() } && is_short {
-        return Ok(short_step::step(
+        return Ok(short_step::run(
             cpu,
             pass,
             batch,

@@ -61,7 +61,7 @@ fn loss_and_gradient_on<F: Float + Vectorized, V: Vector<Scalar = F>>(
             gradient: results.gradient,
             write: results.write,
         };
-        let loss = short_step::step(cpu, pass, batch, target, workspace);
+        let loss = short_step::run(cpu, pass, batch, target, workspace);
         if !results.sample_losses.is_empty() {
             copy_losses(
                 &mut workspace.tile(cpu, layout, layout.stride, 0..rows),
@@ -85,7 +85,7 @@ fn loss_and_gradient_on<F: Float + Vectorized, V: Vector<Scalar = F>>(
     })
 }
 
-/// One that is not finite shows in their sum.
+/// Ignores `scatter`'s error, since a loss that is not finite shows in the total.
 #[inline(always)]
 fn copy_losses<V: Vector>(tile: &mut Tile<'_, V>, losses: &mut [V::Scalar]) {
     let _ = scatter(tile, tile.layout.losses, 1, losses);

@@ -125,9 +125,10 @@ fn whole_lines<V: Lanewise>(
     slopes: &mut &mut [V::Scalar],
     value_and_slope: impl Fn(V) -> (V, V),
 ) {
-    let whole @ 1.. = z.len() - z.len() % V::LANES else {
+    let whole = z.len() - z.len() % V::LANES;
+    if whole == 0 {
         return;
-    };
+    }
     let z = V::lines_mut(z.split_off_mut(..whole).unwrap_or_default());
     let slopes = V::lines_mut(slopes.split_off_mut(..whole).unwrap_or_default());
     for (index, line) in z.iter_mut().enumerate() {

@@ -32,7 +32,7 @@ pub enum Target<'a, F> {
 /// Returns the weighted sum of the samples' losses. The pass has no dropout, and no gradient for
 /// the inputs.
 #[inline(always)]
-pub fn step<V: Vector<Scalar: Float>>(
+pub fn run<V: Vector<Scalar: Float>>(
     cpu: Cpu<V>,
     pass: &Pass<'_>,
     batch: &Batch<'_, V::Scalar>,

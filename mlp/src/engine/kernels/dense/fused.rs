@@ -59,6 +59,7 @@ impl FusedDerivative {
     pub fn apply<V: Vector>(self, cpu: Cpu<V>, delta: V, kept: V, floor: V) -> V {
         match self {
             Self::Slopes => delta * kept,
+            // No derivative is that of a ReLU whose floor is −∞.
             Self::None | Self::Relu => V::select(floor.lt(kept), delta, cpu.zero()),
         }
     }
