@@ -30,20 +30,10 @@ pub struct Case<F: Float> {
 
 /// Any activation.
 pub fn activation() -> impl Strategy<Value = Activation> {
-    (0..11_usize, 0.01..1.0).prop_map(|(index, slope)| {
-        [
-            Linear,
-            Sigmoid,
-            Tanh,
-            Relu,
-            LeakyRelu(slope),
-            Softmax,
-            Gelu,
-            Silu,
-            Softplus,
-            Elu(2.0 * slope),
-            Sin,
-        ][index]
+    (0..Activation::ALL.len(), 0.01..1.0).prop_map(|(index, slope)| match Activation::ALL[index] {
+        LeakyRelu(_) => LeakyRelu(slope),
+        Elu(_) => Elu(2.0 * slope),
+        other => other,
     })
 }
 

@@ -22,19 +22,10 @@ fn every_activation_under_every_valid_loss() {
         Loss::MeanAbsoluteError,
         Loss::Huber(0.3),
     ];
-    let all = [
-        Linear,
-        Sigmoid,
-        Tanh,
-        Relu,
-        LeakyRelu(0.1),
-        Softmax,
-        Gelu,
-        Silu,
-        Softplus,
-        Elu(1.5),
-        Sin,
-    ];
+    let all = mlp::Activation::ALL
+        .iter()
+        .copied()
+        .chain([LeakyRelu(0.1), Elu(1.5)]);
     for activation in all {
         let crossed = [
             (Sigmoid, Loss::BinaryCrossEntropy),

@@ -12,7 +12,10 @@ use mlp::{Activation, Activation::*, Backprop, Float, Loss, Network, Samples, Tr
 use std::sync::{Mutex, PoisonError};
 use support::{assert_close, values, widened};
 
-const ACTIVATIONS: [Activation; 11] = [
+const KINDS: usize = Activation::ALL.len();
+
+/// Its length makes the build fail until a new activation is listed.
+const ACTIVATIONS: [Activation; KINDS] = [
     Tanh,
     Relu,
     Sigmoid,
@@ -48,7 +51,7 @@ fn case<F: Float>(
         0 if outputs > 1 => (Softmax, Loss::CrossEntropy),
         0 | 1 => (Sigmoid, Loss::BinaryCrossEntropy),
         other => (
-            ACTIVATIONS[kind / 11 % 11],
+            ACTIVATIONS[kind / KINDS % KINDS],
             [
                 Loss::MeanSquaredError,
                 Loss::MeanAbsoluteError,
@@ -58,7 +61,10 @@ fn case<F: Float>(
     };
     let mut builder = Network::<F>::builder(inputs);
     for (layer, &width) in hidden.iter().enumerate() {
-        builder = builder.layer(width, ACTIVATIONS[(kind + layer * (1 + kind / 11)) % 11]);
+        builder = builder.layer(
+            width,
+            ACTIVATIONS[(kind + layer * (1 + kind / KINDS)) % KINDS],
+        );
     }
     let mut network = builder.layer(outputs, last).build().unwrap();
     for (layer, width) in sizes[1..].iter().enumerate() {

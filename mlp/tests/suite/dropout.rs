@@ -7,19 +7,7 @@ use mlp::{Activation::*, Loss, Network, Samples, Trainer};
 
 #[test]
 fn the_gradient_is_that_of_the_loss_with_the_same_mask() {
-    for hidden in [
-        Linear,
-        Sigmoid,
-        Tanh,
-        Relu,
-        LeakyRelu(0.2),
-        Softmax,
-        Gelu,
-        Silu,
-        Softplus,
-        Elu(0.7),
-        Sin,
-    ] {
+    for hidden in crate::support::activations() {
         // The rows reach both layouts, and both the direct step and the optimizer.
         for rows in [1, 3, 21, 70] {
             let x = values::<f64>(rows, 3);

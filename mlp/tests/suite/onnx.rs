@@ -138,19 +138,7 @@ fn assert_runs_as<F: Float>(
 
 fn each_activation_is_exported_as_itself<F: Float>() {
     let x = values::<F>(9, 4).mapv(|value| value * F::of(3.0));
-    for activation in [
-        Linear,
-        Sigmoid,
-        Tanh,
-        Relu,
-        LeakyRelu(0.2),
-        Softmax,
-        Gelu,
-        Silu,
-        Softplus,
-        Elu(0.7),
-        Sin,
-    ] {
+    for activation in crate::support::activations() {
         let mut network = Network::<F>::builder(4)
             .layers(&[5, 3], activation)
             .build()

@@ -83,3 +83,9 @@ pub fn assert_refused<T>(result: Result<T>, words: &str) {
         .to_string();
     assert!(message.contains(words), "\"{message}\" lacks \"{words}\"");
 }
+
+/// Every activation, and again with a number that is not the default.
+pub fn activations() -> impl Iterator<Item = Activation> {
+    let others = [Activation::LeakyRelu(0.2), Activation::Elu(0.7)];
+    Activation::ALL.iter().copied().chain(others)
+}
