@@ -4,9 +4,9 @@
 //!
 //! The decoder takes what Visual Basic 3 would have written for such an array: symbol after symbol
 //! and row after row, in one of the [`Encoding`]s, with or without a leading width, height and
-//! count. In a raw file those three may be cells, Integers or Longs. True, which is −1, counts as
-//! 1. A file is accepted only if exactly one reading fits it exactly, with every intensity from 0
-//! to 1.
+//! count. In a raw file those three may be cells, Integers or Longs. True, which is −1, counts
+//! as 1. A file is accepted only if exactly one reading fits it exactly, with every intensity from
+//! 0 to 1.
 //!
 //! A file holds no names, so symbols are numbered from 0, unless they are one of our own sets.
 

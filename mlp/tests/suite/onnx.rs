@@ -7,7 +7,7 @@ mod proto;
 use crate::estimators::quick;
 use crate::support::{assert_close, problem, values, widened};
 use mlp::ndarray::{Array1, Array2, Axis, Zip};
-use mlp::{Activation::*, Classifier, Float, Network, Regressor};
+use mlp::{Classifier, Float, Network, Regressor};
 use prost::Message;
 use std::collections::BTreeMap;
 
