@@ -46,7 +46,7 @@ fn a_failing_loss_ends_the_call_without_an_update() {
         assert_eq!(network, classifier());
         let mut backprop = Backprop::new(&network);
         assert_refused(
-            backprop.loss_and_gradient(&network, Fussy, &x, &y),
+            backprop.loss_and_gradient(&network, Box::new(Fussy), &x, &y),
             "the loss failed",
         );
     }
