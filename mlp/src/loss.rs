@@ -20,11 +20,11 @@ pub enum Loss {
     MeanAbsoluteError,
     /// The mean of `r² / 2` where `|r| ≤ delta`, and of `delta × (|r| − delta / 2)` elsewhere.
     Huber(f64),
-    /// `Σ (softplus(z) − t z) / K`, for a [`Sigmoid`](Activation::Sigmoid) last layer and targets
-    /// from 0 to 1.
+    /// `Σ (softplus(z) − t z) / K`, for a [`Sigmoid`](crate::Activation::Sigmoid) last layer and
+    /// targets from 0 to 1.
     BinaryCrossEntropy,
-    /// `Σ t (logsumexp(z) − z)`, for a [`Softmax`](Activation::Softmax) last layer and targets that
-    /// sum to 1.
+    /// `Σ t (logsumexp(z) − z)`, for a [`Softmax`](crate::Activation::Softmax) last layer and
+    /// targets that sum to 1.
     CrossEntropy,
 }
 
