@@ -375,3 +375,19 @@ fn the_asserting_form_panics_with_the_report() {
         &CLASSES,
     );
 }
+
+#[test]
+fn the_gradient_check_obeys_its_settings() {
+    let network = network::<f64>(Activation::Tanh);
+    let run = |check: GradientCheck| {
+        check
+            .network(&network, BCE, &xor_inputs(), &CLASSES)
+            .unwrap()
+    };
+    assert_eq!(run(GradientCheck::new().sample(3, 0)).entries.len(), 6);
+    assert_eq!(run(GradientCheck::new().tolerance(0.25)).tolerance, 0.25);
+    assert_ne!(
+        run(GradientCheck::new().step(1e-3)),
+        run(GradientCheck::new())
+    );
+}

@@ -205,3 +205,49 @@ fn settings_can_be_read_back() {
             .contains("beta2")
     );
 }
+
+#[test]
+fn inverse_time_falls_to_the_lowest_rate() {
+    let schedule = Schedule::inverse_time(0.5).min_rate(0.125);
+    assert_eq!(
+        [0, 2, 6, 100].map(|step| schedule.rate(1.0, step)),
+        [1.0, 0.5, 0.25, 0.125]
+    );
+}
+
+#[test]
+fn an_overflow_of_the_state_names_its_parameter() {
+    for index in [0, 70, 150, 270, 299] {
+        let mut gradient = [1.0; 300];
+        gradient[index] = f32::MAX;
+        let result = Adam::new(0.1).step(&mut [0.0; 300], &gradient);
+        assert!(
+            matches!(result, Err(Error::Overflow { index: found, .. }) if found == index),
+            "{result:?}"
+        );
+    }
+}
+
+#[test]
+fn by_default_an_optimizer_restores_a_rate_and_nothing_else() {
+    struct Own(f64);
+    impl Optimizer<f32> for Own {
+        fn update(&mut self, _: &mut [f32], _: &[f32]) -> Result<()> {
+            Ok(())
+        }
+        fn rate(&self) -> f64 {
+            self.0
+        }
+        fn set_rate(&mut self, rate: f64) {
+            self.0 = rate;
+        }
+    }
+
+    let mut own = Own(0.1);
+    assert!(!own.state().is_complete());
+    own.restore(State::new("custom", 0.5)).unwrap();
+    let mut richer = State::new("custom", 0.7);
+    richer.settings.insert("momentum".into(), 0.9);
+    assert!(own.restore(richer).is_err());
+    assert_eq!(own.rate(), 0.5);
+}

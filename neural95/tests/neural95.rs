@@ -341,3 +341,36 @@ fn a_pipeline_of_format_1_still_reads_its_digits() {
             == symbol.name)
     );
 }
+
+#[test]
+fn a_search_advances_by_the_steps_that_it_is_given() {
+    let mut search = SizeSearch::new(
+        SymbolSet::digits(),
+        Settings::default(),
+        Goal::default(),
+        1..=20,
+    )
+    .unwrap();
+    assert!(search.advance(5).is_none());
+    assert_eq!(search.current().unwrap().steps(), 5);
+}
+
+#[test]
+fn an_error_must_be_under_the_goal_s() {
+    let mut training = Training::new(SymbolSet::digits(), Settings::default()).unwrap();
+    training.step();
+    let reached = training.errors(Part::Filter)[0];
+    let goal = |error| Goal {
+        error,
+        streak: 1,
+        ..Goal::default()
+    };
+    assert!(!goal(reached).is_met(&training));
+    assert!(goal(reached.next_up()).is_met(&training));
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_for_its_size() {
+    let error = nfs::decode(&vec![0; nfs::MAX_BYTES + 1], None).unwrap_err();
+    assert!(error.to_string().contains("larger than"), "{error}");
+}

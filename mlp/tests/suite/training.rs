@@ -379,3 +379,18 @@ fn it_stops_when_told<F: Float>() {
         &[0.1 * 0.999 * 0.999, 0.1],
     );
 }
+
+#[test]
+fn the_validation_set_can_have_its_own_loss() {
+    let (x, classes) = problem::<f64>(40);
+    let samples = Samples::new(&x, &classes);
+    let mut network = classifier();
+    let mut trainer = Trainer::new(Loss::CrossEntropy, Sgd::new(0.1)).epochs(1);
+    let run = trainer.run(samples).validation(samples);
+    let history = run
+        .validation_loss(Loss::MeanAbsoluteError)
+        .fit(&mut network)
+        .unwrap();
+    let expected = network.loss(Loss::MeanAbsoluteError, samples).unwrap();
+    assert_eq!(history.epochs[0].validation_loss, Some(expected));
+}

@@ -1,0 +1,77 @@
+//! What is told from a table's contents, at the edges of each rule.
+
+use mlp_data::{CsvFormat, Encoder, Split, Table, Treatment};
+
+fn table(text: &str) -> Table<f64> {
+    Table::parse(text.as_bytes()).unwrap()
+}
+
+/// Whether the encoder takes a second column of these cells for an identifier.
+fn is_identifier(name: &str, cells: impl Iterator<Item = String>) -> bool {
+    let rows: String = cells
+        .enumerate()
+        .map(|(row, cell)| format!("{}.5,{cell}\n", row % 3))
+        .collect();
+    let encoder = Encoder::builder()
+        .fit(&table(&format!("size,{name}\n{rows}")))
+        .unwrap();
+    encoder.columns()[1].treatment == Treatment::Identifier
+}
+
+#[test]
+fn whole_numbers_are_identifiers_if_their_name_says_so() {
+    let numbers = || (0..30).map(|row| (row * 37 % 101).to_string());
+    for name in ["id", "user_id", "userId", "userID"] {
+        assert!(is_identifier(name, numbers()), "{name}");
+    }
+    for name in ["PAID", "grid"] {
+        assert!(!is_identifier(name, numbers()), "{name}");
+    }
+}
+
+#[test]
+fn many_dates_are_identifiers_and_a_few_are_categories() {
+    let dates = |count: usize| (0..120).map(move |row| format!("2024-01-{:02}", 1 + row % count));
+    assert!(is_identifier("day", dates(30)));
+    assert!(!is_identifier("day", dates(3)));
+}
+
+#[test]
+fn texts_are_categories_if_each_occurs_twice() {
+    let towns = |rows: usize| (0..rows).map(|row| format!("town {}", row % 21));
+    assert!(!is_identifier("town", towns(42)));
+    assert!(is_identifier("town", towns(41)));
+}
+
+#[test]
+fn other_columns_of_numbers_settle_the_decimal_mark() {
+    let first = |text: &str| table(text).numbers("b").unwrap()[0];
+    assert_eq!(first("a;b\n1.5;1,234\n2.5;2,345\n"), Some(1234.0));
+    assert_eq!(first("a\tb\n1,5\t1,234\n2,5\t2,345\n"), Some(1.234));
+    assert_eq!(
+        first("note;b\n1.5;1,234\nred;2,345\nblue;3,456\n"),
+        Some(1.234)
+    );
+}
+
+#[test]
+fn any_delimiter_can_be_named() {
+    let format = CsvFormat::default().delimiter(b'~');
+    let table = Table::<f64>::parse_as(&b"a~b\n1~2\n3~4\n"[..], format).unwrap();
+    assert_eq!(table.numbers("b").unwrap(), [Some(2.0), Some(4.0)]);
+}
+
+#[test]
+fn a_selection_has_its_own_rows() {
+    let chosen = table("a,b\n1,2\n3,4\n5,6\n").select(&[2, 0]).unwrap();
+    assert_eq!(chosen.rows(), 2);
+    assert_eq!(chosen.numbers("a").unwrap(), [Some(5.0), Some(1.0)]);
+}
+
+#[test]
+fn a_small_class_s_share_is_rounded_to_the_nearest_row() {
+    let classes = [0, 0, 0, 1, 1, 1, 1, 1, 1, 1];
+    let split = Split::stratified(&classes, 0.3, 0).unwrap();
+    let held_out: Vec<i32> = split.test.iter().map(|&row| classes[row]).collect();
+    assert_eq!(held_out, [0, 1, 1]);
+}
