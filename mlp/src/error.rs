@@ -4,7 +4,7 @@ use crate::activation::Activation;
 use crate::loss::Loss;
 use crate::place::Place;
 use alloc::boxed::Box;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use mlp_optim::UserError;
 use mlp_simd::OutOfRange;
 
@@ -215,8 +215,8 @@ impl From<mlp_optim::Error> for Error {
 }
 
 #[cfg(feature = "serde")]
-pub(crate) fn bad_file(cause: impl ToString) -> Error {
-    Error::Format(cause.to_string())
+pub(crate) fn bad_file(cause: impl core::fmt::Display) -> Error {
+    Error::Format(alloc::format!("{cause}"))
 }
 
 #[inline]

@@ -10,7 +10,9 @@ mod targets;
 mod views;
 mod weights;
 
-pub use batch::{Batch, check_loss};
+pub use batch::Batch;
+#[cfg(feature = "bytes")]
+pub use batch::check_loss;
 pub use checks::{check_finite, check_probabilities, check_sample_weights};
 pub use labels::{LabelData, LabelList, Labels};
 pub use matrix::{AsMatrix, from_rows};

@@ -13,8 +13,12 @@ mod scaler;
 mod settings;
 
 pub use classifier::Classifier;
+#[cfg(any(feature = "serde", feature = "onnx"))]
+pub(crate) use ensemble::Ensemble;
 pub use fit::{Fit, Progress};
 pub use regressor::Regressor;
+#[cfg(feature = "onnx")]
+pub(crate) use scaler::REACH;
 pub use settings::FitSettings;
-#[cfg(any(feature = "serde", feature = "onnx"))]
-pub(crate) use {classes::Classes, ensemble::Ensemble, scaler::REACH, scaler::Scaler};
+#[cfg(feature = "serde")]
+pub(crate) use {classes::Classes, scaler::Scaler};
