@@ -75,3 +75,13 @@ fn a_small_class_s_share_is_rounded_to_the_nearest_row() {
     let held_out: Vec<i32> = split.test.iter().map(|&row| classes[row]).collect();
     assert_eq!(held_out, [0, 1, 1]);
 }
+
+#[test]
+fn long_texts_are_categories_unless_there_are_too_many() {
+    let remarks = |count: usize| {
+        (0..3 * count)
+            .map(move |row| format!("a remark that goes on for quite a while: {}", row % count))
+    };
+    assert!(is_identifier("remark", remarks(1100)));
+    assert!(!is_identifier("remark", remarks(30)));
+}

@@ -251,3 +251,10 @@ fn by_default_an_optimizer_restores_a_rate_and_nothing_else() {
     assert!(own.restore(richer).is_err());
     assert_eq!(own.rate(), 0.5);
 }
+
+#[test]
+fn a_cosine_is_halfway_to_the_lowest_rate_in_its_middle() {
+    let schedule = Schedule::cosine(10).min_rate(0.5);
+    assert_relative_eq!(schedule.rate(1.0, 5), 0.75);
+    assert_eq!(schedule.rate(1.0, 10), 0.5);
+}
