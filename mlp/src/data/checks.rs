@@ -72,6 +72,7 @@ pub enum CellRange {
     Probability,
 }
 
+#[inline(always)]
 pub fn check_cells<F: Float>(
     what: &'static str,
     range: CellRange,

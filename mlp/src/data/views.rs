@@ -49,7 +49,7 @@ impl<'a, F: Float> Matrix<'a, F> {
 
     /// The row and column of the first NaN or infinity.
     pub fn first_non_finite(&self) -> Option<(usize, usize)> {
-        let clean = match self.view.as_slice_memory_order() {
+        let clean = match self.flat.or_else(|| self.view.as_slice_memory_order()) {
             Some(all) => scan::first_non_finite(all).is_none(),
             None => self
                 .view
