@@ -58,16 +58,10 @@ impl Architecture {
     /// Checks each layer's width and activation. Allocates nothing that grows with the widths.
     pub fn new(mut inputs: usize, widths: &[(usize, Activation)]) -> Result<Self> {
         if inputs == 0 {
-            return Err(Error::Empty {
-                what: "a network",
-                needs: "input",
-            });
+            return Err(Error::empty("a network", "input"));
         }
         if widths.is_empty() {
-            return Err(Error::Empty {
-                what: "a network",
-                needs: "layer",
-            });
+            return Err(Error::empty("a network", "layer"));
         }
         let mut parameters = 0_usize;
         let mut layers = Vec::with_capacity(widths.len());

@@ -55,10 +55,7 @@ impl<F: Float> Backprop<F> {
         )?;
         let rows = inputs.nrows();
         if rows == 0 {
-            return Err(Error::Empty {
-                what: "the data",
-                needs: "row",
-            });
+            return Err(Error::empty("the data", "row"));
         }
 
         self.kept = None;

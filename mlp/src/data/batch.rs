@@ -65,10 +65,7 @@ impl<'a, F: Float> Batch<'a, F> {
             check_loss(loss, last)?;
         }
         if rows.len() == 0 {
-            return Err(Error::Empty {
-                what: "the data",
-                needs: "row",
-            });
+            return Err(Error::empty("the data", "row"));
         }
         same_size(
             "the inputs' number of columns",

@@ -9,10 +9,7 @@ use ndarray::ArrayView2;
 
 pub fn check<F: Float>(predicted: ArrayView2<'_, F>, truth: Targets<'_, F>) -> Result<()> {
     if predicted.is_empty() {
-        return Err(Error::Empty {
-            what: "a score",
-            needs: "prediction",
-        });
+        return Err(Error::empty("a score", "prediction"));
     }
     same_size(
         "the targets' number of rows, like the predictions',",
