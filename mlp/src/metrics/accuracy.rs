@@ -3,11 +3,11 @@
 use crate::data::{AsMatrix, LabelList, Targets};
 use crate::error::{Error, Result, same_size};
 use crate::float::Float;
-use crate::metrics::classification::class_pairs;
-use alloc::vec::Vec;
+use crate::metrics::classification::{classes, true_classes};
+use ndarray::ArrayView2;
 
 /// The share of rows whose class is right. `predicted` is a matrix of scores, whose
-/// [classes](super::classes) count, or a list of labels as a [`Classifier`](crate::Classifier)
+/// [classes] count, or a list of labels as a [`Classifier`](crate::Classifier)
 /// predicts them.
 ///
 /// ```
@@ -47,9 +47,9 @@ pub trait Predictions<'a, K: Kind<'a>> {
 
 impl<'a, F: Float, T: AsMatrix<'a, F>> Predictions<'a, F> for T {
     fn share_right(self, truth: Targets<'a, F>) -> Result<f64> {
-        let (truth, predicted): (Vec<_>, Vec<_>) =
-            class_pairs(self.into(), truth)?.into_iter().unzip();
-        share_equal(&predicted, &truth)
+        let scores: ArrayView2<'_, F> = self.into();
+        let truth = true_classes(scores, truth)?;
+        share_equal(&classes(scores)?, &truth)
     }
 }
 

@@ -3,12 +3,10 @@
 use crate::data::{AsMatrix, Matrix, TargetData, Targets, check_finite, check_probabilities};
 use crate::error::Result;
 use crate::float::Float;
-use crate::metrics::columns::column_means;
+use crate::metrics::columns::{check, column_means};
 use alloc::vec::Vec;
 use core::fmt;
 use ndarray::{Array2, ArrayView2};
-
-use super::columns::check;
 
 /// The class of each row: its largest column, the first of equals; for one column, whether it is
 /// above ½.
@@ -70,9 +68,11 @@ impl ConfusionMatrix {
         truth: impl Into<Targets<'a, F>>,
     ) -> Result<Self> {
         let scores = scores.into();
-        let pairs = class_pairs(scores, truth.into())?;
+        let truth = true_classes(scores, truth.into())?;
         let mut counts = Array2::zeros([scores.ncols().max(2); 2]);
-        pairs.into_iter().for_each(|pair| counts[pair] += 1);
+        for (actual, predicted) in truth.into_iter().zip(classes(scores)?) {
+            counts[(actual, predicted)] += 1;
+        }
         Ok(Self(counts))
     }
 
@@ -100,18 +100,19 @@ impl fmt::Display for ConfusionMatrix {
     }
 }
 
-/// The true and the predicted class of each row.
-pub fn class_pairs<F: Float>(
+/// The true class of each row, once the truth has been checked against the scores.
+pub fn true_classes<F: Float>(
     scores: ArrayView2<'_, F>,
     truth: Targets<'_, F>,
-) -> Result<Vec<(usize, usize)>> {
+) -> Result<Vec<usize>> {
     check(scores, truth)?;
-    let truth = match truth.0 {
-        TargetData::Values(values) if values.view.ncols() == 1 => {
-            check_probabilities("the targets", &values.view).and_then(|()| classes(values.view))?
+    match truth.0 {
+        TargetData::Values(values) => {
+            if values.view.ncols() == 1 {
+                check_probabilities("the targets", &values.view)?;
+            }
+            classes(values.view)
         }
-        TargetData::Values(values) => classes(values.view)?,
-        TargetData::Classes(indices) => indices.to_vec(),
-    };
-    Ok(truth.into_iter().zip(classes(scores)?).collect())
+        TargetData::Classes(indices) => Ok(indices.to_vec()),
+    }
 }
