@@ -12,11 +12,8 @@ pub fn rmse<'a, F: Float>(
     predicted: impl AsMatrix<'a, F>,
     truth: impl Into<Targets<'a, F>>,
 ) -> Result<f64> {
-    Ok(libm::sqrt(mean(&column_means(
-        predicted.into(),
-        truth.into(),
-        |_, y, t| (y - t) * (y - t),
-    )?)))
+    let errors = column_means(predicted.into(), truth.into(), squared_error)?;
+    Ok(libm::sqrt(mean(&errors)))
 }
 
 /// The mean absolute error over all entries.
@@ -24,11 +21,8 @@ pub fn mae<'a, F: Float>(
     predicted: impl AsMatrix<'a, F>,
     truth: impl Into<Targets<'a, F>>,
 ) -> Result<f64> {
-    Ok(mean(&column_means(
-        predicted.into(),
-        truth.into(),
-        |_, y, t| (y - t).abs(),
-    )?))
+    let errors = column_means(predicted.into(), truth.into(), |_, y, t| (y - t).abs())?;
+    Ok(mean(&errors))
 }
 
 /// `1 − squared error / variance`, averaged over the columns. A constant column scores 1 if it is
@@ -39,7 +33,7 @@ pub fn r2<'a, F: Float>(
 ) -> Result<f64> {
     let predicted = predicted.into();
     let truth = truth.into();
-    let errors = column_means(predicted, truth, |_, y, t| (y - t) * (y - t))?;
+    let errors = column_means(predicted, truth, squared_error)?;
     // Measured from the first row, a constant column has a variance of exactly 0.
     let mut first = vec![F::zero(); predicted.ncols()];
     truth.0.copy_row(0, &mut first);
@@ -55,6 +49,10 @@ pub fn r2<'a, F: Float>(
     Ok(mean(
         &errors.iter().zip(&variances).map(score).collect::<Vec<_>>(),
     ))
+}
+
+fn squared_error(_column: usize, predicted: f64, truth: f64) -> f64 {
+    (predicted - truth) * (predicted - truth)
 }
 
 fn mean(values: &[f64]) -> f64 {

@@ -184,18 +184,17 @@ impl<F: Float> Training<'_, '_, F> {
         }
         let control = self.observers.after_epoch(&epoch, call.network);
 
-        Ok(
-            if settings
-                .target_loss
-                .is_some_and(|target| epoch.loss <= target)
-            {
-                Some(Stop::TargetLoss)
-            } else if is_out_of_patience {
-                Some(Stop::EarlyStopping)
-            } else {
-                (control == Control::Stop).then_some(Stop::Observer)
-            },
-        )
+        let is_on_target = settings
+            .target_loss
+            .is_some_and(|target| epoch.loss <= target);
+        let stop = if is_on_target {
+            Some(Stop::TargetLoss)
+        } else if is_out_of_patience {
+            Some(Stop::EarlyStopping)
+        } else {
+            (control == Control::Stop).then_some(Stop::Observer)
+        };
+        Ok(stop)
     }
 
     fn judge(&mut self, latest: &Covered, tolerated_growth: f64) -> Result<()> {
