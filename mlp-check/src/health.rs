@@ -16,6 +16,9 @@ const FAR_OFFSET: f64 = 10.0;
 /// And so is this deviation.
 const WIDE_DEVIATION: f64 = 100.0;
 
+/// What Selu gives far below 0.
+const SELU_FLOOR: f64 = -1.758_099_340_847_376_6;
+
 /// One layer on the data.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -178,7 +181,10 @@ fn count_unscaled<F: Float>(layer: &Layer<'_, F>, inputs: ArrayView2<'_, F>) -> 
 fn is_dead(activation: Activation, values: ArrayView1<'_, f64>) -> bool {
     values.iter().all(|&value| match activation {
         Activation::Relu | Activation::LeakyRelu(0.0) => value == 0.0,
-        Activation::Gelu | Activation::Silu | Activation::Softplus => value.abs() < 1e-6,
+        Activation::Gelu | Activation::Silu | Activation::Softplus | Activation::Mish => {
+            value.abs() < 1e-6
+        }
+        Activation::Selu => (value - SELU_FLOOR).abs() < 1e-6,
         Activation::Elu(alpha) => (value + alpha).abs() < 1e-6,
         _ => false,
     })

@@ -50,7 +50,15 @@ pub enum Activation {
     Elu(f64),
     /// `sin z`, within 3 ULP.
     Sin,
+    /// `z × tanh(softplus z)`, within 6 ULP.
+    Mish,
+    /// `λ × elu(z)`, with the `λ` and `alpha` of Klambauer et al. (2017); within 4 ULP.
+    Selu,
 }
+
+/// With these two, Selu keeps a mean of 0 and a variance of 1.
+pub(crate) const SELU_SCALE: f64 = 1.050_700_987_355_480_5;
+pub(crate) const SELU_ALPHA: f64 = 1.673_263_242_354_377_2;
 
 impl Activation {
     /// One of each kind, with PyTorch's default slope and alpha.
@@ -66,6 +74,8 @@ impl Activation {
         Self::Softplus,
         Self::Elu(1.0),
         Self::Sin,
+        Self::Mish,
+        Self::Selu,
     ];
 
     pub(crate) fn name(self) -> &'static str {
@@ -81,6 +91,8 @@ impl Activation {
             Self::Softplus => "softplus",
             Self::Elu(_) => "elu",
             Self::Sin => "sin",
+            Self::Mish => "mish",
+            Self::Selu => "selu",
         }
     }
 
@@ -89,7 +101,8 @@ impl Activation {
         use Activation::*;
         match self {
             LeakyRelu(number) | Elu(number) => Some(number),
-            Linear | Sigmoid | Tanh | Relu | Softmax | Gelu | Silu | Softplus | Sin => None,
+            Linear | Sigmoid | Tanh | Relu | Softmax | Gelu | Silu | Softplus | Sin | Mish
+            | Selu => None,
         }
     }
 

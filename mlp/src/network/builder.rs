@@ -25,13 +25,16 @@ pub enum Init {
     HeUniform,
     /// All 0.
     Zeros,
+    /// Normal, with standard deviation `sqrt(1 / inputs)`. The default for `Selu`, which needs it.
+    LecunNormal,
 }
 
 impl Init {
     fn default_for(activation: Activation) -> Self {
         use Activation::*;
         match activation {
-            Relu | LeakyRelu(_) | Gelu | Silu | Softplus | Elu(_) => Self::HeNormal,
+            Relu | LeakyRelu(_) | Gelu | Silu | Softplus | Elu(_) | Mish => Self::HeNormal,
+            Selu => Self::LecunNormal,
             Linear | Sigmoid | Tanh | Softmax | Sin => Self::GlorotUniform,
         }
     }
@@ -40,13 +43,14 @@ impl Init {
         let fan = match self {
             Self::GlorotNormal | Self::GlorotUniform => layer.inputs + layer.outputs,
             Self::HeNormal | Self::HeUniform => layer.inputs,
+            Self::LecunNormal => 2 * layer.inputs,
             Self::Zeros => return,
         };
         let deviation = libm::sqrt(2.0 / fan as f64);
         let limit = libm::sqrt(6.0 / fan as f64);
         for pair in weights.chunks_mut(2) {
             let values = match self {
-                Self::GlorotNormal | Self::HeNormal => {
+                Self::GlorotNormal | Self::HeNormal | Self::LecunNormal => {
                     stream.normal_pair().map(|value| deviation * value)
                 }
                 _ => core::array::from_fn(|_| limit * (2.0 * stream.uniform() - 1.0)),

@@ -27,6 +27,8 @@ const ACTIVATIONS: [Activation; KINDS] = [
     Softplus,
     Elu(0.7),
     Sin,
+    Mish,
+    Selu,
 ];
 
 fn on_each_instruction_set(mut test: impl FnMut(InstructionSet)) {

@@ -2,6 +2,9 @@
 
 use mlp::{Activation, Loss, Network};
 
+const SELU_SCALE: f64 = 1.0507009873554805;
+const SELU_DEPTH: f64 = SELU_SCALE * 1.6732632423543772;
+
 /// Multiplies a gradient by a Jacobian.
 type Backward = Box<dyn Fn(&[f64]) -> Vec<f64>>;
 
@@ -36,6 +39,12 @@ fn activate(activation: Activation, z: &mut [f64]) -> Backward {
             Activation::Silu => (z * sigmoid, sigmoid * (1.0 + z * (1.0 - sigmoid))),
             Activation::Softplus => (z.exp().ln_1p(), sigmoid),
             Activation::Sin => z.sin_cos(),
+            Activation::Mish => {
+                let gate = z.exp().ln_1p().tanh();
+                (z * gate, gate + z * sigmoid * (1.0 - gate * gate))
+            }
+            Activation::Selu if z > 0.0 => (SELU_SCALE * z, SELU_SCALE),
+            Activation::Selu => (SELU_DEPTH * z.exp_m1(), SELU_DEPTH * z.exp()),
             _ => (z, 1.0),
         };
         slopes.push(slope);

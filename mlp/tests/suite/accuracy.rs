@@ -11,7 +11,7 @@ in_both_types!(
     infinite_sums_give_the_limit_or_an_error
 );
 
-const BOUNDS: [(Activation, f64); 7] = [
+const BOUNDS: [(Activation, f64); 9] = [
     (Activation::Sigmoid, 4.0),
     (Activation::Tanh, 3.0),
     (Activation::Gelu, 8.0),
@@ -19,6 +19,8 @@ const BOUNDS: [(Activation, f64); 7] = [
     (Activation::Softplus, 3.0),
     (Activation::Elu(1.0), 2.0),
     (Activation::Sin, 3.0),
+    (Activation::Mish, 6.0),
+    (Activation::Selu, 4.0),
 ];
 
 /// The true value, and the exponential that it rests on.
@@ -40,13 +42,21 @@ fn exact(activation: Activation, z: f64) -> (f64, f64) {
         Activation::Silu => (z * sigmoid, sigmoid),
         Activation::Softplus => (z.max(0.0) + libm::log1p(decay), sigmoid),
         Activation::Elu(_) => (if z > 0.0 { z } else { libm::expm1(z) }, 1.0),
+        Activation::Mish => {
+            let softplus = z.max(0.0) + libm::log1p(decay);
+            (z * libm::tanh(softplus), sigmoid)
+        }
+        Activation::Selu if z > 0.0 => (1.050_700_987_355_480_5 * z, 1.0),
+        Activation::Selu => (1.758_099_340_847_376_6 * libm::expm1(z), 1.0),
         _ => (libm::sin(z), 1.0),
     }
 }
 
 /// The largest error in ULP, and its input.
 fn worst<F: Float>(activation: Activation, inputs: impl Iterator<Item = F>) -> (f64, f64) {
-    let inputs: Vec<[F; 1]> = inputs.filter(|z| z.is_finite()).map(|z| [z]).collect();
+    // Selu's value is larger than its input, and overflows first.
+    let has_a_value = |z: &F| z.is_finite() && F::of(exact(activation, z.widen()).0).is_finite();
+    let inputs: Vec<[F; 1]> = inputs.filter(has_a_value).map(|z| [z]).collect();
     let outputs = identity::<F>(1, activation)
         .predict(&Array2::from(inputs.clone()))
         .unwrap();
@@ -124,8 +134,8 @@ fn infinite_sums_give_the_limit_or_an_error<F: Float>() {
         for z in [-4.0, 4.0] {
             if let Ok(output) = network.predict(&[[F::of(z)]]) {
                 assert_eq!(
-                    output[(0, 0)].widen(),
-                    exact(activation, z * f64::INFINITY).0,
+                    output[(0, 0)],
+                    F::of(exact(activation, z * f64::INFINITY).0),
                     "{activation:?}"
                 );
             }

@@ -59,6 +59,7 @@ fn apply(node: &proto::Node, inputs: &[&Value]) -> Value {
         "Relu" => x.mapv(|z| z.max(0.0)),
         "LeakyRelu" => x.mapv(|z| if z < 0.0 { alpha() * z } else { z }),
         "Elu" => x.mapv(|z| if z < 0.0 { alpha() * z.exp_m1() } else { z }),
+        "Selu" => x.mapv(|z| 1.050_701 * if z > 0.0 { z } else { 1.673_263_2 * z.exp_m1() }),
         "Softmax" => x.exp() / x.exp().sum_axis(Axis(1)).insert_axis(Axis(1)),
         other => panic!("no operator {other}"),
     };

@@ -1,6 +1,6 @@
 //! Activations, each with its derivative beside it.
 
-use crate::activation::Activation;
+use crate::activation::{Activation, SELU_ALPHA, SELU_SCALE};
 use crate::engine::kernels::lane_layout::LaneLayout;
 use crate::engine::layout::Slots;
 use crate::engine::tile::{Tile, split_slots};
@@ -90,14 +90,9 @@ pub fn activation_forward<V: Vector>(
                 logistic.value(cpu),
             )
         }),
-        Activation::Elu(alpha) => each!(|cpu, z| {
-            let alpha = cpu.constant(alpha);
-            let (less_one, exp) = exp_m1(cpu, at_most(z, cpu.zero()));
-            (
-                by_sign(cpu, z, z, alpha * less_one),
-                by_sign(cpu, z, cpu.constant(1.0), alpha * exp),
-            )
-        }),
+        Activation::Elu(alpha) => each!(|cpu, z| scaled_elu(cpu, z, 1.0, alpha)),
+        Activation::Selu => each!(|cpu, z| scaled_elu(cpu, z, SELU_SCALE, SELU_ALPHA)),
+        Activation::Mish => each!(|cpu, z| mish(cpu, z)),
         Activation::Gelu => each!(|cpu, z| {
             let (probability, density) = normal(cpu, z);
             (z * probability, z.mul_add(density, probability))
@@ -115,6 +110,36 @@ fn apart<V: Vector>(cpu: Cpu<V>, run: impl FnOnce()) {
 #[inline(always)]
 fn by_sign<V: Lanewise>(cpu: Cpu<V>, z: V, if_positive: V, otherwise: V) -> V {
     V::select(cpu.zero().lt(z), if_positive, otherwise)
+}
+
+#[inline(always)]
+fn scaled_elu<V: Lanewise>(cpu: Cpu<V>, z: V, scale: f64, alpha: f64) -> (V, V) {
+    let above = cpu.constant(scale);
+    let below = cpu.constant(scale * alpha);
+    let (less_one, exp) = exp_m1(cpu, at_most(z, cpu.zero()));
+    (
+        by_sign(cpu, z, above * z, below * less_one),
+        by_sign(cpu, z, above, below * exp),
+    )
+}
+
+/// With `E = eᶻ`, `tanh(softplus z)` is `(E² + 2E) / (E² + 2E + 2)`, and its derivative is
+/// `4E (1 + E)` over the square of that denominator. Above 0, the fractions are reduced by powers
+/// of `E`, so that nothing overflows.
+#[inline(always)]
+fn mish<V: Lanewise>(cpu: Cpu<V>, z: V) -> (V, V) {
+    let one = cpu.constant(1.0);
+    let two = cpu.constant(2.0);
+    let decay = exp(cpu, -z.abs());
+    let square = decay * decay;
+    let numerator = by_sign(cpu, z, two.mul_add(decay, one), two.mul_add(decay, square));
+    let denominator = two.mul_add(by_sign(cpu, z, square, one), numerator);
+    let gate = numerator / denominator;
+    let rise = by_sign(cpu, z, square, decay) * (one + decay) * cpu.constant(4.0);
+    (
+        z * gate,
+        z.mul_add(rise / (denominator * denominator), gate),
+    )
 }
 
 /// Takes as many whole lines as there are off the front of both slices.

@@ -115,6 +115,13 @@ impl Graph {
             Activation::Elu(alpha) => {
                 self.node_with("Elu", &[&z], "alpha", (Some(alpha as f32), None))
             }
+            // The operator's defaults are Selu's constants.
+            Activation::Selu => self.node("Selu", &[&z]),
+            Activation::Mish => {
+                let softplus = self.node("Softplus", &[&z]);
+                let gate = self.node("Tanh", &[&softplus]);
+                self.node("Mul", &[&z, &gate])
+            }
             Activation::Silu => {
                 let sigmoid = self.node("Sigmoid", &[&z]);
                 self.node("Mul", &[&z, &sigmoid])
