@@ -2,11 +2,13 @@
 
 mod builder;
 mod evaluate;
+mod init;
 mod parameters;
 mod predict;
 mod predictor;
 
-pub use builder::{Builder, Init};
+pub use builder::Builder;
+pub use init::Init;
 pub use parameters::{Layer, LayerMut, Network};
 pub use predict::Scratch;
 pub use predictor::Predictor;

@@ -19,6 +19,7 @@ fn each_init_has_its_deviation<F: Float>() {
         (Init::GlorotUniform, glorot, 1.8),
         (Init::HeNormal, he, 3.0),
         (Init::HeUniform, he, 1.8),
+        (Init::LecunNormal, he / 2_f64.sqrt(), 3.0),
     ] {
         let network = Network::<F>::builder(300)
             .layer_with_init(100, Activation::Tanh, init)
@@ -149,4 +150,29 @@ fn threads_can_share_what_they_should() {
     let elsewhere =
         std::thread::scope(|scope| scope.spawn(|| network.predict(&x).unwrap()).join().unwrap());
     assert_eq!(elsewhere, network.predict(&x).unwrap());
+}
+
+#[test]
+fn orthogonal_weights_are_orthogonal_and_favour_no_sign() {
+    let weights = |inputs, outputs, gain, seed| {
+        let builder = Network::<f64>::builder(inputs).seed(seed);
+        let builder = builder.layer_with_init(outputs, Activation::Tanh, Init::Orthogonal(gain));
+        builder
+            .build()
+            .map(|network| network.layer(0).unwrap().weights.to_owned())
+    };
+    for (inputs, outputs) in [(1, 1), (3, 64), (64, 3), (9, 9), (130, 130)] {
+        let w = weights(inputs, outputs, 1.5, 0).unwrap();
+        let products = if outputs <= inputs {
+            w.dot(&w.t())
+        } else {
+            w.t().dot(&w)
+        };
+        let expected = mlp::ndarray::Array2::<f64>::eye(inputs.min(outputs)) * 2.25;
+        crate::support::assert_close("products", &products, expected.as_slice().unwrap());
+    }
+    // A QR decomposition whose signs are left as they fall always gives one sign here.
+    let is_positive = |seed: &u64| weights(4, 4, 1.0, *seed).unwrap()[(0, 0)] > 0.0;
+    assert!((70..130).contains(&(0..200).filter(is_positive).count()));
+    assert_refused(weights(2, 2, f64::NAN, 0), "the gain of Orthogonal");
 }
