@@ -41,10 +41,7 @@ pub fn errors(
             }
             // The usual formula for a cross-entropy, p − t, has the rounding of p, which `mlp`'s
             // own avoids.
-            if matches!(
-                loss.built_in(),
-                Some(Loss::BinaryCrossEntropy | Loss::CrossEntropy)
-            ) {
+            if loss.built_in().is_some() && loss.reads_logits() {
                 targets.mapv_inplace(|target| {
                     target * (1.0 - random.random_range(0.0..f64::from(f32::EPSILON)))
                 });

@@ -104,7 +104,7 @@ pub enum Error {
     #[error("an activation must be one of {known}, got {found:?}")]
     #[non_exhaustive]
     UnknownActivation { known: String, found: String },
-    /// A cross-entropy does not match the last layer.
+    /// A loss does not match the last layer.
     #[error("{loss:?} needs a last layer of {need}, got {found:?} with {outputs} output(s)")]
     #[non_exhaustive]
     LossPairing {

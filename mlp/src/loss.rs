@@ -3,6 +3,7 @@
 use crate::float::Float;
 use alloc::boxed::Box;
 use mlp_optim::UserError;
+use mlp_simd::{Allowed, OutOfRange};
 
 /// The built-in losses of one sample, with `K` outputs `y`, logits `z`, targets `t`, and
 /// `r = y − t`. A batch's loss is the mean over its samples.
@@ -26,11 +27,58 @@ pub enum Loss {
     /// `Σ t (logsumexp(z) − z)`, for a [`Softmax`](crate::Activation::Softmax) last layer and
     /// targets that sum to 1.
     CrossEntropy,
+    /// [`CrossEntropy`](Self::CrossEntropy) with label smoothing `ε`, from 0 to below 1: each
+    /// target counts as `(1 − ε) t + ε / K`.
+    SmoothedCrossEntropy(f64),
+    /// [`BinaryCrossEntropy`](Self::BinaryCrossEntropy) with each target as `(1 − ε) t + ε / 2`.
+    SmoothedBinaryCrossEntropy(f64),
+    /// The pinball loss, which is least where the share `q` of the targets lies below the output:
+    /// the mean of `(1 − q) r` where `r > 0`, and of `−q r` elsewhere. Its slope at 0 is 0.
+    Quantile(f64),
+    /// `Σ (exp(y) − t y) / K`, for counts `t ≥ 0`. The last layer is
+    /// [`Linear`](crate::Activation::Linear), and gives **the logarithm** of the expected count.
+    /// This is PyTorch's `PoissonNLLLoss`, and can be below 0.
+    Poisson,
+    /// The mean of `(s + (m − t)² / exp(s)) / 2` over the targets. The last layer is
+    /// [`Linear`](crate::Activation::Linear), with two outputs for each target: first all means
+    /// `m`, then all **logarithms of the variances** `s`. This is PyTorch's `GaussianNLLLoss`
+    /// without its floor on the variance, and can be below 0.
+    Gaussian,
 }
 
 impl Loss {
     pub(crate) fn is_cross_entropy(self) -> bool {
-        matches!(self, Self::BinaryCrossEntropy | Self::CrossEntropy)
+        matches!(
+            self.unsmoothed(),
+            Self::BinaryCrossEntropy | Self::CrossEntropy
+        )
+    }
+
+    #[inline(always)]
+    pub(crate) fn outputs_per_target(self) -> usize {
+        if matches!(self, Self::Gaussian) { 2 } else { 1 }
+    }
+
+    /// The same loss without label smoothing.
+    #[inline(always)]
+    pub(crate) fn unsmoothed(self) -> Self {
+        match self {
+            Self::SmoothedCrossEntropy(_) => Self::CrossEntropy,
+            Self::SmoothedBinaryCrossEntropy(_) => Self::BinaryCrossEntropy,
+            other => other,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn validate(self) -> Result<(), OutOfRange> {
+        match self {
+            Self::Huber(delta) => Allowed::Positive.check("the delta of Huber", delta),
+            Self::Quantile(share) => Allowed::AboveZeroBelowOne.check("the quantile", share),
+            Self::SmoothedCrossEntropy(share) | Self::SmoothedBinaryCrossEntropy(share) => {
+                Allowed::FromZeroBelowOne.check("the label smoothing", share)
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -40,10 +88,10 @@ impl Loss {
 /// use mlp::ndarray::array;
 /// use mlp::{Activation, LossFunction, Network, Trainer, optim::Adam};
 ///
-/// /// Least where nine tenths of the targets lie below the output.
-/// struct Quantile;
+/// /// An output that is too low costs nine times as much as one that is too high.
+/// struct Cautious;
 ///
-/// impl LossFunction<f32> for Quantile {
+/// impl LossFunction<f32> for Cautious {
 ///     fn loss_and_gradient(&self, outputs: &[f32], targets: &[f32], gradient: &mut [f32]) -> f32 {
 ///         gradient[0] = if outputs[0] > targets[0] { 0.1 } else { -0.9 };
 ///         gradient[0] * (outputs[0] - targets[0])
@@ -53,7 +101,7 @@ impl Loss {
 /// let x = array![[0.0], [0.0], [0.0]];
 /// let y = array![[1.0], [2.0], [3.0]];
 /// let mut net = Network::<f32>::builder(1).layer(1, Activation::Linear).build()?;
-/// Trainer::new(Quantile, Adam::new(0.01)).epochs(600).fit(&mut net, &x, &y)?;
+/// Trainer::new(Cautious, Adam::new(0.01)).epochs(600).fit(&mut net, &x, &y)?;
 /// assert!((net.predict(&x)?[(0, 0)] - 3.0).abs() < 0.1);
 /// # Ok::<(), mlp::Error>(())
 /// ```

@@ -1,6 +1,6 @@
 //! From the instruction set that was found at run time to code that is compiled for it.
 
-use super::vector::{Cpu, Vectorized};
+use super::vector::{Cpu, Vector, Vectorized};
 
 /// Evaluates `$body` with the instructions of `$cpu` enabled. Everything that `$body` calls on
 /// vectors must be `#[inline(always)]`: a missed inline turns each instruction into a call.
@@ -50,6 +50,12 @@ macro_rules! dispatch {
     ($float:ty, $cpu:ident => $body:expr) => {
         $crate::with_cpu!($float, $cpu => $crate::vectorized!($cpu, $body))
     };
+}
+
+/// [`vectorized!`] as a call that is never inlined, so that `run` costs its caller no registers.
+#[inline(never)]
+pub fn apart<V: Vector, R>(cpu: Cpu<V>, run: impl FnOnce() -> R) -> R {
+    fearless_simd::Simd::vectorize(cpu.0, run)
 }
 
 #[inline(always)]

@@ -145,6 +145,13 @@ pub fn exp<V: Lanewise>(cpu: Cpu<V>, x: V) -> V {
     scale.mul_add(p, scale)
 }
 
+/// `eˣ` for any `x`, at the price of a division.
+#[inline(always)]
+pub fn exp_of_any<V: Lanewise>(cpu: Cpu<V>, x: V) -> V {
+    let decay = exp(cpu, -x.abs());
+    V::select(cpu.zero().lt(x), cpu.constant(1.0) / decay, decay)
+}
+
 /// `eˣ − 1` for `x ≤ 0`, and `eˣ`.
 #[inline(always)]
 pub fn exp_m1<V: Lanewise>(cpu: Cpu<V>, x: V) -> (V, V) {

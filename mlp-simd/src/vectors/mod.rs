@@ -10,7 +10,7 @@ pub mod scan;
 mod vector;
 
 pub use cross_lane::{MAX_LANES, finish_sums, fold_four, transpose};
-pub use dispatch::cpu;
+pub use dispatch::{apart, cpu};
 pub use fearless_simd;
 pub use finite::{FiniteProbe, NotFinite};
 pub use instruction_set::{InstructionSet, level};

@@ -136,12 +136,16 @@ impl<'a, F: Float> Batch<'a, F> {
 
 /// Checks a built-in loss's setting, and that it suits the last layer.
 pub fn check_loss(loss: Loss, last: &Dense) -> Result<()> {
-    let need = match (loss, last.activation) {
-        (Loss::Huber(delta), _) => return Ok(Allowed::Positive.check("the delta of Huber", delta)?),
+    loss.validate()?;
+    let need = match (loss.unsmoothed(), last.activation) {
         (Loss::BinaryCrossEntropy, Activation::Sigmoid) => return Ok(()),
         (Loss::CrossEntropy, Activation::Softmax) if last.outputs > 1 => return Ok(()),
+        (Loss::Poisson, Activation::Linear) => return Ok(()),
+        (Loss::Gaussian, Activation::Linear) if last.outputs.is_multiple_of(2) => return Ok(()),
         (Loss::BinaryCrossEntropy, _) => "Sigmoid",
         (Loss::CrossEntropy, _) => "Softmax with at least 2 outputs",
+        (Loss::Poisson, _) => "Linear, for the logarithm of the count",
+        (Loss::Gaussian, _) => "Linear with a mean and a log variance for each target",
         _ => return Ok(()),
     };
     Err(Error::LossPairing {
@@ -197,7 +201,7 @@ fn check_values<F: Float>(batch: &Batch<'_, F>, outputs: usize) -> Result<()> {
     if let Some(weights) = weights.samples {
         check_cells(
             "the sample weights",
-            CellRange::Weight,
+            CellRange::NonNegative,
             &weights.insert_axis(Axis(1)),
             *rows,
         )?;

@@ -34,7 +34,7 @@ pub fn check_sample_weights<F: Float>(weights: &ArrayView1<'_, F>, rows: usize) 
     same_size("the number of sample weights", rows, weights.len())?;
     check_cells(
         "the sample weights",
-        CellRange::Weight,
+        CellRange::NonNegative,
         &weights.insert_axis(Axis(1)),
         Rows::all(rows),
     )
@@ -68,7 +68,7 @@ pub fn check_classes(
 #[derive(Clone, Copy)]
 pub enum CellRange {
     Finite,
-    Weight,
+    NonNegative,
     Probability,
 }
 
@@ -81,7 +81,7 @@ pub fn check_cells<F: Float>(
 ) -> Result<()> {
     let (lowest, highest, need) = match range {
         CellRange::Finite => (F::min_value(), F::max_value(), "finite"),
-        CellRange::Weight => (F::zero(), F::max_value(), "finite and at least 0"),
+        CellRange::NonNegative => (F::zero(), F::max_value(), "finite and at least 0"),
         CellRange::Probability => (F::zero(), F::one(), "from 0 to 1"),
     };
     let is_allowed = |value: F| (value >= lowest) & (value <= highest);

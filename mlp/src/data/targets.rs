@@ -133,6 +133,10 @@ impl<F: Float> TargetData<'_, F> {
             Self::Values(values) => values,
             Self::Classes(indices) => return check_classes(indices, outputs.max(2), rows),
         };
+        if loss == Some(Loss::Poisson) {
+            let what = "the targets of Poisson";
+            return check_cells(what, CellRange::NonNegative, &values.view, rows);
+        }
         if !loss.is_some_and(Loss::is_cross_entropy) {
             return check_finite_rows("the targets", values, rows);
         }
@@ -142,7 +146,7 @@ impl<F: Float> TargetData<'_, F> {
             &values.view,
             rows,
         )?;
-        if loss == Some(Loss::CrossEntropy) {
+        if loss.map(Loss::unsmoothed) == Some(Loss::CrossEntropy) {
             let mut sums = rows
                 .iter()
                 .map(|row| (row, values.view.row(row).sum().widen()));

@@ -25,6 +25,13 @@ pub enum Across {
     Features,
 }
 
+impl Across {
+    #[inline(always)]
+    pub fn rows_per_block(self, lanes: usize) -> usize {
+        if self == Self::Samples { lanes } else { 1 }
+    }
+}
+
 /// What is known about the widths of a network's layers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Widths {
@@ -88,7 +95,7 @@ impl BlockLayout {
     pub fn new(architecture: &Architecture, across: Across, lanes: usize) -> Self {
         let layers = &architecture.layers;
         let by_samples = across == Across::Samples;
-        let rows_per_block = if by_samples { lanes } else { 1 };
+        let rows_per_block = across.rows_per_block(lanes);
         let mut end = 0_usize;
         let mut take = |lines: usize| {
             let start = end;

@@ -148,7 +148,11 @@ pub fn descends_directly(plan: &Plan, rows: usize) -> bool {
 pub fn descends_on_panels<F: Float + Vectorized>(pass: &Pass<'_>, batch: &Batch<'_, F>) -> bool {
     let architecture = &pass.plan.architecture;
     let layers = &architecture.layers;
-    let is_usual = batch.rows.len() == 1 && pass.dropout.is_none() && batch.built_in.is_some();
+    let is_usual = batch.rows.len() == 1
+        && pass.dropout.is_none()
+        && batch
+            .built_in
+            .is_some_and(|loss| loss.outputs_per_target() == 1);
     let fits = layers
         .iter()
         .all(|layer| layer.outputs <= MAX_LINES * F::LANES);

@@ -81,11 +81,7 @@ impl<'a, V: Vector> Tile<'a, V> {
 
     #[inline(always)]
     pub fn rows_per_block(&self) -> usize {
-        if self.across == Across::Samples {
-            V::LANES
-        } else {
-            1
-        }
+        self.across.rows_per_block(V::LANES)
     }
 
     /// The weighted sum of the samples' losses, once the loss has been computed.

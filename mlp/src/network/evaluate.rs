@@ -36,10 +36,14 @@ impl<F: Float> Network<F> {
 }
 
 impl<F: Float> LossFunction<F> for Loss {
-    /// For a loss of your own that builds on this one. The cross-entropies take logits. Slices of
-    /// different lengths give NaN.
+    /// For a loss of your own that builds on this one. The cross-entropies take logits. Slices whose
+    /// lengths do not fit give NaN.
     fn loss_and_gradient(&self, outputs: &[F], targets: &[F], gradient: &mut [F]) -> F {
-        if outputs.is_empty() || outputs.len() != targets.len() || outputs.len() != gradient.len() {
+        let count = outputs.len();
+        if targets.is_empty()
+            || count != gradient.len()
+            || count != targets.len() * self.outputs_per_target()
+        {
             return F::nan();
         }
         engine().sample_loss(*self, outputs, targets, gradient)
@@ -47,6 +51,10 @@ impl<F: Float> LossFunction<F> for Loss {
 
     fn reads_logits(&self) -> bool {
         self.is_cross_entropy()
+    }
+
+    fn target_columns(&self, outputs: usize) -> usize {
+        outputs / self.outputs_per_target()
     }
 
     fn built_in(&self) -> Option<Loss> {

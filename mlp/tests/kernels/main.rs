@@ -8,7 +8,9 @@ mod support;
 
 use mlp::ndarray::{Array2, Axis};
 use mlp::optim::{AdamW, Clip, InstructionSet, Schedule, Sgd};
-use mlp::{Activation, Activation::*, Backprop, Float, Loss, Network, Samples, Trainer};
+use mlp::{
+    Activation, Activation::*, Backprop, Float, Loss, LossFunction, Network, Samples, Trainer,
+};
 use std::sync::{Mutex, PoisonError};
 use support::{assert_close, values, widened};
 
@@ -49,17 +51,18 @@ fn case<F: Float>(
     let &[inputs, ref hidden @ .., outputs] = sizes else {
         panic!("a network has two sizes or more")
     };
-    let (last, loss) = match kind % 5 {
+    let any = ACTIVATIONS[kind / KINDS % KINDS];
+    let (last, loss) = match kind % 10 {
         0 if outputs > 1 => (Softmax, Loss::CrossEntropy),
         0 | 1 => (Sigmoid, Loss::BinaryCrossEntropy),
-        other => (
-            ACTIVATIONS[kind / KINDS % KINDS],
-            [
-                Loss::MeanSquaredError,
-                Loss::MeanAbsoluteError,
-                Loss::Huber(0.4),
-            ][other - 2],
-        ),
+        2 => (any, Loss::MeanSquaredError),
+        3 => (any, Loss::MeanAbsoluteError),
+        4 => (any, Loss::Huber(0.4)),
+        5 if outputs > 1 => (Softmax, Loss::SmoothedCrossEntropy(0.2)),
+        5 | 6 => (Sigmoid, Loss::SmoothedBinaryCrossEntropy(0.2)),
+        7 => (any, Loss::Quantile(0.8)),
+        8 if outputs % 2 == 0 => (Linear, Loss::Gaussian),
+        _ => (Linear, Loss::Poisson),
     };
     let mut builder = Network::<F>::builder(inputs);
     for (layer, &width) in hidden.iter().enumerate() {
@@ -77,10 +80,14 @@ fn case<F: Float>(
             .assign(&values::<F>(1, *width).row(0));
     }
     let x = values::<F>(rows, inputs);
-    let y = Array2::from_shape_fn((rows, outputs), |(row, class)| {
-        F::of(f64::from(row % outputs == class))
-    });
-    (network, loss, x, y)
+    (network, loss, x, one_hot(rows, loss, outputs))
+}
+
+fn one_hot<F: Float>(rows: usize, loss: Loss, outputs: usize) -> Array2<F> {
+    let columns = LossFunction::<F>::target_columns(&loss, outputs);
+    Array2::from_shape_fn((rows, columns), |(row, class)| {
+        F::of(f64::from(row % columns == class))
+    })
 }
 
 fn compare<F: Float>(sizes: &[usize], rows: usize, kind: usize) {
@@ -112,7 +119,7 @@ fn compare<F: Float>(sizes: &[usize], rows: usize, kind: usize) {
                     &broken,
                     loss,
                     &values(rows + 40, sizes[0]),
-                    &vec![0; rows + 40]
+                    &one_hot::<F>(rows + 40, loss, network.outputs())
                 )
                 .is_err()
         );

@@ -1,6 +1,6 @@
 //! The network in plain loops, in `f64`: what the vector kernels must compute.
 
-use mlp::{Activation, Loss, Network};
+use mlp::{Activation, Loss, LossFunction, Network};
 
 const SELU_SCALE: f64 = 1.0507009873554805;
 const SELU_DEPTH: f64 = SELU_SCALE * 1.6732632423543772;
@@ -63,16 +63,45 @@ fn log_sum_exp(z: &[f64]) -> f64 {
 /// One output's share of the loss, and its derivative: for the logit under a cross-entropy, else
 /// for the output.
 fn term(loss: Loss, y: f64, t: f64, outputs: f64) -> (f64, f64) {
+    let t = match loss {
+        Loss::SmoothedCrossEntropy(share) => (1.0 - share) * t + share / outputs,
+        Loss::SmoothedBinaryCrossEntropy(share) => (1.0 - share) * t + share / 2.0,
+        _ => t,
+    };
     let r = y - t;
     let (value, slope) = match loss {
-        Loss::CrossEntropy => return (-t * y.ln(), r),
-        Loss::BinaryCrossEntropy => (-t * y.ln() - (1.0 - t) * (1.0 - y).ln(), r),
+        Loss::CrossEntropy | Loss::SmoothedCrossEntropy(_) => return (-t * y.ln(), r),
+        Loss::BinaryCrossEntropy | Loss::SmoothedBinaryCrossEntropy(_) => {
+            (-t * y.ln() - (1.0 - t) * (1.0 - y).ln(), r)
+        }
         Loss::MeanSquaredError => (r * r, 2.0 * r),
         Loss::Huber(delta) if r.abs() <= delta => (r * r / 2.0, r),
         Loss::Huber(delta) => (delta * (r.abs() - delta / 2.0), delta * r.signum()),
-        _ => (r.abs(), if r == 0.0 { 0.0 } else { r.signum() }),
+        Loss::Poisson => (y.exp() - t * y, y.exp() - t),
+        _ if r == 0.0 => (0.0, 0.0),
+        Loss::Quantile(share) if r > 0.0 => ((1.0 - share) * r, 1.0 - share),
+        Loss::Quantile(share) => (-share * r, -share),
+        _ => (r.abs(), r.signum()),
     };
     (value / outputs, slope / outputs)
+}
+
+/// Each output's [`term`].
+fn terms(loss: Loss, outputs: &[f64], targets: &[f64]) -> Vec<(f64, f64)> {
+    let count = outputs.len() as f64;
+    if loss != Loss::Gaussian {
+        let pairs = outputs.iter().zip(targets);
+        return pairs.map(|(&y, &t)| term(loss, y, t, count)).collect();
+    }
+    let mut terms = vec![(0.0, 0.0); outputs.len()];
+    for (index, t) in targets.iter().enumerate() {
+        let r = outputs[index] - t;
+        let log_variance = outputs[targets.len() + index];
+        let variance = log_variance.exp();
+        terms[index] = (r * r / variance / count, 2.0 * r / variance / count);
+        terms[targets.len() + index] = (log_variance / count, (1.0 - r * r / variance) / count);
+    }
+    terms
 }
 
 #[derive(Default)]
@@ -92,7 +121,7 @@ pub fn expected(network: &Network<f64>, loss: Loss, inputs: &[f64], targets: &[f
     let rows = (inputs.len() / network.inputs()) as f64;
     for (input, target) in inputs
         .chunks(network.inputs())
-        .zip(targets.chunks(network.outputs()))
+        .zip(targets.chunks(targets.len() / rows as usize))
     {
         let mut values = input.to_vec();
         let mut tape = vec![];
@@ -105,16 +134,13 @@ pub fn expected(network: &Network<f64>, loss: Loss, inputs: &[f64], targets: &[f
             let through = activate(layer.activation, &mut z);
             tape.push((range, std::mem::replace(&mut values, z), through));
         }
-        let terms = values
-            .iter()
-            .zip(target)
-            .map(|(&y, &t)| term(loss, y, t, values.len() as f64));
+        let terms = terms(loss, &values, target).into_iter();
         all.sample_losses
             .push(terms.clone().map(|term| term.0).sum());
         let mut deltas: Vec<f64> = terms.map(|term| term.1 / rows).collect();
         all.outputs.extend(&values);
 
-        let mut at_logits = matches!(loss, Loss::CrossEntropy | Loss::BinaryCrossEntropy);
+        let mut at_logits = LossFunction::<f64>::reads_logits(&loss);
         for (range, input, through) in tape.into_iter().rev() {
             let at_z = if std::mem::take(&mut at_logits) {
                 deltas

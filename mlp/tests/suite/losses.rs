@@ -11,6 +11,8 @@ in_both_types!(
     activations_at_their_extremes,
     a_wrapped_loss_equals_the_built_in_one,
     a_cross_entropy_needs_its_activation,
+    each_loss_has_its_minimum_where_it_should,
+    settings_and_targets_out_of_range_are_refused,
 );
 
 /// The loss and its derivative for each logit, alone and as a batch that fills the lanes.
@@ -146,4 +148,88 @@ fn a_cross_entropy_needs_its_activation<F: Float>() {
         try_with(Activation::Linear, Loss::Huber(0.0)),
         "the delta of Huber",
     );
+}
+
+/// A network without inputs to speak of can only learn a constant.
+fn each_loss_has_its_minimum_where_it_should<F: Float>() {
+    let x = mlp::ndarray::Array2::<F>::zeros((101, 1));
+    let counts = Vec::from_iter((0..=100).map(|count| F::of(f64::from(count) / 10.0)));
+    let zeros = vec![F::zero(); 101];
+    let variance = 8.5_f64;
+    let smoothed = Loss::SmoothedBinaryCrossEntropy(0.2);
+    for (loss, last, targets, expected) in [
+        (Loss::Quantile(0.9), Activation::Linear, &counts, &[9.0][..]),
+        (Loss::Poisson, Activation::Linear, &counts, &[5_f64.ln()]),
+        (
+            Loss::Gaussian,
+            Activation::Linear,
+            &counts,
+            &[5.0, variance.ln()],
+        ),
+        (smoothed, Activation::Sigmoid, &zeros, &[0.1]),
+    ] {
+        let builder = mlp::Network::builder(1).layer(expected.len(), last);
+        let mut network = builder.build().unwrap();
+        let mut trainer = mlp::Trainer::new(loss, mlp::optim::Rprop::new(0.1)).full_batch();
+        trainer.fit(&mut network, &x, targets).unwrap();
+        let found = widened(network.predict(&x).unwrap().row(0));
+        assert_relative_eq!(&found[..], expected, max_relative = 1e-3);
+    }
+}
+
+fn settings_and_targets_out_of_range_are_refused<F: Float>() {
+    let loss_of = |loss: Loss, width: usize, last: Activation, target: f64| {
+        let x = values::<F>(1, width);
+        let y = [F::of(target)];
+        identity::<F>(width, last).loss(loss, mlp::Samples::new(&x, &y))
+    };
+    use Activation::{Linear, Relu, Sigmoid, Softmax};
+    for (loss, width, last, target, words) in [
+        (
+            Loss::Quantile(1.0),
+            1,
+            Linear,
+            0.0,
+            "the quantile must be above 0 and below 1",
+        ),
+        (
+            Loss::SmoothedCrossEntropy(-0.1),
+            2,
+            Softmax,
+            0.0,
+            "the label smoothing",
+        ),
+        (
+            Loss::SmoothedCrossEntropy(0.1),
+            2,
+            Linear,
+            0.0,
+            "needs a last layer of Softmax",
+        ),
+        (
+            Loss::SmoothedBinaryCrossEntropy(0.1),
+            1,
+            Sigmoid,
+            2.0,
+            "from 0 to 1",
+        ),
+        (
+            Loss::Poisson,
+            1,
+            Linear,
+            -1.0,
+            "at least 0, but row 0, column 0 is -1",
+        ),
+        (Loss::Poisson, 1, Relu, 1.0, "the logarithm of the count"),
+        (Loss::Gaussian, 1, Linear, 1.0, "a mean and a log variance"),
+        (
+            Loss::Gaussian,
+            4,
+            Linear,
+            1.0,
+            "number of columns must be 2, got 1",
+        ),
+    ] {
+        assert_refused(loss_of(loss, width, last, target), words);
+    }
 }

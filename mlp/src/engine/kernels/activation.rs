@@ -4,9 +4,8 @@ use crate::activation::{Activation, SELU_ALPHA, SELU_SCALE};
 use crate::engine::kernels::lane_layout::LaneLayout;
 use crate::engine::layout::Slots;
 use crate::engine::tile::{Tile, split_slots};
-use mlp_simd::fearless_simd::Simd;
 use mlp_simd::math::{Logistic, at_most, exp, exp_m1, normal, sin_cos, tanh};
-use mlp_simd::{Cpu, Lanewise, Vector};
+use mlp_simd::{Cpu, Lanewise, Vector, apart};
 
 /// Replaces `z` by the activation of it. Unless `slopes` is empty, it gets the derivative; for
 /// softmax, a copy of the values.
@@ -99,12 +98,6 @@ pub fn activation_forward<V: Vector>(
         }),
         Activation::Sin => each!(|cpu, z| sin_cos(cpu, z)),
     }
-}
-
-/// [`vectorized!`](mlp_simd::vectorized) as a call that is never inlined.
-#[inline(never)]
-fn apart<V: Vector>(cpu: Cpu<V>, run: impl FnOnce()) {
-    Simd::vectorize(cpu.0, run);
 }
 
 #[inline(always)]

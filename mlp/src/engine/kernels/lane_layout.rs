@@ -23,6 +23,12 @@ impl<V: Vector> LaneLayout<V> {
         }
     }
 
+    /// The scalars from one feature of a sample to its next.
+    #[inline(always)]
+    pub fn rows_per_block(self) -> usize {
+        self.across.rows_per_block(V::LANES)
+    }
+
     /// Finishes a sum that was taken over the lines.
     #[inline(always)]
     pub fn sum(self, partial: V) -> V {

@@ -6,8 +6,8 @@ use crate::engine::layout::Across;
 use crate::engine::tile::{Tile, split_slots};
 use crate::float::Float;
 use crate::loss::Loss;
-use mlp_simd::math::{Logistic, at_most, exp, ln_1p};
-use mlp_simd::{Cpu, Float as _, Vector, Vectorized, dispatch};
+use mlp_simd::math::{Logistic, at_most, exp, exp_of_any, ln_1p};
+use mlp_simd::{Cpu, Float as _, Vector, Vectorized, apart, dispatch};
 
 /// Fills the slot of losses, and the outputs' deltas with `scale` times their weighted derivatives.
 /// A user's loss has filled both already, and they only need their weights.
@@ -59,13 +59,14 @@ pub fn loss_backward<V: Vector<Scalar: Float>>(
     }
 }
 
-/// Returns each sample's loss, and overwrites `deltas` with `factor` times its derivative.
+/// Returns each sample's loss, and overwrites `deltas` with `factor` times its derivative. The
+/// targets may be changed.
 #[inline(always)]
 pub fn loss_and_deltas<V: Vector>(
     lanes: LaneLayout<V>,
     loss: Loss,
     values: &mut [V::Line],
-    targets: &[V::Line],
+    targets: &mut [V::Line],
     deltas: &mut [V::Line],
     factor: V,
 ) -> V {
@@ -76,7 +77,7 @@ pub fn loss_and_deltas<V: Vector>(
         (|$value:ident, $target:ident| $loss_and_slope:expr) => {{
             let factor = over_width(lanes, factor);
             let mut sum = zero;
-            for ((value, target), delta) in values.iter().zip(targets).zip(deltas) {
+            for ((value, target), delta) in values.iter().zip(&*targets).zip(deltas) {
                 let $value = cpu.read(value);
                 let $target = cpu.read(target);
                 let (loss, slope): (V, V) = $loss_and_slope;
@@ -85,6 +86,11 @@ pub fn loss_and_deltas<V: Vector>(
             }
             over_width(lanes, lanes.sum(sum))
         }};
+    }
+    if let Loss::SmoothedCrossEntropy(share) | Loss::SmoothedBinaryCrossEntropy(share) = loss {
+        let is_binary = matches!(loss, Loss::SmoothedBinaryCrossEntropy(_));
+        let classes = if is_binary { 2 } else { lanes.width };
+        smooth(lanes, share, classes, targets);
     }
     // Each formula gives one output's loss and its slope, for an output `y` or a logit `z`, and a
     // target `t`.
@@ -101,7 +107,27 @@ pub fn loss_and_deltas<V: Vector>(
                 held.copysign(y - t),
             )
         }),
-        Loss::BinaryCrossEntropy => {
+        Loss::Quantile(share) => mean!(|y, t| {
+            let slope = V::select(t.lt(y), cpu.constant(1.0 - share), cpu.constant(-share));
+            (slope * (y - t), V::select(y.eq(t), zero, slope))
+        }),
+        Loss::Poisson => apart(
+            cpu,
+            #[inline(always)]
+            || {
+                lanes.pad(values, num_traits::Float::min_value());
+                mean!(|y, t| {
+                    let count = exp_of_any(cpu, y);
+                    (t.mul_add(-y, count), count - t)
+                })
+            },
+        ),
+        Loss::Gaussian => apart(
+            cpu,
+            #[inline(always)]
+            || gaussian(lanes, values, targets, deltas, factor),
+        ),
+        Loss::BinaryCrossEntropy | Loss::SmoothedBinaryCrossEntropy(_) => {
             lanes.pad(values, num_traits::Float::min_value());
             mean!(|z, t| {
                 let logistic = Logistic::new(cpu, z);
@@ -112,13 +138,13 @@ pub fn loss_and_deltas<V: Vector>(
                 )
             })
         }
-        Loss::CrossEntropy => {
+        Loss::CrossEntropy | Loss::SmoothedCrossEntropy(_) => {
             // With z shifted by its largest, the loss is ln(Σ eᶻ) × Σ t − Σ t z.
             let largest = lanes.largest(values);
             let mut sum = zero;
             let mut mass = zero;
             let mut shortfall = zero;
-            for ((z, t), delta) in values.iter().zip(targets).zip(deltas.iter_mut()) {
+            for ((z, t), delta) in values.iter().zip(&*targets).zip(deltas.iter_mut()) {
                 let z = cpu.read(z) - largest;
                 let t = cpu.read(t);
                 let exp = exp(cpu, z);
@@ -138,6 +164,49 @@ pub fn loss_and_deltas<V: Vector>(
             mass.mul_add(ln_1p(cpu, sum - one), lanes.sum(shortfall))
         }
     }
+}
+
+/// Spreads a `share` of the targets evenly over the classes.
+#[inline(always)]
+fn smooth<V: Vector>(lanes: LaneLayout<V>, share: f64, classes: usize, targets: &mut [V::Line]) {
+    let cpu = lanes.cpu;
+    let kept = cpu.constant(1.0 - share);
+    let spread = cpu.constant(share / classes as f64);
+    for target in targets.iter_mut() {
+        *target = cpu.read(target).mul_add(kept, spread).to_line();
+    }
+    lanes.pad(targets, V::Scalar::default());
+}
+
+/// With features across the lanes, the log variances need not start on a line. So this works on
+/// scalars, where in either layout they start half way.
+#[inline(always)]
+fn gaussian<V: Vector>(
+    lanes: LaneLayout<V>,
+    values: &[V::Line],
+    targets: &[V::Line],
+    deltas: &mut [V::Line],
+    factor: V,
+) -> V {
+    let cpu = lanes.cpu;
+    let half = lanes.width / 2 * lanes.rows_per_block();
+    let (means, log_variances) = V::scalars(values)[..2 * half].split_at(half);
+    let (mean_deltas, variance_deltas) = V::scalars_mut(deltas)[..2 * half].split_at_mut(half);
+    let targets = &V::scalars(targets)[..half];
+    // The mean over the targets and the factor ½ make a division by the outputs.
+    let factor = over_width(lanes, factor);
+    let mut sum = cpu.zero();
+    for first in (0..half).step_by(V::LANES) {
+        let log_variance = cpu.load_partial(&log_variances[first..]);
+        let error = cpu.load_partial(&means[first..]) - cpu.load_partial(&targets[first..]);
+        let pull = error * exp_of_any(cpu, -log_variance);
+        sum = sum + pull.mul_add(error, log_variance);
+        cpu.flush((pull + pull) * factor)
+            .store_partial(&mut mean_deltas[first..]);
+        cpu.flush(pull.mul_add(-error, cpu.constant(1.0)) * factor)
+            .store_partial(&mut variance_deltas[first..]);
+    }
+    over_width(lanes, lanes.sum(sum))
 }
 
 /// With one output, the wait for a division is a good part of a small step.
@@ -163,7 +232,7 @@ pub fn sample_loss<F: Vectorized>(
     let (values, rest) = scratch.split_at_mut(padded);
     let (padded_targets, deltas) = rest.split_at_mut(padded);
     values[..width].copy_from_slice(outputs);
-    padded_targets[..width].copy_from_slice(targets);
+    padded_targets[..targets.len()].copy_from_slice(targets);
     let loss = dispatch!(F, cpu => on_slices(cpu, width, loss, [values, padded_targets, deltas]));
     gradient.copy_from_slice(&deltas[..width]);
     loss
