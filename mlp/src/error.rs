@@ -51,6 +51,10 @@ pub enum Error {
     #[error("the width of layer {layer} must be at least 1, got 0")]
     #[non_exhaustive]
     ZeroWidth { layer: usize },
+    /// Stages are combined in a way that cannot work.
+    #[error("in layer {layer}, {problem}")]
+    #[non_exhaustive]
+    Architecture { layer: usize, problem: &'static str },
     /// The network is past [`MAX_PARAMETERS`](crate::MAX_PARAMETERS).
     #[error(
         "layer {layer}, of {inputs} × {outputs} weights, takes the network past the limit of {limit} parameters"

@@ -29,7 +29,7 @@ pub use mlp_optim::UserError;
 pub use ndarray;
 
 pub use activation::Activation;
-pub use architecture::MAX_PARAMETERS;
+pub use architecture::{LayerNorm, MAX_PARAMETERS, Operation, Stage, Tensor};
 pub use backprop::Backprop;
 pub use data::{AsMatrix, Labels, Samples, Targets, from_rows};
 pub use error::{Error, Result};
@@ -39,5 +39,5 @@ pub use float::Float;
 pub use formats::{Model, StateDict};
 pub use loss::{Loss, LossFunction};
 pub use network::{Builder, Init, Layer, LayerMut, Network, Predictor, Scratch};
-pub use place::Place;
+pub use place::{Place, Role};
 pub use train::{Control, Epoch, History, Run, Step, Stop, Trainer, TrainerSettings};

@@ -2,27 +2,49 @@
 
 use core::fmt;
 
+/// What a parameter is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// A dense layer's weight.
+    Weight,
+    /// A dense layer's bias.
+    Bias,
+    /// A layer norm's scale.
+    Scale,
+    /// A layer norm's shift.
+    Shift,
+}
+
 /// Where a parameter sits. All count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place {
+    /// What it is.
+    pub role: Role,
     /// Its layer.
     pub layer: usize,
+    /// Its index in [`Network::stages`](crate::Network::stages).
+    pub stage: usize,
     /// The neuron that it feeds.
     pub row: usize,
-    /// The input that it weighs, or `None` for a bias.
+    /// The input that it weighs, or `None` for an entry of a vector, such as a bias.
     pub column: Option<usize>,
 }
 
 impl fmt::Display for Place {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { layer, stage, .. } = self;
+        match self.role {
+            Role::Weight => write!(out, "weight in layer {layer}")?,
+            Role::Bias => write!(out, "bias in layer {layer}")?,
+            Role::Scale => write!(out, "norm's scale in layer {layer}, stage {stage}")?,
+            Role::Shift => write!(out, "norm's shift in layer {layer}, stage {stage}")?,
+        }
+        write!(out, ", row {}", self.row)?;
         match self.column {
-            Some(column) => write!(
-                out,
-                "weight in layer {}, row {}, column {column}",
-                self.layer, self.row
-            ),
-            None => write!(out, "bias in layer {}, row {}", self.layer, self.row),
+            Some(column) => write!(out, ", column {column}"),
+            None => Ok(()),
         }
     }
 }

@@ -75,7 +75,7 @@ impl<F: Float> Backprop<F> {
         }
 
         self.outputs.resize(rows * network.outputs(), F::zero());
-        let last = self.plan.architecture.layers.len() - 1;
+        let last = self.plan.architecture.stages.len() - 1;
         if engine()
             .read_values(&self.plan, last, &mut self.outputs, &mut self.workspace)
             .is_err()
@@ -139,13 +139,23 @@ impl<F: Float> Backprop<F> {
     /// # Errors
     /// There was no forward pass, or there is no such layer.
     pub fn activations(&mut self, layer: usize) -> Result<Array2<F>> {
-        let kept = self.kept.ok_or(NO_FORWARD)?;
         let layers = &self.plan.architecture.layers;
         below("the layer", layers.len(), layer)?;
-        let mut values = memory::zeros("the activations", (kept.rows, layers[layer].outputs))?;
+        self.stage_outputs(layers[layer].all.end - 1)
+    }
+
+    /// The same for one of [`Network::stages`].
+    ///
+    /// # Errors
+    /// There was no forward pass, or there is no such stage.
+    pub fn stage_outputs(&mut self, stage: usize) -> Result<Array2<F>> {
+        let kept = self.kept.ok_or(NO_FORWARD)?;
+        let stages = &self.plan.architecture.stages;
+        below("the stage", stages.len(), stage)?;
+        let mut values = memory::zeros("the activations", (kept.rows, stages[stage].outputs))?;
         let flat = values.as_slice_mut().expect("it is stored row after row");
         // They are shown as they are, also if one has overflowed.
-        let _ = engine().read_values(&self.plan, layer, flat, &mut self.workspace);
+        let _ = engine().read_values(&self.plan, stage, flat, &mut self.workspace);
         Ok(values)
     }
 }

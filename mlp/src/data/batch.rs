@@ -1,7 +1,7 @@
 //! Samples that are known to fit a network and a loss.
 
 use crate::activation::Activation;
-use crate::architecture::{Architecture, Dense, Output};
+use crate::architecture::{Architecture, Output, Stage};
 use crate::data::checks::{CellRange, check_cells, check_finite_rows};
 use crate::data::samples::Samples;
 use crate::data::targets::TargetData;
@@ -135,7 +135,7 @@ impl<'a, F: Float> Batch<'a, F> {
 }
 
 /// Checks a built-in loss's setting, and that it suits the last layer.
-pub fn check_loss(loss: Loss, last: &Dense) -> Result<()> {
+pub fn check_loss(loss: Loss, last: &Stage) -> Result<()> {
     loss.validate()?;
     let need = match (loss.unsmoothed(), last.activation) {
         (Loss::BinaryCrossEntropy, Activation::Sigmoid) => return Ok(()),
@@ -159,7 +159,7 @@ pub fn check_loss(loss: Loss, last: &Dense) -> Result<()> {
 fn check_class_weights<F: Float>(
     weights: &[f64],
     targets: &TargetData<'_, F>,
-    last: &Dense,
+    last: &Stage,
 ) -> Result<()> {
     if let TargetData::Values(values) = targets {
         if last.outputs > 1 && last.activation != Activation::Softmax {

@@ -1,6 +1,6 @@
 //! Estimates of a network's work, by which routes and threads are chosen.
 
-use crate::architecture::{Architecture, Dense};
+use crate::architecture::{Architecture, Stage};
 use crate::engine::layout::{Across, is_thin};
 
 /// Rough counts of the instructions that one block takes in one product of all layers. The
@@ -14,15 +14,29 @@ pub struct Cost {
 impl Cost {
     pub fn new(architecture: &Architecture, across: Across, lanes: usize) -> Self {
         let mut total = Self::default();
-        for layer in &architecture.layers {
-            let cost = Self::of_layer(layer, across, lanes);
+        for stage in &architecture.stages {
+            let cost = if stage.is_dense() {
+                Self::of_product(stage, across, lanes)
+            } else {
+                Self::of_sweeps(stage, across, lanes)
+            };
             total.learning = total.learning.saturating_add(cost.learning);
             total.predicting = total.predicting.saturating_add(cost.predicting);
         }
         total
     }
 
-    fn of_layer(layer: &Dense, across: Across, lanes: usize) -> Self {
+    /// Any other stage goes over its lines a few times.
+    fn of_sweeps(stage: &Stage, across: Across, lanes: usize) -> Self {
+        let lines = across.lines(stage.outputs, lanes);
+        let count = lines.saturating_mul(12).saturating_add(40);
+        Self {
+            learning: count,
+            predicting: count,
+        }
+    }
+
+    fn of_product(layer: &Stage, across: Across, lanes: usize) -> Self {
         let count = |per_output: usize, fixed: usize| {
             layer
                 .outputs

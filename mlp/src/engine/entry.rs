@@ -73,11 +73,11 @@ pub trait Engine<F: Float>: Sync {
         workspace: &mut Workspace<F>,
     ) -> Result<(), NotFinite>;
 
-    /// Copies a layer's values after [`forward`](Self::forward). Fails if one is not finite.
+    /// Copies a stage's values after [`forward`](Self::forward). Fails if one is not finite.
     fn read_values(
         &self,
         plan: &Plan,
-        layer: usize,
+        stage: usize,
         values: &mut [F],
         workspace: &mut Workspace<F>,
     ) -> Result<(), NotFinite>;
@@ -173,11 +173,11 @@ impl<F: Float + Vectorized> Engine<F> for Compiled {
     fn read_values(
         &self,
         plan: &Plan,
-        layer: usize,
+        stage: usize,
         values: &mut [F],
         workspace: &mut Workspace<F>,
     ) -> Result<(), NotFinite> {
-        kept::read_values(plan, layer, values, workspace)
+        kept::read_values(plan, stage, values, workspace)
     }
 
     fn backward(

@@ -1,6 +1,6 @@
 //! Where each number lies in a block. The [front page](super) has a picture.
 
-use crate::architecture::{Architecture, Dense};
+use crate::architecture::{Architecture, Operation, Stage};
 use alloc::vec::Vec;
 use mlp_simd::MAX_LANES;
 
@@ -30,6 +30,11 @@ impl Across {
     pub fn rows_per_block(self, lanes: usize) -> usize {
         if self == Self::Samples { lanes } else { 1 }
     }
+
+    /// The lines of a block that hold `width` features.
+    pub fn lines(self, width: usize, lanes: usize) -> usize {
+        width.div_ceil(lanes / self.rows_per_block(lanes))
+    }
 }
 
 /// What is known about the widths of a network's layers.
@@ -40,7 +45,21 @@ pub enum Widths {
     Small,
 }
 
-/// The lines that a block keeps for the inputs, for one layer's outputs, or for the targets.
+impl Widths {
+    /// A stage's operation. A tile is small only in the short step, which takes plain stacks, so
+    /// there the compiler drops the other kernels.
+    #[inline(always)]
+    pub fn operation(self, stage: &Stage) -> Operation {
+        match self {
+            Self::Small => Operation::Dense {
+                outputs: stage.outputs,
+            },
+            Self::Any => stage.operation,
+        }
+    }
+}
+
+/// The lines that a block keeps for the inputs, for one stage's outputs, or for the targets.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Slots {
     pub width: usize,
@@ -52,8 +71,11 @@ pub struct Slots {
     /// The loss's derivative.
     pub delta: usize,
     /// In [`Across::Samples`], a copy of `value` with features across the lanes,
-    /// `[feature vector][sample]`, if the next layer's weight gradient wants one.
+    /// `[feature vector][sample]`, if the next stage's weight gradient wants one.
     pub transposed: Option<usize>,
+    /// For a stage that is not dense: as many lines again, with each sample's terms of the
+    /// parameters' gradient. Then come two for a norm's statistics.
+    pub terms: usize,
 }
 
 impl Slots {
@@ -79,7 +101,7 @@ impl Slots {
 pub struct BlockLayout {
     pub across: Across,
     pub rows_per_block: usize,
-    /// For the inputs, then for each layer.
+    /// For the inputs, then for each stage.
     pub slots: Vec<Slots>,
     pub targets: Slots,
     /// A line with each sample's loss, and one that starts with their weighted sum.
@@ -93,7 +115,7 @@ pub struct BlockLayout {
 
 impl BlockLayout {
     pub fn new(architecture: &Architecture, across: Across, lanes: usize) -> Self {
-        let layers = &architecture.layers;
+        let stages = &architecture.stages;
         let by_samples = across == Across::Samples;
         let rows_per_block = across.rows_per_block(lanes);
         let mut end = 0_usize;
@@ -104,13 +126,13 @@ impl BlockLayout {
         };
 
         // All values come first, so that a forward pass touches only the start of a block.
-        let mut slots = Vec::with_capacity(layers.len() + 1);
-        for width in layers
+        let mut slots = Vec::with_capacity(stages.len() + 1);
+        for width in stages
             .iter()
-            .map(|layer| layer.inputs)
+            .map(|stage| stage.inputs)
             .chain([architecture.outputs()])
         {
-            let lines = width.div_ceil(lanes / rows_per_block);
+            let lines = across.lines(width, lanes);
             slots.push(Slots {
                 width,
                 lines,
@@ -121,11 +143,15 @@ impl BlockLayout {
         for (index, slots) in slots.iter_mut().enumerate() {
             slots.slope = take(slots.lines);
             slots.delta = take(slots.lines);
-            if by_samples && layers.get(index).is_some_and(|next| !is_thin(next)) {
+            let wants_transposed = |next: &Stage| next.is_dense() && !is_thin(next);
+            if by_samples && stages.get(index).is_some_and(wants_transposed) {
                 slots.transposed = Some(take(slots.width.next_multiple_of(lanes)));
             }
+            if index > 0 && !stages[index - 1].is_dense() {
+                slots.terms = take(slots.lines.saturating_add(2));
+            }
         }
-        let outputs = slots[layers.len()];
+        let outputs = slots[stages.len()];
         let targets = Slots {
             value: take(outputs.lines),
             ..outputs
@@ -133,8 +159,8 @@ impl BlockLayout {
         // The losses need two lines, which may be among those that are only read in passing.
         let losses = take(OVERRUN_LINES);
 
-        let large = layers
-            .iter()
+        let large = architecture
+            .dense_stages()
             .filter(|layer| by_samples && layer.weights().len() > CACHED_PARAMETERS);
         let band_scratch = large
             .map(|layer| (layer.outputs + 1).saturating_mul(BAND / lanes))
@@ -191,6 +217,6 @@ impl BlockLayout {
 
 /// Whether a row or column of a layer's weights is too short to fill a useful part of a vector. Its
 /// gradient is then summed across the lanes, and needs no transposed inputs.
-pub fn is_thin(layer: &Dense) -> bool {
+pub fn is_thin(layer: &Stage) -> bool {
     layer.inputs <= 4 || layer.outputs <= 2
 }

@@ -33,13 +33,9 @@ impl Plan {
     /// The length of the parameters or their gradient, with the [padding](super#past-the-end) that
     /// kernels need.
     pub fn padded_len(&self) -> usize {
-        let Architecture {
-            layers, parameters, ..
-        } = &self.architecture;
-        let row_ends = layers
-            .iter()
-            .map(|layer| layer.weights().end + 3 * layer.inputs);
-        row_ends.fold(*parameters, usize::max) + self.by_samples.rows_per_block
+        let dense_stages = self.architecture.dense_stages();
+        let row_ends = dense_stages.map(|stage| stage.weights().end + 3 * stage.inputs);
+        row_ends.fold(self.architecture.parameters, usize::max) + self.by_samples.rows_per_block
     }
 
     /// The vector multiply-adds in one product of all layers. A step of training has three such

@@ -99,7 +99,7 @@ pub fn prediction_tile_rows(layout: &BlockLayout) -> usize {
 
 #[inline]
 pub fn takes_long_rows<F: Vectorized>(plan: &Plan, inputs: &Matrix<'_, F>) -> bool {
-    let first = &plan.architecture.layers[0];
+    let first = &plan.architecture.stages[0];
     let padded = first.outputs.next_multiple_of(F::LANES);
     let fills_the_lanes = 16 * first.outputs >= 15 * padded;
     // The results wait in the inputs' slot, and the panels must stay in the cache.
@@ -117,7 +117,7 @@ pub fn predicts_on_panels<F: Vectorized>(plan: &Plan) -> bool {
     let architecture = &plan.architecture;
     let flat_lines = architecture.parameters / F::LANES;
     architecture.is_plain_stack()
-        && panels::lines(&architecture.layers, F::LANES) <= 4 * flat_lines + 2048
+        && panels::lines(&architecture.stages, F::LANES) <= 4 * flat_lines + 2048
 }
 
 /// It lays samples across the lanes, also on a CPU for which it [is not
@@ -147,7 +147,7 @@ pub fn descends_directly(plan: &Plan, rows: usize) -> bool {
 /// For a run of steps that each have as many rows as `batch`.
 pub fn descends_on_panels<F: Float + Vectorized>(pass: &Pass<'_>, batch: &Batch<'_, F>) -> bool {
     let architecture = &pass.plan.architecture;
-    let layers = &architecture.layers;
+    let layers = &architecture.stages;
     let is_usual = batch.rows.len() == 1
         && pass.dropout.is_none()
         && batch

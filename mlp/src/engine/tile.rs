@@ -1,6 +1,7 @@
 //! A run of blocks: the memory on which the kernels work.
 
 use crate::engine::layout::{Across, BlockLayout, Widths};
+use core::cell::Cell;
 use core::ops::Range;
 use mlp_simd::threads::Chunks;
 use mlp_simd::{Cpu, Float as _, Vector, threads};
@@ -145,4 +146,10 @@ pub fn split_slots<T, const N: usize>(
         parts[index] = &mut part[..lines];
     }
     parts
+}
+
+/// A block's lines, for a kernel whose slots may be the same or lie in any order.
+#[inline(always)]
+pub fn cells<T>(block: &mut [T]) -> &[Cell<T>] {
+    Cell::from_mut(block).as_slice_of_cells()
 }

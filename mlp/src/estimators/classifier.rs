@@ -167,7 +167,7 @@ impl<F: Float> Classifier<F> {
 
     /// Whether a row may have any number of labels, and not exactly one class.
     pub fn is_multi_label(&self) -> bool {
-        self.ensemble.members[0].plan.architecture.last().activation == Activation::Sigmoid
+        self.ensemble.members[0].last_activation() == Activation::Sigmoid
     }
 
     /// A column for each of the [`classes`](Self::classes), also if there are only two.

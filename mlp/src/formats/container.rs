@@ -7,6 +7,7 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+pub const NEWEST_FORMAT: u32 = 2;
 const KEY: &str = "mlp";
 /// How the JSON starts. The checksum follows, and covers all after its comma.
 const OPENING: &str = "{\"checksum\":";
@@ -18,16 +19,20 @@ struct Header<T> {
     model: T,
 }
 
-/// The version in which a kind is written. Each has its own, so that older releases open all that
-/// they can.
-fn newest_format(kind: &str) -> u32 {
-    if kind == "network" { 1 } else { 2 }
-}
-
 /// A file of this kind, with the description `model`.
 pub fn write(kind: &str, model: impl Serialize, tensors: Tensors<'_>) -> Result<Vec<u8>> {
+    write_in(NEWEST_FORMAT, kind, model, tensors)
+}
+
+/// The same in a format that has all that the model needs, so that older releases open it too.
+pub fn write_in(
+    format: u32,
+    kind: &str,
+    model: impl Serialize,
+    tensors: Tensors<'_>,
+) -> Result<Vec<u8>> {
     let header = Header {
-        format: newest_format(kind),
+        format,
         kind: kind.into(),
         model,
     };
@@ -57,10 +62,9 @@ impl<'a> Container<'a> {
             kind,
             model: serde::de::IgnoredAny,
         } = serde_json::from_str(&json).map_err(bad_file)?;
-        let newest = newest_format(&kind);
-        if !(1..=newest).contains(&format) {
+        if !(1..=NEWEST_FORMAT).contains(&format) {
             return Err(bad_file(format!(
-                "its format is version {format}, and this release reads up to {newest}"
+                "its format is version {format}, and this release reads up to {NEWEST_FORMAT}"
             )));
         }
         let parts = json

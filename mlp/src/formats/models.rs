@@ -60,7 +60,13 @@ impl<F: Float> Network<F> {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut tensors = Tensors::default();
         put_network(&mut tensors, "", self)?;
-        container::write("network", super::schema::Network::of(self), tensors)
+        let description = super::schema::Network::of(self);
+        let format = if description.architecture.fits_format_1() {
+            1
+        } else {
+            container::NEWEST_FORMAT
+        };
+        container::write_in(format, "network", description, tensors)
     }
 
     /// Reads a model file, of either float type. With `include_bytes!`, the model is part of the

@@ -1,25 +1,28 @@
-//! A network's parameters as tensors, named as PyTorch names those of a `Sequential` of `Linear`
-//! and activation pairs.
+//! A network's parameters as tensors, named as PyTorch names those of a `Sequential` in which each
+//! stage is two modules: its operation and its activation.
 
 use super::schema;
-use crate::architecture::Architecture;
+use crate::architecture::{Architecture, Tensor};
 use crate::error::Result;
 use crate::float::Float;
 use crate::formats::tensors::Tensors;
 use crate::network::Network;
+use crate::place::Role;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-/// What a file calls a layer's tensors.
-pub struct LayerNames {
-    pub weights: String,
-    /// `None` if the layer has no biases. It then gets zeros.
-    pub biases: Option<String>,
+/// What PyTorch calls such a tensor within its module.
+pub fn parameter_name(role: Role) -> &'static str {
+    match role {
+        Role::Weight | Role::Scale => "weight",
+        Role::Bias | Role::Shift => "bias",
+    }
 }
 
-fn layer_name(prefix: &str, layer: usize, part: &str) -> String {
-    format!("{prefix}{}.{part}", 2 * layer)
+fn own_name(prefix: &str, tensor: &Tensor) -> String {
+    let module = 2 * tensor.stage;
+    format!("{prefix}{module}.{}", parameter_name(tensor.role))
 }
 
 pub fn put_network<F: Float>(
@@ -28,18 +31,9 @@ pub fn put_network<F: Float>(
     network: &Network<F>,
 ) -> Result<()> {
     network.check_parameters()?;
-    let parameters = network.parameters();
-    for (index, layer) in network.architecture().layers.iter().enumerate() {
-        let shape = [layer.outputs, layer.inputs];
-        tensors.put(
-            layer_name(prefix, index, "weight"),
-            &shape,
-            &parameters[layer.weights()],
-        );
-        tensors.put_vector(
-            &layer_name(prefix, index, "bias"),
-            &parameters[layer.biases()],
-        );
+    for tensor in network.tensors() {
+        let values = &network.parameters()[tensor.range.clone()];
+        tensors.put(own_name(prefix, tensor), &tensor.shape(), values);
     }
     Ok(())
 }
@@ -49,11 +43,9 @@ pub fn take_network<F: Float>(
     prefix: &str,
     architecture: Architecture,
 ) -> Result<Network<F>> {
-    let names = (0..).map(|index| LayerNames {
-        weights: layer_name(prefix, index, "weight"),
-        biases: Some(layer_name(prefix, index, "bias")),
-    });
-    take_layers(tensors, architecture, names)
+    take_named(tensors, architecture, |tensor| {
+        Some(own_name(prefix, tensor))
+    })
 }
 
 /// The one network of a file, with its entries.
@@ -66,20 +58,17 @@ pub fn take_described_network<F: Float>(
     Ok(network)
 }
 
-pub fn take_layers<F: Float>(
+/// A tensor that has no name gets zeros.
+pub fn take_named<F: Float>(
     tensors: &mut Tensors<'_>,
     architecture: Architecture,
-    names: impl IntoIterator<Item = LayerNames>,
+    name_of: impl Fn(&Tensor) -> Option<String>,
 ) -> Result<Network<F>> {
     // All are found before the network is allocated, so its size is bounded by the file's.
     let mut found = Vec::new();
-    for (layer, names) in architecture.layers.iter().zip(names) {
-        found.push((
-            layer.weights(),
-            tensors.take(&names.weights, &[layer.outputs, layer.inputs])?,
-        ));
-        if let Some(name) = names.biases {
-            found.push((layer.biases(), tensors.take(&name, &[layer.outputs])?));
+    for tensor in &architecture.tensors {
+        if let Some(name) = name_of(tensor) {
+            found.push((tensor.range.clone(), tensors.take(&name, &tensor.shape())?));
         }
     }
     let mut network = Network::zeros(architecture)?;

@@ -1,10 +1,10 @@
 //! Networks that were trained in PyTorch.
 
 use crate::activation::Activation;
-use crate::architecture::Architecture;
+use crate::architecture::{Architecture, Description, Operation};
 use crate::error::{Result, bad_file};
 use crate::float::Float;
-use crate::formats::network_tensors::{LayerNames, take_layers};
+use crate::formats::network_tensors::{parameter_name, take_named};
 use crate::formats::tensors::Tensors;
 use crate::network::Network;
 use alloc::collections::{BTreeMap, BTreeSet};
@@ -126,23 +126,23 @@ impl StateDict {
                 .map(|tensor| tensor.shape[axis])
                 .ok_or_else(|| bad_file(format!("it has no matrix {layer}weight")))
         };
-        let widths = layers
+        let stages = layers
             .iter()
             .zip(&self.activations)
-            .map(|(layer, &activation)| Ok((size(layer, 0)?, activation)));
-        let architecture = Architecture::new(
-            layers.first().map_or(Ok(1), |layer| size(layer, 1))?,
-            &widths.collect::<Result<Vec<_>>>()?,
-        )?;
+            .map(|(layer, &activation)| {
+                let outputs = size(layer, 0)?;
+                Ok((Operation::Dense { outputs }, activation))
+            });
+        let architecture = Architecture::new(&Description {
+            inputs: layers.first().map_or(Ok(1), |layer| size(layer, 1))?,
+            stages: stages.collect::<Result<_>>()?,
+        })?;
         self.check_siblings(&Tensors(outside), &architecture)?;
-        let names: Vec<LayerNames> = layers
-            .iter()
-            .map(|layer| LayerNames {
-                weights: format!("{layer}weight"),
-                biases: Some(format!("{layer}bias")).filter(|name| tensors.0.contains_key(name)),
-            })
-            .collect();
-        take_layers(&mut tensors, architecture, names)
+        let present: BTreeSet<String> = tensors.0.keys().cloned().collect();
+        take_named(&mut tensors, architecture, |tensor| {
+            let name = format!("{}{}", layers[tensor.layer], parameter_name(tensor.role));
+            present.contains(&name).then_some(name)
+        })
     }
 
     fn ignores(&self, name: &str) -> bool {
@@ -193,7 +193,7 @@ impl StateDict {
             .filter(|(_, sizes)| sizes.len() > 1)
             .map(|(module, _)| module)
             .collect();
-        let hidden: BTreeSet<usize> = architecture.layers[1..]
+        let hidden: BTreeSet<usize> = architecture.stages[1..]
             .iter()
             .flat_map(|layer| [layer.inputs, 1])
             .collect();

@@ -1,22 +1,28 @@
 //! Describing a network, and making it.
 
 use crate::activation::Activation;
-use crate::architecture::Architecture;
-use crate::error::Result;
+use crate::architecture::{Architecture, Description, LayerNorm, Operation};
+use crate::error::{Error, Result};
 use crate::float::Float;
 use crate::network::init::Init;
 use crate::network::parameters::Network;
+use crate::place::Role;
 use crate::random::{Stream, Use};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-/// The description of a [`Network`]. A layer names only its own width, so sizes cannot mismatch.
+/// The description of a [`Network`], from its inputs to its outputs. A layer names only its own
+/// width, so sizes cannot mismatch.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Builder<F> {
-    inputs: usize,
-    layers: Vec<(usize, Activation)>,
+    description: Description,
+    /// One for each layer.
     inits: Vec<Init>,
+    /// Whether the last stage can still be given an activation.
+    takes_activation: bool,
+    /// The layer of the first call that was out of place, and what was wrong with it.
+    mistake: Option<(usize, &'static str)>,
     seed: u64,
     float: PhantomData<F>,
 }
@@ -25,9 +31,13 @@ impl<F: Float> Network<F> {
     /// Starts a network with this many inputs.
     pub fn builder(inputs: usize) -> Builder<F> {
         Builder {
-            inputs,
-            layers: Vec::new(),
+            description: Description {
+                inputs,
+                ..Description::default()
+            },
             inits: Vec::new(),
+            takes_activation: false,
+            mistake: None,
             seed: 0,
             float: PhantomData,
         }
@@ -49,8 +59,57 @@ impl<F: Float> Builder<F> {
 
     /// Adds a layer with this initialisation.
     pub fn layer_with_init(mut self, width: usize, activation: Activation, init: Init) -> Self {
-        self.layers.push((width, activation));
         self.inits.push(init);
+        self.stage(Operation::Dense { outputs: width })
+            .activation(activation)
+    }
+
+    /// Normalises the values so far, with a scale and a shift.
+    ///
+    /// ```
+    /// use mlp::{Activation::*, Network};
+    ///
+    /// let net = Network::<f32>::builder(4)
+    ///     // Before the activation:
+    ///     .layer(8, Linear).layer_norm().activation(Relu)
+    ///     // And after it:
+    ///     .layer(8, Relu).layer_norm()
+    ///     .layer(1, Linear)
+    ///     .build()?;
+    /// assert_eq!(net.depth(), 3);
+    /// # Ok::<(), mlp::Error>(())
+    /// ```
+    pub fn layer_norm(self) -> Self {
+        self.layer_norm_with(LayerNorm::new())
+    }
+
+    /// The same, with these settings.
+    pub fn layer_norm_with(self, norm: LayerNorm) -> Self {
+        self.stage(Operation::LayerNorm(norm))
+    }
+
+    /// Applies an activation to what was added last, which has none yet.
+    pub fn activation(mut self, activation: Activation) -> Self {
+        match self.description.stages.last_mut() {
+            Some((_, last)) if self.takes_activation => {
+                *last = activation;
+                self.takes_activation = activation == Activation::Linear;
+            }
+            _ => {
+                let problem =
+                    "an activation must follow a norm, a residual block or a Linear layer";
+                self.mistake
+                    .get_or_insert((self.inits.len().saturating_sub(1), problem));
+            }
+        }
+        self
+    }
+
+    fn stage(mut self, operation: Operation) -> Self {
+        self.description
+            .stages
+            .push((operation, Activation::Linear));
+        self.takes_activation = true;
         self
     }
 
@@ -62,20 +121,20 @@ impl<F: Float> Builder<F> {
     /// Makes the network.
     ///
     /// # Errors
-    /// No input, no layer, a width of 0, a slope or a gain that is not finite, or more than
-    /// [`MAX_PARAMETERS`](crate::MAX_PARAMETERS) or than the memory holds.
+    /// No input, no layer, a width of 0, a setting out of range, stages that do not go together, or
+    /// more than [`MAX_PARAMETERS`](crate::MAX_PARAMETERS) or than the memory holds.
     pub fn build(&self) -> Result<Network<F>> {
-        let mut network = Network::zeros(Architecture::new(self.inputs, &self.layers)?)?;
-        for (index, (layer, init)) in network
-            .plan
-            .architecture
-            .layers
-            .iter()
-            .zip(&self.inits)
-            .enumerate()
-        {
-            let stream = Stream::new(self.seed, Use::Weights, index as u64);
-            init.fill(layer.inputs, stream, &mut network.padded[layer.weights()])?;
+        let mut network = Network::zeros(self.architecture()?)?;
+        for tensor in &network.plan.architecture.tensors {
+            let values = &mut network.padded[tensor.range.clone()];
+            match tensor.role {
+                Role::Weight => {
+                    let stream = Stream::new(self.seed, Use::Weights, tensor.layer as u64);
+                    self.inits[tensor.layer].fill(values.len() / tensor.rows, stream, values)?;
+                }
+                Role::Scale => values.fill(F::one()),
+                Role::Bias | Role::Shift => {}
+            }
         }
         Ok(network)
     }
@@ -85,6 +144,13 @@ impl<F: Float> Builder<F> {
     /// # Errors
     /// As [`build`](Self::build); or the parameters' number is wrong, or one is not finite.
     pub fn build_from(&self, parameters: &[F]) -> Result<Network<F>> {
-        Network::with_parameters(Architecture::new(self.inputs, &self.layers)?, parameters)
+        Network::with_parameters(self.architecture()?, parameters)
+    }
+
+    fn architecture(&self) -> Result<Architecture> {
+        match self.mistake {
+            Some((layer, problem)) => Err(Error::Architecture { layer, problem }),
+            None => Architecture::new(&self.description),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! The network as plain data: how it is made, looked into, and asked.
 
 mod builder;
+mod display;
 mod evaluate;
 mod init;
 mod parameters;

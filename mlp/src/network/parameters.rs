@@ -1,17 +1,15 @@
 //! The network: an architecture and one flat buffer of parameters, with views of its layers.
 
 use crate::activation::Activation;
-use crate::architecture::Architecture;
+use crate::architecture::{Architecture, Stage, Tensor};
 use crate::engine::Plan;
 use crate::error::{Error, Result, same_size};
 use crate::float::Float;
 use crate::memory;
 use crate::place::Place;
 use alloc::collections::BTreeMap;
-use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt;
 use core::ops::Range;
 use mlp_simd::{Aligned, scan};
 use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2};
@@ -45,7 +43,7 @@ pub struct Layer<'a, F> {
     pub weights: ArrayView2<'a, F>,
     /// One for each output.
     pub biases: ArrayView1<'a, F>,
-    /// What follows `W x + b`.
+    /// What follows `W x + b`, or the norm of that.
     pub activation: Activation,
 }
 
@@ -98,7 +96,7 @@ impl<F: Float> Network<F> {
     }
 
     /// All parameters, with no padding: layer by layer, the weights `[outputs][inputs]` and then
-    /// the biases.
+    /// the biases. Any others lie where their stage stands, as [`tensors`](Self::tensors) lists.
     pub fn parameters(&self) -> &[F] {
         &self.padded[..self.architecture().parameters]
     }
@@ -137,27 +135,31 @@ impl<F: Float> Network<F> {
 
     /// The layers, from the inputs to the outputs.
     pub fn layers(&self) -> impl DoubleEndedIterator<Item = Layer<'_, F>> + ExactSizeIterator {
-        self.architecture().layers.iter().map(|dense| Layer {
-            weights: ArrayView2::from_shape(
-                (dense.outputs, dense.inputs),
-                &self.padded[dense.weights()],
-            )
-            .expect("the range has this shape"),
-            biases: ArrayView1::from(&self.padded[dense.biases()]),
-            activation: dense.activation,
+        let Architecture { layers, stages, .. } = self.architecture();
+        layers.iter().map(|layer| {
+            let dense = &stages[layer.dense];
+            let weights = &self.padded[dense.weights()];
+            Layer {
+                weights: ArrayView2::from_shape((dense.outputs, dense.inputs), weights)
+                    .expect("the range has this shape"),
+                biases: ArrayView1::from(&self.padded[dense.biases()]),
+                activation: stages[layer.neurons].activation,
+            }
         })
     }
 
     /// The same, to change.
     pub fn layers_mut(&mut self) -> impl ExactSizeIterator<Item = LayerMut<'_, F>> {
         let mut rest = &mut self.padded[..];
-        self.plan.architecture.layers.iter().map(move |dense| {
-            let mut take = |count| {
-                rest.split_off_mut(..count)
-                    .expect("the layers follow each other")
+        let mut taken = 0;
+        self.plan.architecture.dense_stages().map(move |dense| {
+            let mut take = |range: Range<usize>| {
+                let up_to_its_end = rest.split_off_mut(..range.end - taken);
+                let start = range.start - core::mem::replace(&mut taken, range.end);
+                &mut up_to_its_end.expect("the layers follow each other")[start..]
             };
-            let weights = take(dense.weights().len());
-            let biases = take(dense.biases().len());
+            let weights = take(dense.weights());
+            let biases = take(dense.biases());
             LayerMut {
                 weights: ArrayViewMut2::from_shape((dense.outputs, dense.inputs), weights)
                     .expect("the range has this shape"),
@@ -166,7 +168,31 @@ impl<F: Float> Network<F> {
         })
     }
 
-    /// The number of layers.
+    /// All that the network does, in order: its dense layers, and what stands between them.
+    pub fn stages(&self) -> &[Stage] {
+        &self.architecture().stages
+    }
+
+    /// The matrices and vectors that make up the [`parameters`](Self::parameters), in order.
+    ///
+    /// ```
+    /// use mlp::{Activation::*, Network, Role};
+    ///
+    /// let net = Network::<f32>::builder(2).layer(3, Relu).layer_norm().layer(1, Linear).build()?;
+    /// let scales = net.tensors().iter().find(|tensor| tensor.role == Role::Scale).unwrap();
+    /// assert_eq!(net.parameters()[scales.range.clone()], [1.0; 3]);
+    /// # Ok::<(), mlp::Error>(())
+    /// ```
+    pub fn tensors(&self) -> &[Tensor] {
+        &self.architecture().tensors
+    }
+
+    /// The activation that gives the outputs.
+    pub fn last_activation(&self) -> Activation {
+        self.architecture().last().activation
+    }
+
+    /// The number of layers. Only dense ones count.
     pub fn depth(&self) -> usize {
         self.architecture().layers.len()
     }
@@ -194,17 +220,14 @@ impl<F: Float> Network<F> {
         if lambda == 0.0 {
             return 0.0;
         }
-        let norms = self
-            .architecture()
-            .layers
-            .iter()
-            .map(|dense| mlp_optim::norm(&self.padded[dense.weights()]));
+        let ranges = self.architecture().weight_ranges();
+        let norms = ranges.map(|weights| mlp_optim::norm(&self.padded[weights]));
         lambda / 2.0 * norms.map(|norm| norm * norm).sum::<f64>()
     }
 
     /// Adds that penalty's gradient.
     pub(crate) fn add_l2_gradient(&self, lambda: f64, gradient: &mut [F]) {
-        for dense in &self.architecture().layers {
+        for dense in self.architecture().dense_stages() {
             scan::add_scaled(
                 &mut gradient[dense.weights()],
                 F::of(lambda),
@@ -228,10 +251,7 @@ impl<F: Float> Network<F> {
     /// # Errors
     /// A parameter is not finite in that type.
     pub fn cast<G: Float>(&self) -> Result<Network<G>> {
-        let mut cast = Network::zeros(Architecture::new(
-            self.inputs(),
-            &self.architecture().widths(),
-        )?)?;
+        let mut cast = Network::zeros(self.architecture().clone())?;
         cast.padded
             .iter_mut()
             .zip(self.parameters())
@@ -269,38 +289,5 @@ impl<F: Float> PartialEq for Network<F> {
     fn eq(&self, other: &Self) -> bool {
         (self.architecture(), self.parameters(), &self.entries)
             == (other.architecture(), other.parameters(), &other.entries)
-    }
-}
-
-impl<F: Float> fmt::Debug for Network<F> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (out.debug_struct("Network")
-            .field("inputs", &self.inputs())
-            .field("layers", &self.architecture().widths()))
-        .field("parameters", &self.parameters())
-        .field("entries", &self.entries)
-        .finish()
-    }
-}
-
-/// A table of the layers.
-impl<F: Float> fmt::Display for Network<F> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "layer  inputs  outputs  activation       parameters")?;
-        for (index, layer) in self.architecture().layers.iter().enumerate() {
-            let activation = format!("{:?}", layer.activation);
-            let count = layer.biases().end - layer.start;
-            writeln!(
-                out,
-                "{index:>5}  {:>6}  {:>7}  {activation:<15}  {count:>10}",
-                layer.inputs, layer.outputs
-            )?;
-        }
-        write!(
-            out,
-            "{} parameters of type {}",
-            self.architecture().parameters,
-            core::any::type_name::<F>()
-        )
     }
 }

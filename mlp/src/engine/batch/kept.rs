@@ -43,14 +43,14 @@ pub fn forward<F: Float + Vectorized>(
 
 pub fn read_values<F: Float + Vectorized>(
     plan: &Plan,
-    layer: usize,
+    stage: usize,
     values: &mut [F],
     workspace: &mut Workspace<F>,
 ) -> Result<(), NotFinite> {
-    let width = plan.architecture.layers[layer].outputs;
+    let width = plan.architecture.stages[stage].outputs;
     with_cpu!(F, cpu => {
         let mut tile = kept_tile(cpu, plan, values.len() / width, workspace);
-        let slot = tile.layout.slots[layer + 1].value;
+        let slot = tile.layout.slots[stage + 1].value;
         scatter(&mut tile, slot, width, values)
     })
 }

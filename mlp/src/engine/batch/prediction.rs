@@ -25,7 +25,7 @@ pub fn predict<F: Float + Vectorized>(
     let mut packed = core::mem::take(&mut workspace.panels);
     let takes_long_rows = route::takes_long_rows(plan, inputs);
     if takes_long_rows {
-        panels::pack(&plan.architecture.layers[..1], parameters, &mut packed);
+        panels::pack(&plan.architecture.stages[..1], parameters, &mut packed);
     }
     let prediction = Prediction {
         pass,
@@ -109,7 +109,7 @@ impl<F: Float + Vectorized> Prediction<'_, F> {
             let mut tile = workspace.tile(cpu, layout, layout.stride, first..end);
             let mut start = Start::Inputs(inputs, &all_rows);
             if let Some(packed) = first_panels {
-                let activation = pass.after_product(0).fused.activation();
+                let activation = pass.after_operation(0).fused.activation();
                 long_rows::forward(&mut tile, packed, inputs.row_onwards(first), activation)?;
                 start = Start::FirstProduct;
             }

@@ -33,7 +33,7 @@ pub struct GeneralPredictor<F: Float> {
 pub fn new<F: Float + Vectorized>(plan: &Plan, parameters: &[F]) -> SinglePredictor<F> {
     let architecture = &plan.architecture;
     if route::predicts_on_panels::<F>(plan) {
-        return SinglePredictor::OnPanels(PanelPredictor::new(&architecture.layers, parameters));
+        return SinglePredictor::OnPanels(PanelPredictor::new(&architecture.stages, parameters));
     }
     let mut general = GeneralPredictor {
         plan: plan.clone(),

@@ -4,7 +4,7 @@ use crate::engine::layout::{Across, Slots};
 use crate::engine::tile::Tile;
 use mlp_simd::{Cpu, Vector};
 
-/// How one sample's features lie in a block's lines. With it, softmax and the losses serve both
+/// How one sample's features lie in a block's lines. With it, softmax, norms and the losses serve both
 /// layouts.
 #[derive(Clone, Copy)]
 pub struct LaneLayout<V: Vector> {
@@ -36,6 +36,45 @@ impl<V: Vector> LaneLayout<V> {
             partial
         } else {
             self.cpu.splat(partial.sum())
+        }
+    }
+
+    /// Each sample's mean of `term` over the indices of its `lines`.
+    #[inline(always)]
+    pub fn mean(self, lines: usize, term: impl Fn(usize) -> V) -> V {
+        // Four sums, so that no addition waits for the one before.
+        let mut sums = [self.cpu.zero(); 4];
+        let whole = (lines - 1) / 4 * 4;
+        for four in 0..whole / 4 {
+            for k in 0..4 {
+                sums[k] = sums[k] + term(4 * four + k);
+            }
+        }
+        for line in whole..lines {
+            sums[0] = sums[0] + self.masked(line, term(line));
+        }
+        let sum = self.sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+        sum / self.cpu.constant(self.width as f64)
+    }
+
+    /// The `vector` for this line, with zeros in the lanes past the last feature.
+    #[inline(always)]
+    pub fn masked(self, line: usize, vector: V) -> V {
+        match self.across {
+            Across::Samples => vector,
+            Across::Features => {
+                let count = self.width - line * V::LANES;
+                self.cpu.first(count, vector, self.cpu.zero())
+            }
+        }
+    }
+
+    /// Of `parameters`, which has one for each feature, those that go with this line.
+    #[inline(always)]
+    pub fn per_feature(self, parameters: &[V::Scalar], line: usize) -> V {
+        match self.across {
+            Across::Samples => self.cpu.splat(parameters[line]),
+            Across::Features => self.cpu.load(&parameters[line * V::LANES..]),
         }
     }
 

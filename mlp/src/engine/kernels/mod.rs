@@ -7,6 +7,7 @@ pub mod gather;
 pub mod lane_layout;
 pub mod loss;
 pub mod micro_tile;
+pub mod norm;
 pub mod own_loss;
 pub mod scatter;
 pub mod transposition;

@@ -4,7 +4,7 @@
 //! Gain: 2.2 × for `fit` on `online`.
 
 use super::panels;
-use crate::architecture::{Architecture, Dense};
+use crate::architecture::{Architecture, Stage};
 use crate::data::{Batch, Matrix, TargetData};
 use crate::engine::kernels::activation::{activation_backward, activation_forward};
 use crate::engine::kernels::lane_layout::LaneLayout;
@@ -31,13 +31,13 @@ pub struct PanelDescent<F: Float> {
 
 impl<F: Float + Vectorized> PanelDescent<F> {
     pub fn read(&mut self, architecture: &Architecture, parameters: &[F]) {
-        panels::pack(&architecture.layers, parameters, &mut self.packed);
+        panels::pack(&architecture.stages, parameters, &mut self.packed);
         self.scratch
-            .reserve(scratch_lines(&architecture.layers) * F::LANES + architecture.inputs());
+            .reserve(scratch_lines(&architecture.stages) * F::LANES + architecture.inputs());
     }
 
     pub fn write(&self, architecture: &Architecture, parameters: &mut [F]) {
-        panels::unpack(&architecture.layers, &self.packed, parameters);
+        panels::unpack(&architecture.stages, &self.packed, parameters);
     }
 
     /// Adds the gradient of the batch's first row to the panels, and returns its weighted loss. The
@@ -51,7 +51,7 @@ impl<F: Float + Vectorized> PanelDescent<F> {
 /// Each layer has a *stage* of three slots: its values, slopes and deltas. One more slot has the
 /// targets.
 #[inline(always)]
-fn scratch_lines(layers: &[Dense]) -> usize {
+fn scratch_lines(layers: &[Stage]) -> usize {
     (3 * layers.len() + 1) * MAX_LINES
 }
 
@@ -65,16 +65,16 @@ fn step_on<V: Vector<Scalar: Float>>(
     scratch: &mut [V::Scalar],
 ) -> f64 {
     let architecture = &pass.plan.architecture;
-    let layers = &architecture.layers[..];
+    let layers = &architecture.stages[..];
     let last = architecture.last();
     let row = batch.rows.get(0);
-    let lanes = |layer: &Dense| LaneLayout {
+    let lanes = |layer: &Stage| LaneLayout {
         cpu,
         across: Across::Features,
         width: layer.outputs,
     };
     // The bound changes nothing, and spares the checks on slicing a slot.
-    let lines = |layer: &Dense| ((layer.outputs - 1) / V::LANES).min(MAX_LINES - 1) + 1;
+    let lines = |layer: &Stage| ((layer.outputs - 1) / V::LANES).min(MAX_LINES - 1) + 1;
 
     let (slots, input_copy) = scratch.split_at_mut(scratch_lines(layers) * V::LANES);
     let [stages @ .., targets] = V::lines_mut(slots).as_chunks_mut::<MAX_LINES>().0 else {

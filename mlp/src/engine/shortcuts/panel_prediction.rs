@@ -4,7 +4,7 @@
 
 use super::panels;
 use crate::activation::Activation;
-use crate::architecture::{Dense, Output};
+use crate::architecture::{Output, Stage};
 use crate::engine::kernels::activation::activation_forward;
 use crate::engine::kernels::lane_layout::LaneLayout;
 use crate::engine::layout::Across;
@@ -17,13 +17,13 @@ use mlp_simd::{Aligned, Cpu, Vector, Vectorized, dispatch};
 /// A network's panels, which clones share, and the memory for one sample's values.
 #[derive(Clone, Debug)]
 pub struct PanelPredictor<F: Float> {
-    layers: Vec<Dense>,
+    layers: Vec<Stage>,
     packed: Arc<Aligned<F>>,
     values: Aligned<F>,
 }
 
 impl<F: Float + Vectorized> PanelPredictor<F> {
-    pub fn new(layers: &[Dense], parameters: &[F]) -> Self {
+    pub fn new(layers: &[Stage], parameters: &[F]) -> Self {
         let mut packed = Aligned::default();
         panels::pack(layers, parameters, &mut packed);
         let values = layers

@@ -4,24 +4,24 @@
 //! weights for each input. So the forward product needs no sum across lanes, and no line straddles
 //! two of the cache's.
 
-use crate::architecture::Dense;
+use crate::architecture::Stage;
 use crate::engine::kernels::gather::load_features;
 use crate::engine::kernels::transposition::{put_lines, transposed_lines};
 use crate::engine::span::Span;
 use mlp_simd::{Aligned, Cpu, MAX_LANES, Vector, Vectorized, dispatch};
 
 /// The lines of all panels.
-pub fn lines(layers: &[Dense], lanes: usize) -> usize {
+pub fn lines(layers: &[Stage], lanes: usize) -> usize {
     layers.iter().map(|layer| layer_lines(layer, lanes)).sum()
 }
 
-fn layer_lines(layer: &Dense, lanes: usize) -> usize {
+fn layer_lines(layer: &Stage, lanes: usize) -> usize {
     layer.outputs.div_ceil(lanes) * (1 + layer.inputs)
 }
 
 /// Fills the start of `packed`, which grows if it must. Spare lines follow, for reads that run past
 /// the end.
-pub fn pack<F: Vectorized>(layers: &[Dense], parameters: &[F], packed: &mut Aligned<F>) {
+pub fn pack<F: Vectorized>(layers: &[Stage], parameters: &[F], packed: &mut Aligned<F>) {
     packed.reserve((lines(layers, F::LANES) + F::LANES) * F::LANES);
     dispatch!(F, cpu => pack_on(cpu, layers, parameters, packed));
 }
@@ -29,7 +29,7 @@ pub fn pack<F: Vectorized>(layers: &[Dense], parameters: &[F], packed: &mut Alig
 #[inline(always)]
 fn pack_on<V: Vector>(
     cpu: Cpu<V>,
-    layers: &[Dense],
+    layers: &[Stage],
     parameters: &[V::Scalar],
     packed: &mut [V::Scalar],
 ) {
@@ -54,7 +54,7 @@ fn pack_on<V: Vector>(
 }
 
 /// Overwrites `parameters`, and some of the padding after them.
-pub fn unpack<F: Vectorized>(layers: &[Dense], packed: &[F], parameters: &mut [F]) {
+pub fn unpack<F: Vectorized>(layers: &[Stage], packed: &[F], parameters: &mut [F]) {
     dispatch!(F, cpu => unpack_on(cpu, layers, packed, parameters));
 }
 
@@ -63,7 +63,7 @@ pub fn unpack<F: Vectorized>(layers: &[Dense], packed: &[F], parameters: &mut [F
 #[inline(always)]
 fn unpack_on<V: Vector>(
     cpu: Cpu<V>,
-    layers: &[Dense],
+    layers: &[Stage],
     packed: &[V::Scalar],
     parameters: &mut [V::Scalar],
 ) {

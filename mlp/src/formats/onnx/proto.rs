@@ -70,7 +70,9 @@ pub struct Attribute {
     pub f: Option<f32>,
     #[prost(int64, optional, tag = "3")]
     pub i: Option<i64>,
-    /// 1 for `f`, and 2 for `i`.
+    #[prost(int64, repeated, tag = "8")]
+    pub ints: Vec<i64>,
+    /// 1 for `f`, 2 for `i`, and 7 for `ints`.
     #[prost(int32, tag = "20")]
     pub kind: i32,
 }

@@ -4,10 +4,12 @@
 //!
 //! The serde forms of `Activation`, `Loss`, `Clip` and `Schedule` are public, and frozen alike.
 
+mod architecture;
 mod models;
 #[cfg(feature = "bytes")]
 mod training;
 
+pub use architecture::Architecture;
 pub use models::*;
 #[cfg(feature = "bytes")]
 pub use training::*;

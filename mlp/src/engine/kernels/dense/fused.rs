@@ -22,7 +22,7 @@ impl FusedActivation {
     }
 }
 
-/// The part of an activation's derivative that the backward product of the *next* layer applies.
+/// The part of an activation's derivative that the *next* stage applies on its way back.
 #[derive(Clone, Copy, PartialEq)]
 pub enum FusedDerivative {
     None,

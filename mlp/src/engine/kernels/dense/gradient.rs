@@ -8,7 +8,7 @@ use crate::engine::kernels::scatter::scatter_few;
 use crate::engine::layout::{Across, Slots};
 use crate::engine::span::Span;
 use core::ops::Range;
-use mlp_simd::{Cpu, MAX_LANES, Vector, finish_sums, fold_four};
+use mlp_simd::{Cpu, MAX_LANES, Vector, finish_sums, fold_four, vectorized};
 
 /// Above this many weights, a gradient is too large for the first-level cache, and is filled some
 /// rows at a time.
@@ -233,18 +233,28 @@ impl<V: Vector> Gradient<'_, V> {
     /// The sum of `δ`.
     #[inline(always)]
     pub fn biases(self, target: &mut [V::Scalar]) {
-        let Slots { width, delta, .. } = *self.output;
+        self.sums(self.output.delta, self.output.width, target);
+    }
+
+    /// The same for any slot of `width` features, compiled once for the stages that are not dense.
+    #[inline(never)]
+    pub fn sums_apart(self, slot: usize, width: usize, target: &mut [V::Scalar]) {
+        vectorized!(self.cpu, self.sums(slot, width, target))
+    }
+
+    #[inline(always)]
+    fn sums(self, slot: usize, width: usize, target: &mut [V::Scalar]) {
         for line in 0..width.div_ceil(V::LANES) {
             let first = line * V::LANES;
             let mut sums = self.cpu.zero();
             if self.across == Across::Samples {
-                sums = self.sums_over_samples(delta + first, width - first, None);
+                sums = self.sums_over_samples(slot + first, width - first, None);
             } else {
                 for block in 0..self.blocks {
                     sums = sums
                         + self
                             .cpu
-                            .read(&self.lines.span(block * self.stride + delta + line, 1)[0]);
+                            .read(&self.lines.span(block * self.stride + slot + line, 1)[0]);
                 }
             }
             self.put(sums, width - first, &mut target[first..]);

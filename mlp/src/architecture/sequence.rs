@@ -1,0 +1,241 @@
+//! The stages in their order, checked, and with their places in the flat parameters.
+
+use crate::activation::Activation;
+use crate::architecture::stage::{Operation, Stage};
+use crate::architecture::tensor::Tensor;
+use crate::error::{Error, Result};
+use crate::place::{Place, Role};
+use alloc::vec::Vec;
+use core::ops::Range;
+use mlp_simd::Allowed;
+
+/// The most parameters that a network may have.
+pub const MAX_PARAMETERS: usize = 1 << 30;
+
+/// Which of the last stage's values are the network's outputs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Output {
+    Activated,
+    /// Those before the activation.
+    Logits,
+}
+
+/// A network as a builder or a file gives it, before any check.
+#[derive(Clone, Debug, Default)]
+pub struct Description {
+    pub inputs: usize,
+    pub stages: Vec<(Operation, Activation)>,
+}
+
+/// The stages of one layer.
+#[derive(Clone, Debug)]
+pub struct LayerStages {
+    pub all: Range<usize>,
+    pub dense: usize,
+    /// The one that [has its neurons](Stage::has_neurons).
+    pub neurons: usize,
+}
+
+/// At least one layer. Each stage takes the outputs of the one before.
+#[derive(Clone, Debug, Default)]
+pub struct Architecture {
+    pub stages: Vec<Stage>,
+    pub layers: Vec<LayerStages>,
+    /// In ascending order, and without gaps.
+    pub tensors: Vec<Tensor>,
+    /// Their number, in all tensors.
+    pub parameters: usize,
+}
+
+/// The other fields follow from these.
+impl PartialEq for Architecture {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.stages == other.stages
+    }
+}
+
+impl Architecture {
+    /// Checks each stage. Allocates nothing that grows with the widths.
+    pub fn new(description: &Description) -> Result<Self> {
+        if description.inputs == 0 {
+            return Err(Error::empty("a network", "input"));
+        }
+        let mut architecture = Self {
+            layers: layers_of(&description.stages)?,
+            ..Self::default()
+        };
+        let mut width = description.inputs;
+        for layer in 0..architecture.layers.len() {
+            for index in architecture.layers[layer].all.clone() {
+                let (operation, activation) = description.stages[index];
+                width = architecture.push(layer, width, operation, activation)?;
+            }
+        }
+        Ok(architecture)
+    }
+
+    /// Appends a stage with its tensors, and returns the width of its outputs.
+    fn push(
+        &mut self,
+        layer: usize,
+        inputs: usize,
+        operation: Operation,
+        activation: Activation,
+    ) -> Result<usize> {
+        activation.validate()?;
+        let outputs = match operation {
+            Operation::Dense { outputs } => outputs,
+            Operation::LayerNorm(_) => inputs,
+        };
+        self.stages.push(Stage {
+            operation,
+            activation,
+            inputs,
+            outputs,
+            layer,
+            has_neurons: self.layers[layer].neurons == self.stages.len(),
+            start: self.parameters,
+        });
+        match operation {
+            Operation::Dense { outputs: 0 } => return Err(Error::ZeroWidth { layer }),
+            Operation::Dense { .. } => {
+                self.push_tensor(Role::Weight, outputs, Some(inputs))?;
+                self.push_tensor(Role::Bias, outputs, None)?;
+            }
+            Operation::LayerNorm(norm) => {
+                // Any network can be cast to f32, in which it must not round to 0.
+                let epsilon = f64::from(norm.epsilon as f32);
+                Allowed::Positive.check("the epsilon of a layer norm", epsilon)?;
+                if inputs == 1 {
+                    let problem = "a layer norm of one value would always give 0";
+                    return Err(Error::Architecture { layer, problem });
+                }
+                if norm.scale {
+                    self.push_tensor(Role::Scale, outputs, None)?;
+                }
+                if norm.shift {
+                    self.push_tensor(Role::Shift, outputs, None)?;
+                }
+            }
+        }
+        Ok(outputs)
+    }
+
+    /// Gives the last stage one more tensor.
+    fn push_tensor(&mut self, role: Role, rows: usize, columns: Option<usize>) -> Result<()> {
+        let stage = self.last();
+        let len = rows.saturating_mul(columns.unwrap_or(1));
+        let end = self.parameters.saturating_add(len);
+        if end > MAX_PARAMETERS {
+            return Err(Error::TooLarge {
+                layer: stage.layer,
+                inputs: stage.inputs,
+                outputs: stage.outputs,
+                limit: MAX_PARAMETERS,
+            });
+        }
+        self.tensors.push(Tensor {
+            role,
+            layer: stage.layer,
+            stage: self.stages.len() - 1,
+            rows,
+            columns,
+            range: self.parameters..end,
+        });
+        self.parameters = end;
+        Ok(())
+    }
+
+    /// Whether it is dense layers and nothing else. The engine takes a short cut only then.
+    #[inline(always)]
+    pub fn is_plain_stack(&self) -> bool {
+        self.stages.len() == self.layers.len()
+    }
+
+    /// What [`new`](Self::new) would make it from.
+    pub fn description(&self) -> Description {
+        let stages = self.stages.iter();
+        Description {
+            inputs: self.inputs(),
+            stages: stages
+                .map(|stage| (stage.operation, stage.activation))
+                .collect(),
+        }
+    }
+
+    #[inline]
+    pub fn inputs(&self) -> usize {
+        self.stages[0].inputs
+    }
+
+    #[inline]
+    pub fn outputs(&self) -> usize {
+        self.last().outputs
+    }
+
+    #[inline]
+    pub fn last(&self) -> &Stage {
+        &self.stages[self.stages.len() - 1]
+    }
+
+    /// Each layer's dense stage.
+    pub fn dense_stages(&self) -> impl DoubleEndedIterator<Item = &Stage> + ExactSizeIterator {
+        self.layers.iter().map(|layer| &self.stages[layer.dense])
+    }
+
+    /// The tensors of the stage with this index.
+    pub fn tensors_of(&self, stage: usize) -> &[Tensor] {
+        let start = self.tensors.partition_point(|tensor| tensor.stage < stage);
+        let end = self.tensors.partition_point(|tensor| tensor.stage <= stage);
+        &self.tensors[start..end]
+    }
+
+    /// The activation that a stage applies on the way to this output.
+    #[inline(always)]
+    pub fn activation(&self, stage: usize, output: Output) -> Activation {
+        let is_left_out = output == Output::Logits && stage + 1 == self.stages.len();
+        if is_left_out {
+            Activation::Linear
+        } else {
+            self.stages[stage].activation
+        }
+    }
+
+    /// The parameters that decay and the L2 penalty act on, in ascending order.
+    pub fn weight_ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        self.dense_stages().map(Stage::weights)
+    }
+
+    /// Where the parameter with this index sits, if there is one.
+    pub fn place(&self, index: usize) -> Option<Place> {
+        let position = self
+            .tensors
+            .partition_point(|tensor| tensor.range.end <= index);
+        Some(self.tensors.get(position)?.place(index))
+    }
+}
+
+/// Sorts the stages into layers.
+fn layers_of(stages: &[(Operation, Activation)]) -> Result<Vec<LayerStages>> {
+    let mut layers: Vec<LayerStages> = Vec::new();
+    // The first of the stages that wait for their dense one.
+    let mut waiting = Some(0);
+    for (index, (operation, _)) in stages.iter().enumerate() {
+        if matches!(operation, Operation::Dense { .. }) {
+            let is_normed_first = stages[index].1 == Activation::Linear
+                && matches!(stages.get(index + 1), Some((Operation::LayerNorm(_), _)));
+            layers.push(LayerStages {
+                all: waiting.take().unwrap_or(index)..index + 1,
+                dense: index,
+                neurons: index + usize::from(is_normed_first),
+            });
+        } else if let Some(layer) = layers.last_mut() {
+            layer.all.end = index + 1;
+        }
+    }
+    if layers.is_empty() {
+        return Err(Error::empty("a network", "layer"));
+    }
+    Ok(layers)
+}

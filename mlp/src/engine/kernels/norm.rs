@@ -1,0 +1,173 @@
+//! Layer normalisation: `y = scale × x̂ + shift`, with `x̂ = (x − mean) / deviation`.
+//!
+//! With samples across the lanes, none of its sums crosses them. A forward pass keeps only each
+//! sample's mean and inverse deviation, from which the backward pass computes `x̂` again.
+
+use crate::architecture::LayerNorm;
+use crate::engine::kernels::activation::Slopes;
+use crate::engine::kernels::dense::fused::{FusedActivation, FusedDerivative};
+use crate::engine::kernels::dense::gradient::Gradient;
+use crate::engine::kernels::lane_layout::LaneLayout;
+use crate::engine::layout::Slots;
+use crate::engine::tile::{Tile, cells};
+use mlp_simd::{Vector, vectorized};
+
+/// A norm's place in a tile, and its parameters. Those run on into the padding.
+#[derive(Clone, Copy)]
+pub struct Norm<'a, F> {
+    epsilon: f64,
+    scales: Option<&'a [F]>,
+    shifts: Option<&'a [F]>,
+    input: Slots,
+    output: Slots,
+}
+
+impl<'a, F> Norm<'a, F> {
+    /// `parameters` starts with the norm's own.
+    #[inline(always)]
+    pub fn new(norm: LayerNorm, parameters: &'a [F], input: &Slots, output: &Slots) -> Self {
+        Self {
+            epsilon: norm.epsilon,
+            scales: norm.scale.then_some(parameters),
+            shifts: norm.shift.then(|| &parameters[first_shift(norm, output)..]),
+            input: *input,
+            output: *output,
+        }
+    }
+
+    /// The line of the means. That of the inverse deviations follows.
+    #[inline(always)]
+    fn statistics(&self) -> usize {
+        self.output.terms + self.output.lines
+    }
+}
+
+#[inline(always)]
+fn first_shift(norm: LayerNorm, output: &Slots) -> usize {
+    if norm.scale { output.width } else { 0 }
+}
+
+/// A line's scales or shifts, or `absent` if the norm has none.
+#[inline(always)]
+fn parameter<V: Vector>(
+    lanes: LaneLayout<V>,
+    parameters: Option<&[V::Scalar]>,
+    line: usize,
+    absent: f64,
+) -> V {
+    match parameters {
+        Some(parameters) => lanes.per_feature(parameters, line),
+        None => lanes.cpu.constant(absent),
+    }
+}
+
+/// Overwrites the output's values.
+#[inline(never)]
+pub fn forward<V: Vector>(
+    mut tile: Tile<'_, V>,
+    norm: Norm<'_, V::Scalar>,
+    activation: FusedActivation,
+    slopes: Slopes,
+) {
+    let cpu = tile.cpu;
+    let lanes = LaneLayout::of(&tile, &norm.output);
+    let lines = norm.output.lines;
+    vectorized!(cpu, {
+        let floor = activation.floor(cpu);
+        for (block, _) in tile.each_block() {
+            let block = cells(block);
+            let inputs = &block[norm.input.value..][..lines];
+            let outputs = &block[norm.output.value..][..lines];
+            let mean = lanes.mean(
+                lines,
+                #[inline(always)]
+                |line| cpu.read(&inputs[line].get()),
+            );
+            let variance = lanes.mean(
+                lines,
+                #[inline(always)]
+                |line| {
+                    let centred = cpu.read(&inputs[line].get()) - mean;
+                    centred * centred
+                },
+            );
+            // A variance that has overflowed would give zeros. Times 0 it is NaN, which shows.
+            let inverse = cpu.constant(1.0) / (variance + cpu.constant(norm.epsilon)).sqrt()
+                + variance * cpu.zero();
+            for line in 0..lines {
+                let normalised = (cpu.read(&inputs[line].get()) - mean) * inverse;
+                let scale = parameter(lanes, norm.scales, line, 1.0);
+                let shift = parameter(lanes, norm.shifts, line, 0.0);
+                let value = normalised.mul_add(scale, shift).at_least(floor);
+                outputs[line].set(lanes.masked(line, value).to_line());
+            }
+            if slopes == Slopes::Keep {
+                block[norm.statistics()].set(mean.to_line());
+                block[norm.statistics() + 1].set(inverse.to_line());
+            }
+        }
+    })
+}
+
+/// Overwrites the output's terms with `δ x̂`, and the input's deltas with
+/// `(g − mean(g) − x̂ mean(g x̂)) / deviation`, where `g = scale × δ`.
+#[inline(never)]
+pub fn backward<V: Vector>(
+    mut tile: Tile<'_, V>,
+    norm: Norm<'_, V::Scalar>,
+    derivative: FusedDerivative,
+) {
+    let cpu = tile.cpu;
+    let lanes = LaneLayout::of(&tile, &norm.output);
+    let lines = norm.output.lines;
+    vectorized!(cpu, {
+        let floor = derivative.activation().floor(cpu);
+        for (block, _) in tile.each_block() {
+            let block = cells(block);
+            let inputs = &block[norm.input.value..][..lines];
+            let kept = &block[derivative.slot(&norm.input)..][..lines];
+            let input_deltas = &block[norm.input.delta..][..lines];
+            let deltas = &block[norm.output.delta..][..lines];
+            let terms = &block[norm.output.terms..][..lines];
+            let mean = cpu.read(&block[norm.statistics()].get());
+            let inverse = cpu.read(&block[norm.statistics() + 1].get());
+
+            let mean_pull = lanes.mean(
+                lines,
+                #[inline(always)]
+                |line| cpu.read(&deltas[line].get()) * parameter(lanes, norm.scales, line, 1.0),
+            );
+            let mean_stretch = lanes.mean(
+                lines,
+                #[inline(always)]
+                |line| {
+                    let normalised = (cpu.read(&inputs[line].get()) - mean) * inverse;
+                    let term = cpu.read(&deltas[line].get()) * normalised;
+                    terms[line].set(term.to_line());
+                    term * parameter(lanes, norm.scales, line, 1.0)
+                },
+            );
+            for line in 0..lines {
+                let normalised = (cpu.read(&inputs[line].get()) - mean) * inverse;
+                let scale = parameter(lanes, norm.scales, line, 1.0);
+                let centred = cpu.read(&deltas[line].get()).mul_add(scale, -mean_pull);
+                let delta = normalised.mul_add(-mean_stretch, centred) * inverse;
+                let kept = cpu.read(&kept[line].get());
+                input_deltas[line].set(derivative.apply(cpu, delta, kept, floor).to_line());
+            }
+        }
+    })
+}
+
+/// The gradient of the scales and the shifts. `target` starts with the norm's own.
+#[inline(never)]
+pub fn gradient<V: Vector>(gradient: Gradient<'_, V>, norm: LayerNorm, target: &mut [V::Scalar]) {
+    let output = gradient.output;
+    if norm.scale {
+        gradient.sums_apart(output.terms, output.width, target);
+    }
+    if norm.shift {
+        let target = &mut target[first_shift(norm, output)..];
+        gradient.sums_apart(output.delta, output.width, target);
+    }
+}

@@ -1,0 +1,95 @@
+//! A network's stages as nodes.
+
+use super::graph::{Graph, Setting};
+use crate::activation::Activation;
+use crate::architecture::{Operation, Tensor};
+use crate::error::Result;
+use crate::float::Float;
+use crate::network::Network;
+use crate::place::Role;
+use alloc::string::String;
+
+impl Graph {
+    pub fn network<F: Float>(&mut self, network: &Network<F>, x: String) -> Result<String> {
+        let network = &network.cast::<f32>()?;
+        let mut x = self.cast::<F, f32>(x);
+        for (index, stage) in network.stages().iter().enumerate() {
+            let tensors = network.architecture().tensors_of(index);
+            let z = match stage.operation {
+                Operation::Dense { .. } => {
+                    let weights = self.parameter(network, &tensors[0]);
+                    let biases = self.parameter(network, &tensors[1]);
+                    let inputs = [&x[..], &weights, &biases];
+                    self.node_with("Gemm", &inputs, "transB", Setting::Integer(1))
+                }
+                Operation::LayerNorm(norm) => {
+                    let normalised = self.normalise(&x, norm.epsilon);
+                    self.scale_and_shift(network, tensors, normalised)
+                }
+            };
+            x = self.activation(stage.activation, z);
+        }
+        Ok(self.cast::<f32, F>(x))
+    }
+
+    fn parameter(&mut self, network: &Network<f32>, tensor: &Tensor) -> String {
+        self.tensor(&tensor.shape(), &network.parameters()[tensor.range.clone()])
+    }
+
+    /// Opset 13 has no operator for a layer norm.
+    fn normalise(&mut self, x: &str, epsilon: f64) -> String {
+        let mean = self.node_with("ReduceMean", &[x], "axes", Setting::List(1));
+        let centred = self.node("Sub", &[x, &mean]);
+        let square = self.node("Mul", &[&centred, &centred]);
+        let variance = self.node_with("ReduceMean", &[&square], "axes", Setting::List(1));
+        let guarded = self.by("Add", &variance, &[epsilon as f32]);
+        let deviation = self.node("Sqrt", &[&guarded]);
+        self.node("Div", &[&centred, &deviation])
+    }
+
+    fn scale_and_shift(&mut self, network: &Network<f32>, tensors: &[Tensor], x: String) -> String {
+        tensors.iter().fold(x, |x, tensor| {
+            let operator = if tensor.role == Role::Scale {
+                "Mul"
+            } else {
+                "Add"
+            };
+            let values = self.parameter(network, tensor);
+            self.node(operator, &[&x, &values])
+        })
+    }
+
+    fn activation(&mut self, activation: Activation, z: String) -> String {
+        match activation {
+            Activation::Linear => z,
+            Activation::Sigmoid => self.node("Sigmoid", &[&z]),
+            Activation::Tanh => self.node("Tanh", &[&z]),
+            Activation::Relu => self.node("Relu", &[&z]),
+            Activation::Softmax => self.node("Softmax", &[&z]),
+            Activation::Softplus => self.node("Softplus", &[&z]),
+            Activation::Sin => self.node("Sin", &[&z]),
+            Activation::LeakyRelu(slope) => {
+                self.node_with("LeakyRelu", &[&z], "alpha", Setting::Float(slope))
+            }
+            Activation::Elu(alpha) => self.node_with("Elu", &[&z], "alpha", Setting::Float(alpha)),
+            // The operator's defaults are Selu's constants.
+            Activation::Selu => self.node("Selu", &[&z]),
+            Activation::Mish => {
+                let softplus = self.node("Softplus", &[&z]);
+                let gate = self.node("Tanh", &[&softplus]);
+                self.node("Mul", &[&z, &gate])
+            }
+            Activation::Silu => {
+                let sigmoid = self.node("Sigmoid", &[&z]);
+                self.node("Mul", &[&z, &sigmoid])
+            }
+            Activation::Gelu => {
+                let scaled = self.by("Div", &z, &[core::f32::consts::SQRT_2]);
+                let erf = self.node("Erf", &[&scaled]);
+                let twice = self.by("Add", &erf, &[1_f32]);
+                let product = self.node("Mul", &[&z, &twice]);
+                self.by("Mul", &product, &[0.5_f32])
+            }
+        }
+    }
+}
