@@ -55,6 +55,16 @@ pub enum Error {
     #[error("in layer {layer}, {problem}")]
     #[non_exhaustive]
     Architecture { layer: usize, problem: &'static str },
+    /// A residual block gives another number of values than it takes.
+    #[error(
+        "the residual block that ends in layer {layer} takes {inputs} values, so it must give {inputs}, got {outputs}"
+    )]
+    #[non_exhaustive]
+    ResidualWidth {
+        layer: usize,
+        inputs: usize,
+        outputs: usize,
+    },
     /// The network is past [`MAX_PARAMETERS`](crate::MAX_PARAMETERS).
     #[error(
         "layer {layer}, of {inputs} × {outputs} weights, takes the network past the limit of {limit} parameters"

@@ -3,6 +3,7 @@
 //! It is a sequence of *stages*, each an operation and an activation. The engine, the files and the
 //! export walk those. Users count *layers*: a dense stage, with the other stages that belong to it.
 
+mod grouping;
 mod sequence;
 mod stage;
 mod tensor;

@@ -1,6 +1,7 @@
 //! The stages in their order, checked, and with their places in the flat parameters.
 
 use crate::activation::Activation;
+use crate::architecture::grouping::{LayerStages, Skip, layers_of, skips_of, starting_at};
 use crate::architecture::stage::{Operation, Stage};
 use crate::architecture::tensor::Tensor;
 use crate::error::{Error, Result};
@@ -27,20 +28,13 @@ pub struct Description {
     pub stages: Vec<(Operation, Activation)>,
 }
 
-/// The stages of one layer.
-#[derive(Clone, Debug)]
-pub struct LayerStages {
-    pub all: Range<usize>,
-    pub dense: usize,
-    /// The one that [has its neurons](Stage::has_neurons).
-    pub neurons: usize,
-}
-
 /// At least one layer. Each stage takes the outputs of the one before.
 #[derive(Clone, Debug, Default)]
 pub struct Architecture {
     pub stages: Vec<Stage>,
     pub layers: Vec<LayerStages>,
+    /// In ascending order.
+    skips: Vec<Skip>,
     /// In ascending order, and without gaps.
     pub tensors: Vec<Tensor>,
     /// Their number, in all tensors.
@@ -61,8 +55,10 @@ impl Architecture {
         if description.inputs == 0 {
             return Err(Error::empty("a network", "input"));
         }
+        let skips = skips_of(&description.stages)?;
         let mut architecture = Self {
-            layers: layers_of(&description.stages)?,
+            layers: layers_of(&description.stages, &skips)?,
+            skips,
             ..Self::default()
         };
         let mut width = description.inputs;
@@ -86,7 +82,7 @@ impl Architecture {
         activation.validate()?;
         let outputs = match operation {
             Operation::Dense { outputs } => outputs,
-            Operation::LayerNorm(_) => inputs,
+            Operation::LayerNorm(_) | Operation::Residual { .. } => inputs,
         };
         self.stages.push(Stage {
             operation,
@@ -116,6 +112,17 @@ impl Architecture {
                 }
                 if norm.shift {
                     self.push_tensor(Role::Shift, outputs, None)?;
+                }
+            }
+            Operation::Residual { span } => {
+                let from = self.stages.len() - 1 - span;
+                let inputs = self.stages[from].inputs;
+                if inputs != outputs {
+                    return Err(Error::ResidualWidth {
+                        layer,
+                        inputs,
+                        outputs,
+                    });
                 }
             }
         }
@@ -191,6 +198,12 @@ impl Architecture {
         &self.tensors[start..end]
     }
 
+    /// The residual connections that start at the inputs of this stage.
+    #[inline]
+    pub fn skips_from(&self, stage: usize) -> &[Skip] {
+        starting_at(&self.skips, stage)
+    }
+
     /// The activation that a stage applies on the way to this output.
     #[inline(always)]
     pub fn activation(&self, stage: usize, output: Output) -> Activation {
@@ -214,28 +227,4 @@ impl Architecture {
             .partition_point(|tensor| tensor.range.end <= index);
         Some(self.tensors.get(position)?.place(index))
     }
-}
-
-/// Sorts the stages into layers.
-fn layers_of(stages: &[(Operation, Activation)]) -> Result<Vec<LayerStages>> {
-    let mut layers: Vec<LayerStages> = Vec::new();
-    // The first of the stages that wait for their dense one.
-    let mut waiting = Some(0);
-    for (index, (operation, _)) in stages.iter().enumerate() {
-        if matches!(operation, Operation::Dense { .. }) {
-            let is_normed_first = stages[index].1 == Activation::Linear
-                && matches!(stages.get(index + 1), Some((Operation::LayerNorm(_), _)));
-            layers.push(LayerStages {
-                all: waiting.take().unwrap_or(index)..index + 1,
-                dense: index,
-                neurons: index + usize::from(is_normed_first),
-            });
-        } else if let Some(layer) = layers.last_mut() {
-            layer.all.end = index + 1;
-        }
-    }
-    if layers.is_empty() {
-        return Err(Error::empty("a network", "layer"));
-    }
-    Ok(layers)
 }

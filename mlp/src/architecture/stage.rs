@@ -15,6 +15,12 @@ pub enum Operation {
     },
     /// Layer normalisation.
     LayerNorm(LayerNorm),
+    /// The end of a residual block: `x`, plus what went into the block.
+    #[non_exhaustive]
+    Residual {
+        /// The block is this many stages before this one.
+        span: usize,
+    },
 }
 
 /// Layer normalisation (Ba, Kiros and Hinton, 2016), over the values of one sample:
@@ -77,7 +83,8 @@ impl LayerNorm {
 
 /// One step of a network: `activation(operation(x))`.
 ///
-/// Each layer has one dense stage. A norm belongs to the layer before it, unless there is none.
+/// Each layer has one dense stage. The others belong to the layer before them, except at the start
+/// of the network or of a residual block, where they belong to the one that follows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Stage {

@@ -73,8 +73,8 @@ pub struct Slots {
     /// In [`Across::Samples`], a copy of `value` with features across the lanes,
     /// `[feature vector][sample]`, if the next stage's weight gradient wants one.
     pub transposed: Option<usize>,
-    /// For a stage that is not dense: as many lines again, with each sample's terms of the
-    /// parameters' gradient. Then come two for a norm's statistics.
+    /// For a norm: as many lines again, with each sample's terms of the
+    /// parameters' gradient. Then come two for its statistics.
     pub terms: usize,
 }
 
@@ -147,7 +147,7 @@ impl BlockLayout {
             if by_samples && stages.get(index).is_some_and(wants_transposed) {
                 slots.transposed = Some(take(slots.width.next_multiple_of(lanes)));
             }
-            if index > 0 && !stages[index - 1].is_dense() {
+            if index > 0 && matches!(stages[index - 1].operation, Operation::LayerNorm(_)) {
                 slots.terms = take(slots.lines.saturating_add(2));
             }
         }
@@ -182,23 +182,42 @@ impl BlockLayout {
         }
     }
 
-    /// A layout with values alone. Layers take turns in two slots, which then stay in the
-    /// first-level cache.
-    pub fn for_prediction(&self) -> Self {
-        let longest = |turn: usize| {
-            let taking_this_turn = self.slots.iter().skip(turn).step_by(2);
-            taking_this_turn.map(|slots| slots.lines).max().unwrap_or(0)
-        };
-        let even = longest(0);
-        let odd = longest(1);
-        let in_turn = |(index, slots): (usize, &Slots)| Slots {
-            value: index % 2 * even,
+    /// A layout with values alone. Stages take turns in two buffers, which then stay in the
+    /// first-level cache. The inputs of a residual block hold on to theirs until it ends.
+    pub fn for_prediction(&self, architecture: &Architecture) -> Self {
+        struct Buffer {
+            lines: usize,
+            /// The last stage that reads what it holds.
+            last_reader: usize,
+        }
+        let mut buffers: Vec<Buffer> = Vec::new();
+        let mut chosen = Vec::with_capacity(self.slots.len());
+        // The slots at `index` are written by the stage before, and read by the stage `index`.
+        for (index, slots) in self.slots.iter().enumerate() {
+            let last_skip = architecture.skips_from(index).last();
+            let last_reader = last_skip.map_or(index, |skip| skip.to);
+            let is_free = |buffer: &Buffer| buffer.last_reader + 1 < index;
+            let free = buffers.iter().position(is_free).unwrap_or_else(|| {
+                buffers.push(Buffer {
+                    lines: 0,
+                    last_reader,
+                });
+                buffers.len() - 1
+            });
+            buffers[free].lines = buffers[free].lines.max(slots.lines);
+            buffers[free].last_reader = last_reader;
+            chosen.push(free);
+        }
+
+        let start_of = |buffer: usize| buffers[..buffer].iter().map(|it| it.lines).sum();
+        let slots = self.slots.iter().zip(chosen).map(|(slots, buffer)| Slots {
+            value: start_of(buffer),
             transposed: None,
             ..*slots
-        };
+        });
         Self {
-            slots: self.slots.iter().enumerate().map(in_turn).collect(),
-            stride: (even + odd) | 1,
+            slots: slots.collect(),
+            stride: start_of(buffers.len()) | 1,
             ..*self
         }
     }

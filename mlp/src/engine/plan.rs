@@ -21,7 +21,7 @@ impl Plan {
         let lanes = mlp_simd::lanes::<F>();
         let by_samples = BlockLayout::new(&architecture, Across::Samples, lanes);
         Self {
-            predicting_by_samples: by_samples.for_prediction(),
+            predicting_by_samples: by_samples.for_prediction(&architecture),
             by_samples,
             by_features: BlockLayout::new(&architecture, Across::Features, lanes),
             cost_by_samples: Cost::new(&architecture, Across::Samples, lanes),

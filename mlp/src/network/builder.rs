@@ -88,6 +88,32 @@ impl<F: Float> Builder<F> {
         self.stage(Operation::LayerNorm(norm))
     }
 
+    /// A residual connection around all that `block` adds: `x + block(x)`. The block has at least
+    /// one layer, and gives as many values as it takes.
+    ///
+    /// ```
+    /// use mlp::{Activation::*, Network};
+    ///
+    /// let net = Network::<f32>::builder(4)
+    ///     .layer(8, Linear)
+    ///     // A pre-norm block, as in a transformer.
+    ///     .residual(|block| block.layer_norm().layer(32, Gelu).layer(8, Linear))
+    ///     // relu(x + f(x)), as in a ResNet.
+    ///     .residual(|block| block.layer(8, Relu).layer(8, Linear)).activation(Relu)
+    ///     .layer(1, Linear)
+    ///     .build()?;
+    /// assert_eq!(net.depth(), 6);
+    /// # Ok::<(), mlp::Error>(())
+    /// ```
+    pub fn residual(mut self, block: impl FnOnce(Self) -> Self) -> Self {
+        let start = self.description.stages.len();
+        // Given to the stage before the block, an activation would act on the connection too.
+        self.takes_activation = false;
+        let builder = block(self);
+        let span = builder.description.stages.len().saturating_sub(start);
+        builder.stage(Operation::Residual { span })
+    }
+
     /// Applies an activation to what was added last, which has none yet.
     pub fn activation(mut self, activation: Activation) -> Self {
         match self.description.stages.last_mut() {

@@ -4,6 +4,7 @@ use crate::architecture::Operation;
 use crate::float::Float;
 use crate::network::parameters::Network;
 use alloc::format;
+use alloc::string::String;
 use core::fmt;
 
 impl<F: Float> fmt::Debug for Network<F> {
@@ -25,8 +26,12 @@ impl<F: Float> fmt::Display for Network<F> {
             let tensors = self.architecture().tensors_of(index);
             let count: usize = tensors.iter().map(|tensor| tensor.range.len()).sum();
             let note = match stage.operation {
-                Operation::Dense { .. } => "",
-                Operation::LayerNorm(_) => "  layer norm",
+                Operation::Dense { .. } => String::new(),
+                Operation::LayerNorm(_) => "  layer norm".into(),
+                Operation::Residual { span } => {
+                    let first = self.stages()[index - span].layer;
+                    format!("  plus the inputs of layer {first}")
+                }
             };
             writeln!(
                 out,

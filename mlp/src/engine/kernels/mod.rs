@@ -9,5 +9,6 @@ pub mod loss;
 pub mod micro_tile;
 pub mod norm;
 pub mod own_loss;
+pub mod residual;
 pub mod scatter;
 pub mod transposition;

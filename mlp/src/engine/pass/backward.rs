@@ -1,17 +1,20 @@
 //! From the loss back to the inputs.
 //!
 //! A slot's deltas end up as those *before* its activation. Each stage overwrites its input's
-//! deltas, and applies that activation's derivative as it does.
+//! deltas, and applies that activation's derivative as it does. Where a residual block starts, the
+//! deltas of its end are then added, under the same derivative.
 
 use super::{AfterOperation, Gradients, Pass};
 use crate::activation::Activation;
 use crate::architecture::Operation;
 use crate::data::Batch;
 use crate::engine::kernels::dense::fused::FusedDerivative;
+use crate::engine::kernels::dense::gradient::Write;
 use crate::engine::kernels::gather::gather_targets;
 use crate::engine::kernels::loss::loss_backward;
 use crate::engine::kernels::norm::Norm;
-use crate::engine::kernels::{activation, dense, norm};
+use crate::engine::kernels::{activation, dense, norm, residual};
+use crate::engine::layout::Widths;
 use crate::engine::tile::Tile;
 use crate::float::Float;
 use mlp_simd::{Vector, vectorized};
@@ -82,6 +85,16 @@ impl Pass<'_> {
                 Operation::LayerNorm(settings) => {
                     let norm = Norm::new(settings, parameters, input, output);
                     norm::backward(tile.local(), norm, derivative);
+                }
+                Operation::Residual { .. } => {
+                    residual::backward(tile.local(), input, output, derivative, Write::Overwrite);
+                }
+            }
+            // The short step has no residual blocks.
+            if wants_input_deltas && tile.widths == Widths::Any {
+                for skip in self.plan.architecture.skips_from(index) {
+                    let end = &layout.slots[skip.to + 1];
+                    residual::backward(tile.local(), input, end, derivative, Write::Add);
                 }
             }
         }

@@ -8,7 +8,7 @@ use crate::engine::kernels::dense::fused::FusedDerivative;
 use crate::engine::kernels::gather::gather;
 use crate::engine::kernels::norm::Norm;
 use crate::engine::kernels::transposition::transpose_values;
-use crate::engine::kernels::{activation, dense, norm};
+use crate::engine::kernels::{activation, dense, norm, residual};
 use crate::engine::tile::Tile;
 use crate::float::Float;
 use mlp_simd::{NotFinite, Vector, vectorized};
@@ -65,6 +65,10 @@ impl Pass<'_> {
                 Operation::LayerNorm(settings) => {
                     let norm = Norm::new(settings, parameters, input, output);
                     norm::forward(tile.local(), norm, fused.activation(), slopes);
+                }
+                Operation::Residual { span } => {
+                    let terms = [input, &tile.layout.slots[index - span]];
+                    residual::forward(tile.local(), terms, output, fused.activation());
                 }
             }
             if fused == FusedDerivative::Slopes || matches!(activation, Activation::Softmax) {

@@ -119,6 +119,7 @@ impl Pass<'_> {
                 Operation::LayerNorm(settings) => {
                     norm::gradient(gradient, settings, &mut target[position(stage.start)..]);
                 }
+                Operation::Residual { .. } => {}
             }
         }
     }

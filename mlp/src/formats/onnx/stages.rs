@@ -8,12 +8,15 @@ use crate::float::Float;
 use crate::network::Network;
 use crate::place::Role;
 use alloc::string::String;
+use alloc::vec::Vec;
 
 impl Graph {
     pub fn network<F: Float>(&mut self, network: &Network<F>, x: String) -> Result<String> {
         let network = &network.cast::<f32>()?;
         let mut x = self.cast::<F, f32>(x);
+        let mut inputs_of_stages = Vec::new();
         for (index, stage) in network.stages().iter().enumerate() {
+            inputs_of_stages.push(x.clone());
             let tensors = network.architecture().tensors_of(index);
             let z = match stage.operation {
                 Operation::Dense { .. } => {
@@ -25,6 +28,9 @@ impl Graph {
                 Operation::LayerNorm(norm) => {
                     let normalised = self.normalise(&x, norm.epsilon);
                     self.scale_and_shift(network, tensors, normalised)
+                }
+                Operation::Residual { span } => {
+                    self.node("Add", &[&x, &inputs_of_stages[index - span]])
                 }
             };
             x = self.activation(stage.activation, z);

@@ -50,6 +50,9 @@ enum Operation {
         scale: bool,
         shift: bool,
     },
+    Residual {
+        span: usize,
+    },
 }
 
 impl Architecture {
@@ -80,6 +83,7 @@ impl Architecture {
                     scale,
                     shift,
                 },
+                architecture::Operation::Residual { span } => Operation::Residual { span },
             };
             fields.stages.push(Stage {
                 operation,
@@ -123,6 +127,7 @@ impl Architecture {
                     scale,
                     shift,
                 }),
+                Operation::Residual { span } => architecture::Operation::Residual { span },
             };
             description.stages.push((operation, stage.activation));
         }
