@@ -65,6 +65,10 @@ pub enum Error {
         inputs: usize,
         outputs: usize,
     },
+    /// A column was given two embeddings.
+    #[error("a column can have one embedding, but column {column} has more")]
+    #[non_exhaustive]
+    EmbeddedTwice { column: usize },
     /// The network is past [`MAX_PARAMETERS`](crate::MAX_PARAMETERS).
     #[error(
         "layer {layer}, of {inputs} × {outputs} weights, takes the network past the limit of {limit} parameters"
@@ -109,6 +113,17 @@ pub enum Error {
         row: usize,
         classes: usize,
         found: usize,
+    },
+    /// An input is not one of its [embedding](crate::Embedding::Categories)'s codes.
+    #[error(
+        "the codes in column {column} must be whole numbers from 0 to below {count}, but row {row} has {found}"
+    )]
+    #[non_exhaustive]
+    Code {
+        row: usize,
+        column: usize,
+        count: usize,
+        found: f64,
     },
     /// A label is not among the class names that were given.
     #[error("labels must be among the class names, but row {row} has {found:?}")]

@@ -29,7 +29,7 @@ pub use mlp_optim::UserError;
 pub use ndarray;
 
 pub use activation::Activation;
-pub use architecture::{LayerNorm, MAX_PARAMETERS, Operation, Stage, Tensor};
+pub use architecture::{Embedding, LayerNorm, MAX_PARAMETERS, Operation, Stage, Tensor};
 pub use backprop::Backprop;
 pub use data::{AsMatrix, Labels, Samples, Targets, from_rows};
 pub use error::{Error, Result};

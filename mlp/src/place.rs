@@ -14,6 +14,10 @@ pub enum Role {
     Scale,
     /// A layer norm's shift.
     Shift,
+    /// An entry of a table of [categories](crate::Embedding::Categories).
+    Category,
+    /// A [periodic embedding](crate::Embedding::Periodic)'s frequency.
+    Frequency,
 }
 
 /// Where a parameter sits. All count from 0.
@@ -26,7 +30,9 @@ pub struct Place {
     pub layer: usize,
     /// Its index in [`Network::stages`](crate::Network::stages).
     pub stage: usize,
-    /// The neuron that it feeds.
+    /// For an embedding, the column of the inputs that it reads.
+    pub input: Option<usize>,
+    /// The neuron that it feeds, or a category's code.
     pub row: usize,
     /// The input that it weighs, or `None` for an entry of a vector, such as a bias.
     pub column: Option<usize>,
@@ -40,6 +46,11 @@ impl fmt::Display for Place {
             Role::Bias => write!(out, "bias in layer {layer}")?,
             Role::Scale => write!(out, "norm's scale in layer {layer}, stage {stage}")?,
             Role::Shift => write!(out, "norm's shift in layer {layer}, stage {stage}")?,
+            Role::Category => write!(out, "category embedding")?,
+            Role::Frequency => write!(out, "frequency")?,
+        }
+        if let Some(input) = self.input {
+            write!(out, " of input {input}")?;
         }
         write!(out, ", row {}", self.row)?;
         match self.column {

@@ -15,6 +15,8 @@ pub enum Use {
     Dropout,
     /// The folds of an estimator, and the seeds of its members.
     Members,
+    /// Counted by column.
+    Embeddings,
 }
 
 pub struct Stream(ChaCha8Rng);

@@ -35,8 +35,9 @@ pub fn skips_of(stages: &[(Operation, Activation)]) -> Result<Vec<Skip>> {
         let Operation::Residual { span } = operation else {
             continue;
         };
-        let problem = match index.checked_sub(span) {
-            None => "a residual block ends that starts before the network does",
+        let from = index.checked_sub(span);
+        let problem = match from.filter(|&from| stages[from].0 != Operation::Embed) {
+            None => "a residual block ends that has no start",
             Some(from) if last_dense < Some(from) => "a residual block ends that has no layer",
             Some(from) => {
                 skips.push(Skip { from, to: index });

@@ -1,10 +1,11 @@
 //! The stages in their order, checked, and with their places in the flat parameters.
 
 use crate::activation::Activation;
+use crate::architecture::embedding::{EmbeddedColumn, Embedding};
 use crate::architecture::grouping::{LayerStages, Skip, layers_of, skips_of, starting_at};
 use crate::architecture::stage::{Operation, Stage};
 use crate::architecture::tensor::Tensor;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, below};
 use crate::place::{Place, Role};
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -25,6 +26,9 @@ pub enum Output {
 #[derive(Clone, Debug, Default)]
 pub struct Description {
     pub inputs: usize,
+    /// Each with its column, in any order.
+    pub embeddings: Vec<(usize, Embedding)>,
+    /// Without the input stage.
     pub stages: Vec<(Operation, Activation)>,
 }
 
@@ -32,6 +36,8 @@ pub struct Description {
 #[derive(Clone, Debug, Default)]
 pub struct Architecture {
     pub stages: Vec<Stage>,
+    /// In ascending order. If there are any, the first stage applies them.
+    pub embedded: Vec<EmbeddedColumn>,
     pub layers: Vec<LayerStages>,
     /// In ascending order.
     skips: Vec<Skip>,
@@ -45,7 +51,7 @@ pub struct Architecture {
 impl PartialEq for Architecture {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.stages == other.stages
+        self.stages == other.stages && self.embedded == other.embedded
     }
 }
 
@@ -55,34 +61,42 @@ impl Architecture {
         if description.inputs == 0 {
             return Err(Error::empty("a network", "input"));
         }
-        let skips = skips_of(&description.stages)?;
+        let mut stages = description.stages.clone();
+        if !description.embeddings.is_empty() {
+            stages.insert(0, (Operation::Embed, Activation::Linear));
+        }
+        let skips = skips_of(&stages)?;
         let mut architecture = Self {
-            layers: layers_of(&description.stages, &skips)?,
+            layers: layers_of(&stages, &skips)?,
             skips,
             ..Self::default()
         };
         let mut width = description.inputs;
         for layer in 0..architecture.layers.len() {
             for index in architecture.layers[layer].all.clone() {
-                let (operation, activation) = description.stages[index];
-                width = architecture.push(layer, width, operation, activation)?;
+                let (operation, activation) = stages[index];
+                architecture.push(layer, width, operation, activation)?;
+                if operation == Operation::Embed {
+                    architecture.embed(description.embeddings.clone())?;
+                }
+                width = architecture.outputs();
             }
         }
         Ok(architecture)
     }
 
-    /// Appends a stage with its tensors, and returns the width of its outputs.
+    /// Appends a stage with its tensors.
     fn push(
         &mut self,
         layer: usize,
         inputs: usize,
         operation: Operation,
         activation: Activation,
-    ) -> Result<usize> {
+    ) -> Result<()> {
         activation.validate()?;
         let outputs = match operation {
             Operation::Dense { outputs } => outputs,
-            Operation::LayerNorm(_) | Operation::Residual { .. } => inputs,
+            Operation::Embed | Operation::LayerNorm(_) | Operation::Residual { .. } => inputs,
         };
         self.stages.push(Stage {
             operation,
@@ -94,6 +108,7 @@ impl Architecture {
             start: self.parameters,
         });
         match operation {
+            Operation::Embed => {}
             Operation::Dense { outputs: 0 } => return Err(Error::ZeroWidth { layer }),
             Operation::Dense { .. } => {
                 self.push_tensor(Role::Weight, outputs, Some(inputs))?;
@@ -126,7 +141,43 @@ impl Architecture {
                 }
             }
         }
-        Ok(outputs)
+        Ok(())
+    }
+
+    /// Gives the input stage its embeddings, each of which widens it.
+    fn embed(&mut self, mut embeddings: Vec<(usize, Embedding)>) -> Result<()> {
+        embeddings.sort_by_key(|&(column, _)| column);
+        for (column, embedding) in embeddings {
+            let Stage {
+                inputs, outputs, ..
+            } = self.stages[0];
+            below("an embedded column", inputs, column)?;
+            embedding.validate()?;
+            if self
+                .embedded
+                .last()
+                .is_some_and(|last| last.column == column)
+            {
+                return Err(Error::EmbeddedTwice { column });
+            }
+            self.embedded.push(EmbeddedColumn {
+                column,
+                embedding,
+                first_output: outputs - (inputs - column),
+                start: self.parameters,
+            });
+            self.stages[0].outputs = (outputs - 1).saturating_add(embedding.outputs());
+            match embedding {
+                Embedding::Categories { count, width } => {
+                    self.push_tensor(Role::Category, count, Some(width))?;
+                }
+                Embedding::Periodic { frequencies, .. } => {
+                    self.push_tensor(Role::Frequency, frequencies, None)?;
+                }
+            }
+            self.tensors.last_mut().expect("it was just added").input = Some(column);
+        }
+        Ok(())
     }
 
     /// Gives the last stage one more tensor.
@@ -146,6 +197,7 @@ impl Architecture {
             role,
             layer: stage.layer,
             stage: self.stages.len() - 1,
+            input: None,
             rows,
             columns,
             range: self.parameters..end,
@@ -162,13 +214,21 @@ impl Architecture {
 
     /// What [`new`](Self::new) would make it from.
     pub fn description(&self) -> Description {
-        let stages = self.stages.iter();
+        let stages = self
+            .stages
+            .iter()
+            .filter(|stage| stage.operation != Operation::Embed);
         Description {
             inputs: self.inputs(),
+            embeddings: self.embeddings().collect(),
             stages: stages
                 .map(|stage| (stage.operation, stage.activation))
                 .collect(),
         }
+    }
+
+    pub fn embeddings(&self) -> impl ExactSizeIterator<Item = (usize, Embedding)> {
+        self.embedded.iter().map(|it| (it.column, it.embedding))
     }
 
     #[inline]

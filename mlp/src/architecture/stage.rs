@@ -7,6 +7,8 @@ use core::ops::Range;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Operation {
+    /// The input stage, which applies [`Network::embeddings`](crate::Network::embeddings).
+    Embed,
     /// `W x + b`.
     #[non_exhaustive]
     Dense {

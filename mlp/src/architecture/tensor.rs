@@ -13,6 +13,8 @@ pub struct Tensor {
     pub layer: usize,
     /// Its index in [`Network::stages`](crate::Network::stages).
     pub stage: usize,
+    /// For an embedding, the column of the inputs that it reads.
+    pub input: Option<usize>,
     /// Its rows, or a vector's length.
     pub rows: usize,
     /// `None` for a vector.
@@ -34,6 +36,7 @@ impl Tensor {
             role: self.role,
             layer: self.layer,
             stage: self.stage,
+            input: self.input,
             row: offset / self.columns.unwrap_or(1),
             column: self.columns.map(|columns| offset % columns),
         }

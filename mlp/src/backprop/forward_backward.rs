@@ -2,7 +2,7 @@
 
 use crate::architecture::Output;
 use crate::backprop::gradient::{Backprop, Kept, in_rows};
-use crate::data::{AsMatrix, Matrix, check_finite};
+use crate::data::{AsMatrix, Matrix, Rows, check_finite, check_inputs};
 use crate::engine::{Gradients, Pass, Plan, Results, engine};
 use crate::error::{Error, Result, below, same_size};
 use crate::float::Float;
@@ -71,7 +71,7 @@ impl<F: Float> Backprop<F> {
             .forward(&pass, &network.padded, &inputs, &mut self.workspace)
             .is_err()
         {
-            check_finite("the inputs", &inputs)?;
+            check_inputs(&self.plan.architecture.embedded, &inputs, Rows::all(rows))?;
         }
 
         self.outputs.resize(rows * network.outputs(), F::zero());

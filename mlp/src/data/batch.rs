@@ -2,7 +2,7 @@
 
 use crate::activation::Activation;
 use crate::architecture::{Architecture, Output, Stage};
-use crate::data::checks::{CellRange, check_cells, check_finite_rows};
+use crate::data::checks::{CellRange, check_cells, check_inputs};
 use crate::data::samples::Samples;
 use crate::data::targets::TargetData;
 use crate::data::views::{Matrix, Rows};
@@ -115,10 +115,10 @@ impl<'a, F: Float> Batch<'a, F> {
 
     /// Checks the values in its rows, and in no others.
     pub fn check_rows(&self, architecture: &Architecture) -> Result<()> {
-        type Check<F> = fn(&Batch<'_, F>, usize) -> Result<()>;
+        type Check<F> = fn(&Batch<'_, F>, &Architecture) -> Result<()>;
         static SINGLE: Check<f32> = check_values;
         static DOUBLE: Check<f64> = check_values;
-        precompiled::<Check<F>>(&SINGLE, &DOUBLE)(self, architecture.outputs())
+        precompiled::<Check<F>>(&SINGLE, &DOUBLE)(self, architecture)
     }
 
     /// Of its rows, which must have been checked; `None` without weights.
@@ -184,7 +184,7 @@ fn check_class_weights<F: Float>(
     Ok(())
 }
 
-fn check_values<F: Float>(batch: &Batch<'_, F>, outputs: usize) -> Result<()> {
+fn check_values<F: Float>(batch: &Batch<'_, F>, architecture: &Architecture) -> Result<()> {
     let Batch {
         inputs,
         targets,
@@ -196,8 +196,8 @@ fn check_values<F: Float>(batch: &Batch<'_, F>, outputs: usize) -> Result<()> {
         rows.iter()
             .try_for_each(|&row| below("a chosen row", targets.rows(), row))?;
     }
-    check_finite_rows("the inputs", inputs, *rows)?;
-    targets.check_values(outputs, batch.built_in, *rows)?;
+    check_inputs(&architecture.embedded, inputs, *rows)?;
+    targets.check_values(architecture.outputs(), batch.built_in, *rows)?;
     if let Some(weights) = weights.samples {
         check_cells(
             "the sample weights",

@@ -1,5 +1,6 @@
 //! Checks of cells, which name the first that is wrong.
 
+use crate::architecture::{EmbeddedColumn, Embedding, row_of_code};
 use crate::data::views::{Matrix, Rows};
 use crate::error::{Error, Result, same_size};
 use crate::float::Float;
@@ -28,6 +29,48 @@ pub fn check_finite_rows<F: Float>(
     } else {
         check_cells(what, CellRange::Finite, &matrix.view, rows)
     }
+}
+
+/// A network's inputs must be finite, and its `embedded` columns of categories must hold their
+/// codes.
+#[inline]
+pub fn check_inputs<F: Float>(
+    embedded: &[EmbeddedColumn],
+    inputs: &Matrix<'_, F>,
+    rows: Rows<'_>,
+) -> Result<()> {
+    check_finite_rows("the inputs", inputs, rows)?;
+    if embedded.is_empty() {
+        return Ok(());
+    }
+    check_codes(embedded, inputs, rows)
+}
+
+#[inline(never)]
+fn check_codes<F: Float>(
+    embedded: &[EmbeddedColumn],
+    inputs: &Matrix<'_, F>,
+    rows: Rows<'_>,
+) -> Result<()> {
+    for row in rows.iter() {
+        for &EmbeddedColumn {
+            column, embedding, ..
+        } in embedded
+        {
+            let found = inputs.view[(row, column)].widen();
+            if let Embedding::Categories { count, .. } = embedding
+                && row_of_code(found, count).is_none()
+            {
+                return Err(Error::Code {
+                    row,
+                    column,
+                    count,
+                    found,
+                });
+            }
+        }
+    }
+    Ok(())
 }
 
 pub fn check_sample_weights<F: Float>(weights: &ArrayView1<'_, F>, rows: usize) -> Result<()> {

@@ -13,7 +13,7 @@ mod weights;
 pub use batch::Batch;
 #[cfg(feature = "bytes")]
 pub use batch::check_loss;
-pub use checks::{check_finite, check_probabilities, check_sample_weights};
+pub use checks::{check_finite, check_inputs, check_probabilities, check_sample_weights};
 pub use labels::{LabelData, LabelList, Labels};
 pub use matrix::{AsMatrix, from_rows};
 pub use samples::Samples;

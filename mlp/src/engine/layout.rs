@@ -73,8 +73,8 @@ pub struct Slots {
     /// In [`Across::Samples`], a copy of `value` with features across the lanes,
     /// `[feature vector][sample]`, if the next stage's weight gradient wants one.
     pub transposed: Option<usize>,
-    /// For a norm: as many lines again, with each sample's terms of the
-    /// parameters' gradient. Then come two for its statistics.
+    /// For a norm or the input stage: as many lines again, with each sample's terms of the
+    /// parameters' gradient. Then come two for a norm's statistics.
     pub terms: usize,
 }
 
@@ -147,7 +147,12 @@ impl BlockLayout {
             if by_samples && stages.get(index).is_some_and(wants_transposed) {
                 slots.transposed = Some(take(slots.width.next_multiple_of(lanes)));
             }
-            if index > 0 && matches!(stages[index - 1].operation, Operation::LayerNorm(_)) {
+            if index > 0
+                && matches!(
+                    stages[index - 1].operation,
+                    Operation::LayerNorm(_) | Operation::Embed
+                )
+            {
                 slots.terms = take(slots.lines.saturating_add(2));
             }
         }

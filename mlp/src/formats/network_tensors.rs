@@ -15,14 +15,18 @@ use alloc::vec::Vec;
 /// What PyTorch calls such a tensor within its module.
 pub fn parameter_name(role: Role) -> &'static str {
     match role {
-        Role::Weight | Role::Scale => "weight",
+        Role::Weight | Role::Scale | Role::Category | Role::Frequency => "weight",
         Role::Bias | Role::Shift => "bias",
     }
 }
 
 fn own_name(prefix: &str, tensor: &Tensor) -> String {
     let module = 2 * tensor.stage;
-    format!("{prefix}{module}.{}", parameter_name(tensor.role))
+    let name = parameter_name(tensor.role);
+    match tensor.input {
+        Some(column) => format!("{prefix}{module}.{column}.{name}"),
+        None => format!("{prefix}{module}.{name}"),
+    }
 }
 
 pub fn put_network<F: Float>(

@@ -135,6 +135,7 @@ impl StateDict {
             });
         let architecture = Architecture::new(&Description {
             inputs: layers.first().map_or(Ok(1), |layer| size(layer, 1))?,
+            embeddings: Vec::new(),
             stages: stages.collect::<Result<_>>()?,
         })?;
         self.check_siblings(&Tensors(outside), &architecture)?;

@@ -1,10 +1,10 @@
 //! Describing a network, and making it.
 
 use crate::activation::Activation;
-use crate::architecture::{Architecture, Description, LayerNorm, Operation};
+use crate::architecture::{Architecture, Description, Embedding, LayerNorm, Operation};
 use crate::error::{Error, Result};
 use crate::float::Float;
-use crate::network::init::Init;
+use crate::network::init::{Init, fill_normal};
 use crate::network::parameters::Network;
 use crate::place::Role;
 use crate::random::{Stream, Use};
@@ -45,6 +45,27 @@ impl<F: Float> Network<F> {
 }
 
 impl<F: Float> Builder<F> {
+    /// Replaces a column of the inputs by learned values, before all else. The other columns pass
+    /// as they are, and all keep their order.
+    ///
+    /// ```
+    /// use mlp::{Activation::*, Embedding, Network};
+    ///
+    /// let net = Network::<f32>::builder(3)
+    ///     .embed(0, Embedding::Categories { count: 7, width: 4 })
+    ///     .embed(2, Embedding::Periodic { frequencies: 8, deviation: 0.5 })
+    ///     .layer(1, Linear)
+    ///     .build()?;
+    /// assert_eq!(net.layer(0)?.weights.ncols(), 4 + 1 + 16);
+    /// assert!(net.predict(&[[6.0, 0.3, -1.2]]).is_ok());
+    /// assert!(net.predict(&[[7.0, 0.3, -1.2]]).is_err());
+    /// # Ok::<(), mlp::Error>(())
+    /// ```
+    pub fn embed(mut self, column: usize, embedding: Embedding) -> Self {
+        self.description.embeddings.push((column, embedding));
+        self
+    }
+
     /// Adds a layer, with the initialisation that suits its activation.
     pub fn layer(self, width: usize, activation: Activation) -> Self {
         self.layer_with_init(width, activation, Init::default_for(activation))
@@ -151,7 +172,17 @@ impl<F: Float> Builder<F> {
     /// more than [`MAX_PARAMETERS`](crate::MAX_PARAMETERS) or than the memory holds.
     pub fn build(&self) -> Result<Network<F>> {
         let mut network = Network::zeros(self.architecture()?)?;
-        for tensor in &network.plan.architecture.tensors {
+        let architecture = &network.plan.architecture;
+        // The embeddings' tensors come first.
+        for (embedded, tensor) in architecture.embedded.iter().zip(&architecture.tensors) {
+            let deviation = match embedded.embedding {
+                Embedding::Categories { .. } => 1.0,
+                Embedding::Periodic { deviation, .. } => deviation,
+            };
+            let stream = &mut Stream::new(self.seed, Use::Embeddings, embedded.column as u64);
+            fill_normal(stream, deviation, &mut network.padded[tensor.range.clone()]);
+        }
+        for tensor in &architecture.tensors {
             let values = &mut network.padded[tensor.range.clone()];
             match tensor.role {
                 Role::Weight => {
@@ -159,7 +190,7 @@ impl<F: Float> Builder<F> {
                     self.inits[tensor.layer].fill(values.len() / tensor.rows, stream, values)?;
                 }
                 Role::Scale => values.fill(F::one()),
-                Role::Bias | Role::Shift => {}
+                Role::Bias | Role::Shift | Role::Category | Role::Frequency => {}
             }
         }
         Ok(network)

@@ -26,6 +26,7 @@ impl<F: Float> fmt::Display for Network<F> {
             let tensors = self.architecture().tensors_of(index);
             let count: usize = tensors.iter().map(|tensor| tensor.range.len()).sum();
             let note = match stage.operation {
+                Operation::Embed => "  embeddings".into(),
                 Operation::Dense { .. } => String::new(),
                 Operation::LayerNorm(_) => "  layer norm".into(),
                 Operation::Residual { span } => {

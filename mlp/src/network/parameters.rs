@@ -1,7 +1,7 @@
 //! The network: an architecture and one flat buffer of parameters, with views of its layers.
 
 use crate::activation::Activation;
-use crate::architecture::{Architecture, Stage, Tensor};
+use crate::architecture::{Architecture, Embedding, Stage, Tensor};
 use crate::engine::Plan;
 use crate::error::{Error, Result, same_size};
 use crate::float::Float;
@@ -171,6 +171,11 @@ impl<F: Float> Network<F> {
     /// All that the network does, in order: its dense layers, and what stands between them.
     pub fn stages(&self) -> &[Stage] {
         &self.architecture().stages
+    }
+
+    /// Each embedded column of the inputs, in ascending order.
+    pub fn embeddings(&self) -> impl ExactSizeIterator<Item = (usize, Embedding)> {
+        self.architecture().embeddings()
     }
 
     /// The matrices and vectors that make up the [`parameters`](Self::parameters), in order.

@@ -1,7 +1,7 @@
 //! Prediction from the weights as they are.
 
 use crate::architecture::Output;
-use crate::data::{AsMatrix, Matrix, check_finite};
+use crate::data::{AsMatrix, Matrix, Rows, check_inputs};
 use crate::engine::{Pass, Workspace, engine};
 use crate::error::{Result, same_size};
 use crate::float::Float;
@@ -40,7 +40,8 @@ impl<F: Float> Network<F> {
     /// The outputs for each row of `inputs`: after a sigmoid or softmax, probabilities.
     ///
     /// # Errors
-    /// The number of columns is wrong, or an input, a parameter or a result is not finite.
+    /// The number of columns is wrong, a category's code is out of range, or an input, a parameter
+    /// or a result is not finite.
     pub fn predict<'a>(&self, inputs: impl AsMatrix<'a, F>) -> Result<Array2<F>> {
         self.predict_all(inputs.into(), Output::Activated, &mut Workspace::default())
     }
@@ -141,7 +142,8 @@ impl<F: Float> Network<F> {
         {
             return Ok(());
         }
-        check_finite("the inputs", inputs)?;
+        let rows = Rows::all(inputs.view.nrows());
+        check_inputs(&self.architecture().embedded, inputs, rows)?;
         Err(self.blame("an output"))
     }
 }

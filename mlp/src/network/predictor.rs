@@ -1,12 +1,13 @@
 //! Prediction for one sample at a time, from a copy of the weights.
 
-use crate::architecture::Output;
-use crate::data::{Matrix, check_finite};
+use crate::architecture::{EmbeddedColumn, Output};
+use crate::data::{Matrix, Rows, check_inputs};
 use crate::engine::{SinglePredictor, engine};
 use crate::error::{Error, Result, same_size};
 use crate::float::Float;
 use crate::network::parameters::Network;
 use crate::place::Place;
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 impl<F: Float> Network<F> {
@@ -35,6 +36,7 @@ impl<F: Float> Network<F> {
 #[derive(Clone, Debug)]
 pub struct Predictor<'a, F: Float> {
     inputs: usize,
+    embedded: Vec<EmbeddedColumn>,
     weights: SinglePredictor<F>,
     bad_parameter: Option<(Place, f64)>,
     /// Keeps the network from changing, which would leave the copy stale.
@@ -45,6 +47,7 @@ impl<F: Float> Predictor<'_, F> {
     fn new(network: &Network<F>) -> Self {
         Self {
             inputs: network.inputs(),
+            embedded: network.architecture().embedded.clone(),
             weights: engine::<F>().predictor(&network.plan, &network.padded),
             bad_parameter: match network.check_parameters() {
                 Err(Error::NonFiniteParameter { place, found }) => Some((place, found)),
@@ -57,7 +60,7 @@ impl<F: Float> Predictor<'_, F> {
     /// The outputs for one sample. They agree with [`Network::predict`] within rounding.
     ///
     /// # Errors
-    /// The number of inputs is wrong, or an input, a parameter or a result is not finite.
+    /// As [`Network::predict`].
     #[inline]
     pub fn predict(&mut self, input: &[F]) -> Result<&[F]> {
         self.run(input, Output::Activated)
@@ -80,13 +83,13 @@ impl<F: Float> Predictor<'_, F> {
         }
         engine()
             .predict_one(&mut self.weights, input, output)
-            .ok_or_else(|| blame(input))
+            .ok_or_else(|| blame(&self.embedded, input))
     }
 }
 
 #[cold]
-fn blame<F: Float>(input: &[F]) -> Error {
-    check_finite("the inputs", &Matrix::one_row(input))
+fn blame<F: Float>(embedded: &[EmbeddedColumn], input: &[F]) -> Error {
+    check_inputs(embedded, &Matrix::one_row(input), Rows::all(1))
         .err()
         .unwrap_or(Error::Overflow { what: "an output" })
 }

@@ -164,10 +164,10 @@ pub fn backward<V: Vector>(
 pub fn gradient<V: Vector>(gradient: Gradient<'_, V>, norm: LayerNorm, target: &mut [V::Scalar]) {
     let output = gradient.output;
     if norm.scale {
-        gradient.sums_apart(output.terms, output.width, target);
+        gradient.sums_apart(output.terms, 0..output.width, target);
     }
     if norm.shift {
         let target = &mut target[first_shift(norm, output)..];
-        gradient.sums_apart(output.delta, output.width, target);
+        gradient.sums_apart(output.delta, 0..output.width, target);
     }
 }

@@ -13,7 +13,7 @@ use crate::engine::kernels::dense::gradient::Write;
 use crate::engine::kernels::gather::gather_targets;
 use crate::engine::kernels::loss::loss_backward;
 use crate::engine::kernels::norm::Norm;
-use crate::engine::kernels::{activation, dense, norm, residual};
+use crate::engine::kernels::{activation, dense, embedding, norm, residual};
 use crate::engine::layout::Widths;
 use crate::engine::tile::Tile;
 use crate::float::Float;
@@ -81,7 +81,11 @@ impl Pass<'_> {
                 Operation::Dense { .. } => {
                     dense::backward(tile, parameters, input, output, derivative);
                 }
-                // It also prepares its own gradient.
+                // These two also prepare their own gradient.
+                Operation::Embed => {
+                    let embedded = &self.plan.architecture.embedded;
+                    embedding::backward(tile.local(), embedded, parameters, input, output);
+                }
                 Operation::LayerNorm(settings) => {
                     let norm = Norm::new(settings, parameters, input, output);
                     norm::backward(tile.local(), norm, derivative);

@@ -8,13 +8,14 @@ use crate::engine::kernels::dense::fused::FusedDerivative;
 use crate::engine::kernels::gather::gather;
 use crate::engine::kernels::norm::Norm;
 use crate::engine::kernels::transposition::transpose_values;
-use crate::engine::kernels::{activation, dense, norm, residual};
+use crate::engine::kernels::{activation, dense, embedding, norm, residual};
 use crate::engine::tile::Tile;
 use crate::float::Float;
 use mlp_simd::{NotFinite, Vector, vectorized};
 
 impl Pass<'_> {
-    /// Computes each stage's values. Fails, after all of that, if an input is not finite.
+    /// Computes each stage's values. Fails, after all of that, if an input is not finite, or
+    /// is not among its column's codes.
     #[inline(never)]
     pub(in crate::engine) fn forward<V: Vector<Scalar: Float>>(
         &self,
@@ -58,6 +59,12 @@ impl Pass<'_> {
             let output = &slots[1].bounded(tile.widths);
             let parameters = &parameters[stage.start..];
             match tile.widths.operation(stage) {
+                Operation::Embed => {
+                    let embedded = &self.plan.architecture.embedded;
+                    let codes =
+                        embedding::forward(tile.local(), embedded, parameters, input, output);
+                    verdict = verdict.and(codes);
+                }
                 Operation::Dense { .. } if index == 0 && matches!(start, Start::FirstProduct) => {}
                 Operation::Dense { .. } => {
                     dense::forward(tile, parameters, input, output, fused.activation());

@@ -3,7 +3,7 @@
 use super::{GradientPart, Pass, Sharing};
 use crate::architecture::Operation;
 use crate::engine::kernels::dense::gradient::{Gradient, Write};
-use crate::engine::kernels::norm;
+use crate::engine::kernels::{embedding, norm};
 use crate::engine::layout::Widths;
 use crate::engine::tile::Tile;
 use mlp_simd::threads::Chunks;
@@ -102,6 +102,9 @@ impl Pass<'_> {
                 GradientPart::Weights { .. } | GradientPart::Rest { .. } => 0,
             };
             match widths.operation(stage) {
+                Operation::Embed => {
+                    embedding::gradient(gradient, &self.plan.architecture.embedded, target);
+                }
                 Operation::Dense { .. } => {
                     // Each kernel is called in one place, because each call is a copy of it.
                     let weight_rows = match &part {

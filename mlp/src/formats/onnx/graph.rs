@@ -8,6 +8,7 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
+use core::ops::Range;
 use prost::Message;
 
 /// A graph under construction. Each method returns the name of its result.
@@ -32,12 +33,8 @@ fn data_type<F: Float>() -> i32 {
 
 impl Graph {
     pub fn tensor<F: Float>(&mut self, dims: &[usize], values: &[F]) -> String {
-        let name = format!("constant{}", self.0.initializer.len());
-        let dims = dims.iter().map(|&size| size as i64).collect();
         let mut tensor = proto::Tensor {
-            dims,
             data_type: data_type::<F>(),
-            name: name.clone(),
             ..Default::default()
         };
         match data_type::<F>() {
@@ -48,7 +45,27 @@ impl Graph {
                 .double_data
                 .extend(values.iter().map(|value| value.widen())),
         }
-        self.0.initializer.push(tensor);
+        self.constant(dims, tensor)
+    }
+
+    /// These columns of `x`. With no `dims` it is one column, as a vector.
+    pub fn columns(&mut self, x: &str, dims: &[usize], columns: Range<usize>) -> String {
+        let tensor = proto::Tensor {
+            data_type: proto::INT64,
+            int64_data: columns.map(|column| column as i64).collect(),
+            ..Default::default()
+        };
+        let columns = self.constant(dims, tensor);
+        self.node_with("Gather", &[x, &columns], "axis", Setting::Integer(1))
+    }
+
+    fn constant(&mut self, dims: &[usize], tensor: proto::Tensor) -> String {
+        let name = format!("constant{}", self.0.initializer.len());
+        self.0.initializer.push(proto::Tensor {
+            dims: dims.iter().map(|&size| size as i64).collect(),
+            name: name.clone(),
+            ..tensor
+        });
         name
     }
 

@@ -47,6 +47,8 @@ impl Graph {
 impl<F: Float> Network<F> {
     /// The contents of an ONNX file, from `input` `[batch, inputs]` to `output` `[batch, outputs]`.
     /// The layers run in `f32`, also for an `f64` network. The entries become its metadata.
+    /// The graph does not check a category's code: ONNX drops its fraction, and counts a negative
+    /// one from the end of the table.
     ///
     /// # Errors
     /// A parameter is not finite in `f32`, or the file would be over 2 GiB.

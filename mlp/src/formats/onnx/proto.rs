@@ -6,6 +6,7 @@ use prost::Message;
 
 /// Values of `TensorProto.DataType`.
 pub const FLOAT: i32 = 1;
+pub const INT64: i32 = 7;
 pub const DOUBLE: i32 = 11;
 
 #[derive(Message)]
@@ -85,6 +86,8 @@ pub struct Tensor {
     pub data_type: i32,
     #[prost(float, repeated, tag = "4")]
     pub float_data: Vec<f32>,
+    #[prost(int64, repeated, tag = "7")]
+    pub int64_data: Vec<i64>,
     #[prost(string, tag = "8")]
     pub name: String,
     #[prost(double, repeated, tag = "10")]

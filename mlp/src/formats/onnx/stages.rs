@@ -1,8 +1,9 @@
 //! A network's stages as nodes.
 
 use super::graph::{Graph, Setting};
+use super::proto;
 use crate::activation::Activation;
-use crate::architecture::{Operation, Tensor};
+use crate::architecture::{Embedding, Operation, Tensor, plain_columns};
 use crate::error::Result;
 use crate::float::Float;
 use crate::network::Network;
@@ -19,6 +20,7 @@ impl Graph {
             inputs_of_stages.push(x.clone());
             let tensors = network.architecture().tensors_of(index);
             let z = match stage.operation {
+                Operation::Embed => self.embed(network, &x),
                 Operation::Dense { .. } => {
                     let weights = self.parameter(network, &tensors[0]);
                     let biases = self.parameter(network, &tensors[1]);
@@ -40,6 +42,40 @@ impl Graph {
 
     fn parameter(&mut self, network: &Network<f32>, tensor: &Tensor) -> String {
         self.tensor(&tensor.shape(), &network.parameters()[tensor.range.clone()])
+    }
+
+    fn embed(&mut self, network: &Network<f32>, x: &str) -> String {
+        let architecture = network.architecture();
+        let mut embedded = architecture.embedded.iter().zip(&architecture.tensors);
+        let mut parts = Vec::new();
+        for run in plain_columns(&architecture.embedded, network.inputs()) {
+            if run.count > 0 {
+                let columns = run.first_column..run.first_column + run.count;
+                parts.push(self.columns(x, &[run.count], columns));
+            }
+            let Some((it, tensor)) = embedded.next() else {
+                break;
+            };
+            let parameter = self.parameter(network, tensor);
+            let column = it.column..it.column + 1;
+            match it.embedding {
+                Embedding::Categories { .. } => {
+                    let codes = self.columns(x, &[], column);
+                    let integers = Setting::Integer(proto::INT64.into());
+                    let rows = self.node_with("Cast", &[&codes], "to", integers);
+                    parts.push(self.node("Gather", &[&parameter, &rows]));
+                }
+                Embedding::Periodic { .. } => {
+                    let numbers = self.columns(x, &[1], column);
+                    let speeds = self.by("Mul", &parameter, &[core::f32::consts::TAU]);
+                    let angles = self.node("Mul", &[&speeds, &numbers]);
+                    parts.push(self.node("Cos", &[&angles]));
+                    parts.push(self.node("Sin", &[&angles]));
+                }
+            }
+        }
+        let parts: Vec<&str> = parts.iter().map(String::as_str).collect();
+        self.node_with("Concat", &parts, "axis", Setting::Integer(1))
     }
 
     /// Opset 13 has no operator for a layer norm.

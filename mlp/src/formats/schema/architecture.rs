@@ -1,7 +1,7 @@
 //! What a file says about a network's stages.
 
 use crate::activation::Activation;
-use crate::architecture::{self, Description, LayerNorm};
+use crate::architecture::{self, Description, Embedding, LayerNorm};
 use crate::error::{Result, bad_file};
 use crate::float::Float;
 use crate::network::Network;
@@ -53,6 +53,64 @@ enum Operation {
     Residual {
         span: usize,
     },
+    /// Only as the first stage, and with no activation.
+    Embed(Vec<EmbeddedColumn>),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+enum EmbeddedColumn {
+    Categories {
+        column: usize,
+        count: usize,
+        width: usize,
+    },
+    Periodic {
+        column: usize,
+        frequencies: usize,
+        deviation: f64,
+    },
+}
+
+impl EmbeddedColumn {
+    fn of((column, embedding): (usize, Embedding)) -> Self {
+        match embedding {
+            Embedding::Categories { count, width } => Self::Categories {
+                column,
+                count,
+                width,
+            },
+            Embedding::Periodic {
+                frequencies,
+                deviation,
+            } => Self::Periodic {
+                column,
+                frequencies,
+                deviation,
+            },
+        }
+    }
+
+    fn live(&self) -> (usize, Embedding) {
+        match *self {
+            Self::Categories {
+                column,
+                count,
+                width,
+            } => (column, Embedding::Categories { count, width }),
+            Self::Periodic {
+                column,
+                frequencies,
+                deviation,
+            } => (
+                column,
+                Embedding::Periodic {
+                    frequencies,
+                    deviation,
+                },
+            ),
+        }
+    }
 }
 
 impl Architecture {
@@ -84,6 +142,9 @@ impl Architecture {
                     shift,
                 },
                 architecture::Operation::Residual { span } => Operation::Residual { span },
+                architecture::Operation::Embed => {
+                    Operation::Embed(live.embeddings().map(EmbeddedColumn::of).collect())
+                }
             };
             fields.stages.push(Stage {
                 operation,
@@ -115,7 +176,7 @@ impl Architecture {
             let operation = architecture::Operation::Dense { outputs };
             description.stages.push((operation, activation));
         }
-        for stage in stages {
+        for (index, stage) in stages.iter().enumerate() {
             let operation = match stage.operation {
                 Operation::Dense { outputs } => architecture::Operation::Dense { outputs },
                 Operation::LayerNorm {
@@ -128,6 +189,15 @@ impl Architecture {
                     shift,
                 }),
                 Operation::Residual { span } => architecture::Operation::Residual { span },
+                Operation::Embed(ref columns) => {
+                    if index > 0 || stage.activation != Activation::Linear {
+                        return Err(bad_file(
+                            "its embeddings must come first, with no activation",
+                        ));
+                    }
+                    description.embeddings = columns.iter().map(EmbeddedColumn::live).collect();
+                    continue;
+                }
             };
             description.stages.push((operation, stage.activation));
         }

@@ -233,28 +233,27 @@ impl<V: Vector> Gradient<'_, V> {
     /// The sum of `δ`.
     #[inline(always)]
     pub fn biases(self, target: &mut [V::Scalar]) {
-        self.sums(self.output.delta, self.output.width, target);
+        self.sums(self.output.delta, 0..self.output.width, target);
     }
 
-    /// The same for any slot of `width` features, compiled once for the stages that are not dense.
+    /// The same for some features of any slot, compiled once for the stages that are not dense.
     #[inline(never)]
-    pub fn sums_apart(self, slot: usize, width: usize, target: &mut [V::Scalar]) {
-        vectorized!(self.cpu, self.sums(slot, width, target))
+    pub fn sums_apart(self, slot: usize, features: Range<usize>, target: &mut [V::Scalar]) {
+        vectorized!(self.cpu, self.sums(slot, features, target))
     }
 
     #[inline(always)]
-    fn sums(self, slot: usize, width: usize, target: &mut [V::Scalar]) {
+    fn sums(self, slot: usize, features: Range<usize>, target: &mut [V::Scalar]) {
+        let width = features.end - features.start;
         for line in 0..width.div_ceil(V::LANES) {
             let first = line * V::LANES;
             let mut sums = self.cpu.zero();
             if self.across == Across::Samples {
-                sums = self.sums_over_samples(slot + first, width - first, None);
+                sums = self.sums_over_samples(slot + features.start + first, width - first, None);
             } else {
                 for block in 0..self.blocks {
-                    sums = sums
-                        + self
-                            .cpu
-                            .read(&self.lines.span(block * self.stride + slot + line, 1)[0]);
+                    let start = (block * self.stride + slot) * V::LANES + features.start + first;
+                    sums = sums + self.cpu.load(V::scalars(self.lines).span(start, V::LANES));
                 }
             }
             self.put(sums, width - first, &mut target[first..]);
