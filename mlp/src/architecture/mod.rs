@@ -5,11 +5,13 @@
 
 mod embedding;
 mod grouping;
+mod layer_range;
 mod sequence;
 mod stage;
 mod tensor;
 
 pub use embedding::{EmbeddedColumn, Embedding, plain_columns, row_of_code};
+pub use layer_range::LayerRange;
 pub use sequence::{Architecture, Description, MAX_PARAMETERS, Output};
 pub use stage::{LayerNorm, Operation, Stage};
 pub use tensor::Tensor;

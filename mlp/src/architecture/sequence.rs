@@ -214,17 +214,22 @@ impl Architecture {
 
     /// What [`new`](Self::new) would make it from.
     pub fn description(&self) -> Description {
-        let stages = self
-            .stages
-            .iter()
-            .filter(|stage| stage.operation != Operation::Embed);
-        Description {
-            inputs: self.inputs(),
-            embeddings: self.embeddings().collect(),
-            stages: stages
-                .map(|stage| (stage.operation, stage.activation))
-                .collect(),
+        self.description_of(0..self.stages.len())
+    }
+
+    /// The same for a run of its stages.
+    pub fn description_of(&self, stages: Range<usize>) -> Description {
+        let mut description = Description {
+            inputs: self.stages[stages.start].inputs,
+            ..Description::default()
+        };
+        for stage in &self.stages[stages] {
+            match stage.operation {
+                Operation::Embed => description.embeddings.extend(self.embeddings()),
+                operation => description.stages.push((operation, stage.activation)),
+            }
         }
+        description
     }
 
     pub fn embeddings(&self) -> impl ExactSizeIterator<Item = (usize, Embedding)> {

@@ -7,6 +7,7 @@ mod init;
 mod parameters;
 mod predict;
 mod predictor;
+mod surgery;
 
 pub use builder::Builder;
 pub use init::Init;
