@@ -69,6 +69,19 @@ pub enum Error {
         /// The number of parameters.
         parameters: usize,
     },
+    /// The groups are out of order, overlap, or reach past the parameters.
+    #[error(
+        "groups must ascend without overlap within the {parameters} parameters, got {start}..{end}"
+    )]
+    #[non_exhaustive]
+    GroupRange {
+        /// Where the group at fault starts.
+        start: usize,
+        /// Where it ends.
+        end: usize,
+        /// The number of parameters.
+        parameters: usize,
+    },
     /// The optimizer has no setting of this name.
     #[error("the optimizer has no setting {name:?}")]
     #[non_exhaustive]

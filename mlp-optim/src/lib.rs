@@ -8,6 +8,7 @@ extern crate std;
 
 mod clip;
 mod error;
+mod group;
 mod optimizer;
 mod optimizers;
 mod schedule;
@@ -15,6 +16,7 @@ mod user_error;
 
 pub use clip::{Clip, norm};
 pub use error::{Error, Result};
+pub use group::ParameterGroup;
 pub use mlp_simd::{Float, InstructionSet};
 pub use optimizer::{Optimizer, State};
 pub use optimizers::{Adam, AdamW, Momentum, Nesterov, RmsProp, Rprop, Sgd};

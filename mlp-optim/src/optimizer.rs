@@ -1,5 +1,6 @@
 //! The interface of every optimizer.
 
+use crate::group::{ParameterGroup, check_groups};
 use crate::{Error, Float, Result};
 use alloc::{boxed::Box, collections::BTreeMap, format, string::String, vec::Vec};
 use core::ops::Range;
@@ -44,6 +45,38 @@ pub trait Optimizer<F: Float>: Send + Sync {
         finite(gradient)?;
         self.validate()?;
         self.update(parameters, gradient)
+    }
+
+    /// A [`step`](Self::step) in which some runs of parameters have their own rate or decay, or are
+    /// frozen. The groups ascend and do not overlap.
+    ///
+    /// The default serves any optimizer: it copies the parameters, takes a whole step, and then
+    /// scales or undoes each group's part of it. The built-in ones but `Rprop` skip what is frozen.
+    ///
+    /// # Errors
+    /// As `step`, or a group is out of range.
+    fn step_in_groups(
+        &mut self,
+        parameters: &mut [F],
+        gradient: &[F],
+        groups: &[ParameterGroup],
+    ) -> Result<()> {
+        check_groups(groups, parameters.len())?;
+        let before = parameters.to_vec();
+        let result = self.step(parameters, gradient);
+        for group in groups {
+            let before = &before[group.range.clone()];
+            let after = &mut parameters[group.range.clone()];
+            if group.frozen {
+                after.copy_from_slice(before);
+            } else if result.is_ok() && (group.rate_factor != 1.0 || group.weight_decay.is_some()) {
+                let kept: F = group.kept_share(self.rate(), group.weight_decay.unwrap_or(0.0));
+                for (after, &before) in after.iter_mut().zip(before) {
+                    *after = before * kept + (*after - before) * F::of(group.rate_factor);
+                }
+            }
+        }
+        result
     }
 
     /// The rule itself: [`step`](Self::step) without its look at the gradient.
@@ -205,6 +238,14 @@ pub(crate) fn finite<F: Float>(gradient: &[F]) -> Result<()> {
 impl<F: Float, O: Optimizer<F> + ?Sized> Optimizer<F> for Box<O> {
     fn step(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
         (**self).step(parameters, gradient)
+    }
+    fn step_in_groups(
+        &mut self,
+        parameters: &mut [F],
+        gradient: &[F],
+        groups: &[ParameterGroup],
+    ) -> Result<()> {
+        (**self).step_in_groups(parameters, gradient, groups)
     }
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
         (**self).update(parameters, gradient)

@@ -43,6 +43,8 @@ in_both_types!(
     clipping_survives_squares_that_overflow,
     each_parameter_moves_as_it_would_alone,
     a_restored_optimizer_carries_on,
+    groups_move_as_they_would_alone,
+    bad_groups_change_nothing,
     bad_input_changes_nothing,
     an_overflow_leaves_finite_parameters
 );
@@ -257,4 +259,78 @@ fn a_cosine_is_halfway_to_the_lowest_rate_in_its_middle() {
     let schedule = Schedule::cosine(10).min_rate(0.5);
     assert_relative_eq!(schedule.rate(1.0, 5), 0.75);
     assert_eq!(schedule.rate(1.0, 10), 0.5);
+}
+
+fn groups_move_as_they_would_alone<F: Float>() {
+    let groups = [
+        ParameterGroup::new(3..20).frozen(),
+        ParameterGroup::new(20..45).rate_factor(0.25),
+        ParameterGroup::new(50..70).weight_decay(0.5),
+    ];
+    let trios = all::<F>(0.02)
+        .into_iter()
+        .zip(all::<F>(0.02))
+        .zip(all::<F>(0.005));
+    for ((mut grouped, mut usual), mut slow) in trios {
+        let mut start = wave::<F>(80, 0);
+        // A sweep would turn this into 0.
+        start[7] = F::min_positive_value() / F::of(4.0);
+        grouped.set_weight_ranges(&[0..60]);
+        usual.set_weight_ranges(&[0..50]);
+        slow.set_weight_ranges(&[0..50]);
+        let [mut found, mut at_usual, mut at_slow] = [(); 3].map(|()| start.clone());
+        for step in 1..6 {
+            let gradient = wave::<F>(80, step);
+            grouped
+                .step_in_groups(&mut found, &gradient, &groups)
+                .unwrap();
+            at_usual[50..70]
+                .iter_mut()
+                .for_each(|value| *value *= F::of(1.0 - 0.02 * 0.5));
+            usual.step(&mut at_usual, &gradient).unwrap();
+            slow.step(&mut at_slow, &gradient).unwrap();
+        }
+        assert_eq!(found[3..20], start[3..20]);
+        for index in (0..3).chain(20..80) {
+            let expected = if (20..45).contains(&index) {
+                &at_slow
+            } else {
+                &at_usual
+            };
+            assert_relative_eq!(
+                found[index].widen(),
+                expected[index].widen(),
+                epsilon = 1e-6
+            );
+        }
+    }
+}
+
+fn bad_groups_change_nothing<F: Float>() {
+    let group = ParameterGroup::new;
+    for mut optimizer in all::<F>(0.1) {
+        for (groups, last, words) in [
+            (vec![group(0..2), group(1..3)], 1.0, "got 1..3"),
+            (vec![group(0..4)], 1.0, "within the 3 parameters"),
+            (vec![group(0..1).rate_factor(-1.0)], 1.0, "rate factor"),
+            (
+                vec![group(0..1).weight_decay(f64::NAN)],
+                1.0,
+                "weight decay",
+            ),
+            (
+                vec![group(0..1).weight_decay(0.5)],
+                f64::NAN,
+                "entry 2 is NaN",
+            ),
+        ] {
+            let mut values = [F::one(); 3];
+            let gradient = [1.0, 1.0, last].map(F::of);
+            let error = optimizer
+                .step_in_groups(&mut values, &gradient, &groups)
+                .unwrap_err();
+            assert!(error.to_string().contains(words), "{error}");
+            assert_eq!(values, [F::one(); 3]);
+        }
+    }
 }

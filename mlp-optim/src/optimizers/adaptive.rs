@@ -1,7 +1,8 @@
 //! Optimizers that give each parameter its own step size.
 
 use super::rule::Rule;
-use super::shared::{Core, Setting, core_methods};
+use super::shared::{Core, Setting, WeightDecay, core_methods, rule_methods};
+use crate::group::{ParameterGroup, first_out_of_order};
 use crate::{Error, Float, Optimizer, Result, State};
 use alloc::{borrow::ToOwned, vec::Vec};
 use core::ops::Range;
@@ -46,15 +47,16 @@ impl<F: Float> Adam<F> {
         self.core.set("epsilon", epsilon);
         self
     }
+
+    #[inline]
+    fn rule(&mut self) -> Rule {
+        adam_rule(&mut self.core, 0.0)
+    }
 }
 
 impl<F: Float> Optimizer<F> for Adam<F> {
     core_methods!("Adam");
-
-    fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
-        let rule = adam_rule(&mut self.core, 0.0);
-        self.core.update(&rule, parameters, gradient)
-    }
+    rule_methods!();
 }
 
 /// Moves both bias corrections into the rate and ε, which leaves one division for each parameter.
@@ -142,24 +144,7 @@ impl<F: Float> Optimizer<F> for AdamW<F> {
     core_methods!("AdamW");
 
     fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
-        let ranges = self
-            .weight_ranges
-            .as_ref()
-            .ok_or(Error::WeightRangesUnknown)?;
-        ranges
-            .iter()
-            .try_fold(0, |previous, &Range { start, end }| {
-                let fits = previous <= start && start <= end && end <= parameters.len();
-                if fits {
-                    Ok(end)
-                } else {
-                    Err(Error::WeightRange {
-                        start,
-                        end,
-                        parameters: parameters.len(),
-                    })
-                }
-            })?;
+        let ranges = checked(self.weight_ranges.as_deref(), parameters.len())?;
         self.core.begin(parameters, gradient)?;
 
         let [.., weight_decay] = self.core.values();
@@ -182,8 +167,34 @@ impl<F: Float> Optimizer<F> for AdamW<F> {
         Ok(())
     }
 
+    fn step_in_groups(
+        &mut self,
+        parameters: &mut [F],
+        gradient: &[F],
+        groups: &[ParameterGroup],
+    ) -> Result<()> {
+        let [.., strength] = self.core.values();
+        let ranges = checked(self.weight_ranges.as_deref(), parameters.len())?;
+        let rule = adam_rule(&mut self.core, 0.0);
+        let decay = WeightDecay { strength, ranges };
+        self.core
+            .step_in_groups(&rule, decay, parameters, gradient, groups)
+    }
+
     fn set_weight_ranges(&mut self, ranges: &[Range<usize>]) {
         ranges.clone_into(self.weight_ranges.get_or_insert_default());
+    }
+}
+
+fn checked(ranges: Option<&[Range<usize>]>, parameters: usize) -> Result<&[Range<usize>]> {
+    let ranges = ranges.ok_or(Error::WeightRangesUnknown)?;
+    match first_out_of_order(ranges.iter(), parameters) {
+        None => Ok(ranges),
+        Some(&Range { start, end }) => Err(Error::WeightRange {
+            start,
+            end,
+            parameters,
+        }),
     }
 }
 
@@ -214,17 +225,18 @@ impl<F: Float> RmsProp<F> {
         self.core.set("epsilon", epsilon);
         self
     }
+
+    #[inline]
+    fn rule(&self) -> Rule {
+        let rate = self.core.rate;
+        let [rho, epsilon] = self.core.values();
+        Rule::RmsProp { rate, rho, epsilon }
+    }
 }
 
 impl<F: Float> Optimizer<F> for RmsProp<F> {
     core_methods!("RmsProp");
-
-    fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
-        let rate = self.core.rate;
-        let [rho, epsilon] = self.core.values();
-        self.core
-            .update(&Rule::RmsProp { rate, rho, epsilon }, parameters, gradient)
-    }
+    rule_methods!();
 }
 
 /// Resilient backpropagation, in the variant iRprop⁻, for full batches.

@@ -1,7 +1,7 @@
 //! Gradient descent, plain and with momentum.
 
 use super::rule::Rule;
-use super::shared::{Core, Setting, core_methods};
+use super::shared::{Core, Setting, core_methods, rule_methods};
 use crate::{Float, Optimizer, Result, State};
 use mlp_simd::Allowed;
 
@@ -20,20 +20,18 @@ impl<F: Float> Sgd<F> {
             core: Core::new(rate, []),
         }
     }
+
+    #[inline]
+    fn rule(&self) -> Rule {
+        Rule::Sgd {
+            rate: self.core.rate,
+        }
+    }
 }
 
 impl<F: Float> Optimizer<F> for Sgd<F> {
     core_methods!("Sgd");
-
-    fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
-        self.core.update(
-            &Rule::Sgd {
-                rate: self.core.rate,
-            },
-            parameters,
-            gradient,
-        )
-    }
+    rule_methods!();
 
     fn is_plain_descent(&self) -> bool {
         true
@@ -62,17 +60,18 @@ impl<F: Float> Momentum<F> {
         self.core.set("momentum", momentum);
         self
     }
+
+    #[inline]
+    fn rule(&self) -> Rule {
+        let rate = self.core.rate;
+        let [momentum] = self.core.values();
+        Rule::Momentum { rate, momentum }
+    }
 }
 
 impl<F: Float> Optimizer<F> for Momentum<F> {
     core_methods!("Momentum");
-
-    fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
-        let rate = self.core.rate;
-        let [momentum] = self.core.values();
-        self.core
-            .update(&Rule::Momentum { rate, momentum }, parameters, gradient)
-    }
+    rule_methods!();
 }
 
 /// Nesterov's momentum: `v` as in [`Momentum`], then `w ← w + momentum × v − rate × g`.
@@ -95,15 +94,16 @@ impl<F: Float> Nesterov<F> {
         self.core.set("momentum", momentum);
         self
     }
+
+    #[inline]
+    fn rule(&self) -> Rule {
+        let rate = self.core.rate;
+        let [momentum] = self.core.values();
+        Rule::Nesterov { rate, momentum }
+    }
 }
 
 impl<F: Float> Optimizer<F> for Nesterov<F> {
     core_methods!("Nesterov");
-
-    fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
-        let rate = self.core.rate;
-        let [momentum] = self.core.values();
-        self.core
-            .update(&Rule::Nesterov { rate, momentum }, parameters, gradient)
-    }
+    rule_methods!();
 }

@@ -43,6 +43,22 @@ pub enum Rule {
     },
 }
 
+impl Rule {
+    /// The same at a multiple of its learning rate.
+    pub fn with_rate_times(mut self, factor: f64) -> Self {
+        let (Self::Sgd { rate }
+        | Self::Momentum { rate, .. }
+        | Self::Nesterov { rate, .. }
+        | Self::Adam {
+            step_size: rate, ..
+        }
+        | Self::RmsProp { rate, .. }
+        | Self::Rprop { first: rate, .. }) = &mut self;
+        *rate *= factor;
+        self
+    }
+}
+
 #[inline(always)]
 pub fn apply<V: Vector>(
     cpu: Cpu<V>,

@@ -4,6 +4,7 @@ use super::pass::Slices;
 use super::powers::Powers;
 use super::rule::Rule;
 use super::sweep;
+use crate::group::{ParameterGroup, check_groups, trained};
 use crate::optimizer::same_length;
 use crate::{Error, Float, Result, State};
 use alloc::format;
@@ -14,6 +15,13 @@ use mlp_simd::scan;
 
 /// A setting's name, value and range.
 pub type Setting = (&'static str, f64, Allowed);
+
+/// Decoupled decay, and the parameters on which it acts.
+#[derive(Clone, Copy, Default)]
+pub struct WeightDecay<'a> {
+    pub strength: f64,
+    pub ranges: &'a [Range<usize>],
+}
 
 /// The settings and memory of an optimizer with `SETTINGS` settings beside its rate, and `BUFFERS`
 /// numbers for each parameter.
@@ -138,6 +146,44 @@ impl<F: Float, const SETTINGS: usize, const BUFFERS: usize> Core<F, SETTINGS, BU
         Ok(())
     }
 
+    /// A whole step in groups, with all checks. The `decay` acts where a group has none of its own.
+    pub fn step_in_groups(
+        &mut self,
+        rule: &Rule,
+        decay: WeightDecay<'_>,
+        parameters: &mut [F],
+        gradient: &[F],
+        groups: &[ParameterGroup],
+    ) -> Result<()> {
+        check_groups(groups, parameters.len())?;
+        self.begin(parameters, gradient)?;
+        for group in trained(groups, parameters.len()) {
+            if let Some(offset) = scan::first_non_finite(&gradient[group.range.clone()]) {
+                let index = group.range.start + offset;
+                let found = gradient[index].widen();
+                return Err(Error::NonFiniteGradient { index, found });
+            }
+        }
+        for group in trained(groups, parameters.len()) {
+            let own = group.weight_decay.map(|strength| WeightDecay {
+                strength,
+                ranges: core::slice::from_ref(&group.range),
+            });
+            let decay = own.unwrap_or(decay);
+            let kept: F = group.kept_share(self.rate, decay.strength);
+            for range in decay.ranges {
+                let within = range.start.max(group.range.start)..range.end.min(group.range.end);
+                for weight in parameters.get_mut(within).unwrap_or_default() {
+                    *weight *= kept;
+                }
+            }
+            let rule = rule.with_rate_times(group.rate_factor);
+            self.sweep(&rule, group.range, parameters, gradient)?;
+        }
+        self.steps = self.steps.saturating_add(1);
+        Ok(())
+    }
+
     pub fn state(&self, name: &str) -> State<F> {
         let live = self.buffers.iter().filter(|_| self.steps > 0);
         let mut state = State::new(name, self.rate);
@@ -217,3 +263,24 @@ macro_rules! core_methods {
     };
 }
 pub(super) use core_methods;
+
+/// The methods of `Optimizer` that step, for one whose method `rule` serves all its parameters.
+macro_rules! rule_methods {
+    () => {
+        fn update(&mut self, parameters: &mut [F], gradient: &[F]) -> Result<()> {
+            let rule = self.rule();
+            self.core.update(&rule, parameters, gradient)
+        }
+        fn step_in_groups(
+            &mut self,
+            parameters: &mut [F],
+            gradient: &[F],
+            groups: &[$crate::ParameterGroup],
+        ) -> Result<()> {
+            let rule = self.rule();
+            self.core
+                .step_in_groups(&rule, Default::default(), parameters, gradient, groups)
+        }
+    };
+}
+pub(super) use rule_methods;
