@@ -38,6 +38,6 @@ pub use float::Float;
 #[cfg(feature = "bytes")]
 pub use formats::{Model, StateDict};
 pub use loss::{Loss, LossFunction};
-pub use network::{Builder, Init, Layer, LayerMut, Network, Predictor, Scratch};
+pub use network::{Builder, Group, Init, Layer, LayerMut, Network, Predictor, Scratch};
 pub use place::{Place, Role};
 pub use train::{Control, Epoch, History, Run, Step, Stop, Trainer, TrainerSettings};

@@ -79,6 +79,7 @@ fn descent_pass<'a, F: Float>(
         plan,
         output: batch.output,
         gradients: Gradients::Parameters,
+        frozen: None,
         dropout,
         scale: -rate * share,
     }

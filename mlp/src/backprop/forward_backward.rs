@@ -3,7 +3,7 @@
 use crate::architecture::Output;
 use crate::backprop::gradient::{Backprop, Kept, in_rows};
 use crate::data::{AsMatrix, Matrix, Rows, check_finite, check_inputs};
-use crate::engine::{Gradients, Pass, Plan, Results, engine};
+use crate::engine::{Frozen, Gradients, Pass, Plan, Results, engine};
 use crate::error::{Error, Result, below, same_size};
 use crate::float::Float;
 use crate::memory;
@@ -65,7 +65,7 @@ impl<F: Float> Backprop<F> {
             dropout: self.masks.draw(),
             fingerprint: scan::fingerprint(network.parameters()),
         };
-        let pass = kept.pass(&self.plan, self.gradients);
+        let pass = kept.pass(&self.plan, self.gradients, self.frozen.as_ref());
         let inputs = Matrix::new(inputs);
         if engine()
             .forward(&pass, &network.padded, &inputs, &mut self.workspace)
@@ -117,7 +117,7 @@ impl<F: Float> Backprop<F> {
         check_finite("the output gradient", &output_gradient)?;
 
         self.size_input_gradient(rows);
-        let pass = kept.pass(&self.plan, self.gradients);
+        let pass = kept.pass(&self.plan, self.gradients, self.frozen.as_ref());
         let results = Results {
             gradient: &mut self.padded,
             write: self.write,
@@ -162,11 +162,17 @@ impl<F: Float> Backprop<F> {
 
 impl Kept {
     /// Rows are summed, not averaged.
-    fn pass(self, plan: &Plan, gradients: Gradients) -> Pass<'_> {
+    fn pass<'a>(
+        self,
+        plan: &'a Plan,
+        gradients: Gradients,
+        frozen: Option<&'a Frozen>,
+    ) -> Pass<'a> {
         Pass {
             plan,
             output: self.output,
             gradients,
+            frozen,
             dropout: self.dropout,
             scale: 1.0,
         }

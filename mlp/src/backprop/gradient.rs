@@ -3,14 +3,17 @@
 use crate::architecture::Output;
 use crate::backprop::masks::Masks;
 use crate::data::{AsMatrix, Batch, Samples, Targets};
-use crate::engine::{Descent, Dropout, Gradients, Pass, Plan, Results, Workspace, Write, engine};
+use crate::engine::{
+    Descent, Dropout, Frozen, Gradients, Pass, Plan, Results, Workspace, Write, engine,
+};
 use crate::error::{Error, Result};
 use crate::float::Float;
 use crate::loss::LossFunction;
 use crate::network::Network;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use mlp_simd::{Aligned, Allowed};
+use core::ops::Range;
+use mlp_simd::{Aligned, Allowed, scan};
 use ndarray::ArrayView2;
 
 /// The gradient of a network, and the memory to compute it. It does not borrow the network, and
@@ -36,6 +39,9 @@ pub struct Backprop<F: Float> {
     pub(super) plan: Plan,
     pub(super) write: Write,
     pub(super) gradients: Gradients,
+    pub(super) frozen: Option<Frozen>,
+    /// The weights on which the L2 penalty acts.
+    pub(super) decayed: Vec<Range<usize>>,
     pub(super) masks: Masks,
     class_weights: Option<Arc<[f64]>>,
     mean_weight: Option<f64>,
@@ -69,6 +75,8 @@ impl<F: Float> Backprop<F> {
             plan: network.plan.clone(),
             write: Write::Overwrite,
             gradients: Gradients::Parameters,
+            frozen: None,
+            decayed: network.weight_ranges(),
             masks: Masks::default(),
             class_weights: None,
             mean_weight: None,
@@ -199,6 +207,7 @@ impl<F: Float> Backprop<F> {
             plan: &self.plan,
             output: batch.output,
             gradients: self.gradients,
+            frozen: self.frozen.as_ref(),
             dropout: self.masks.draw(),
             scale: 1.0 / batch.rows.len() as f64,
         };
@@ -220,15 +229,22 @@ impl<F: Float> Backprop<F> {
     }
 
     /// Adds the gradient of `(lambda / 2) Σ w²`, over weights and never biases, and returns that
-    /// penalty.
+    /// penalty. It leaves out [groups](Self::groups) that are frozen or have their own decay.
     ///
     /// # Errors
     /// `lambda` is negative or not finite, or the network has another shape.
     pub fn add_l2(&mut self, network: &Network<F>, lambda: f64) -> Result<F> {
         self.check_use_with(network)?;
         Allowed::NonNegative.check("the L2 penalty", lambda)?;
-        network.add_l2_gradient(lambda, &mut self.padded);
-        Ok(F::of(network.l2_penalty(lambda)))
+        self.add_l2_gradient(network, lambda);
+        Ok(F::of(network.l2_penalty_of(&self.decayed, lambda)))
+    }
+
+    pub(crate) fn add_l2_gradient(&mut self, network: &Network<F>, lambda: f64) {
+        for weights in &self.decayed {
+            let gradient = &mut self.padded[weights.clone()];
+            scan::add_scaled(gradient, F::of(lambda), &network.padded[weights.clone()]);
+        }
     }
 
     /// The gradient, in the order of [`Network::parameters`].

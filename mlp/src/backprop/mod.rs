@@ -3,6 +3,7 @@
 mod descent;
 mod forward_backward;
 mod gradient;
+mod groups;
 mod masks;
 
 pub use gradient::Backprop;

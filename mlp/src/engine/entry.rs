@@ -12,6 +12,7 @@ use mlp_simd::{NotFinite, Vectorized, precompiled};
 pub use super::batch::descent::Descent;
 pub use super::batch::gradient::Results;
 pub use super::batch::single::SinglePredictor;
+pub use super::frozen::Frozen;
 pub use super::kernels::dense::gradient::Write;
 pub use super::kernels::dropout::Dropout;
 pub use super::pass::{Gradients, Pass};

@@ -15,6 +15,7 @@
 //! | [`route`] | every choice of path, in one table |
 //! | [`shortcuts`] | quicker ways for special cases; skip them at first |
 //! | [`pass`] | takes one tile through the layers: **start here** |
+//! | [`frozen`] | what a pass may leave out |
 //! | [`kernels`] | one job each on a tile, written once over the vector type |
 //! | [`workspace`], [`tile`], [`plan`], [`cost`], [`layout`], [`span`] | the memory, and where each number lies in it |
 //!
@@ -100,6 +101,7 @@ macro_rules! array_of {
 mod batch;
 mod cost;
 mod entry;
+mod frozen;
 mod kernels;
 mod layout;
 mod pass;

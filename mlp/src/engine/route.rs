@@ -127,6 +127,7 @@ pub fn takes_short_step<F: Float + Vectorized>(pass: &Pass<'_>, batch: &Batch<'_
     let architecture = &pass.plan.architecture;
     let rows = batch.rows.len();
     let is_usual = pass.gradients == Gradients::Parameters
+        && pass.frozen.is_none()
         && pass.dropout.is_none()
         && batch.built_in.is_some();
     let fits = pass.plan.by_samples.widths == Widths::Small && rows <= SHORT_STEP_BLOCKS * F::LANES;

@@ -3,6 +3,7 @@
 mod builder;
 mod display;
 mod evaluate;
+mod group;
 mod init;
 mod parameters;
 mod predict;
@@ -10,6 +11,7 @@ mod predictor;
 mod surgery;
 
 pub use builder::Builder;
+pub use group::Group;
 pub use init::Init;
 pub use parameters::{Layer, LayerMut, Network};
 pub use predict::Scratch;

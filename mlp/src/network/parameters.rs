@@ -222,23 +222,17 @@ impl<F: Float> Network<F> {
 
     /// The L2 penalty `(lambda / 2) Σ w²`, over weights and never biases.
     pub fn l2_penalty(&self, lambda: f64) -> f64 {
+        self.l2_penalty_of(&self.weight_ranges(), lambda)
+    }
+
+    pub(crate) fn l2_penalty_of(&self, weights: &[Range<usize>], lambda: f64) -> f64 {
         if lambda == 0.0 {
             return 0.0;
         }
-        let ranges = self.architecture().weight_ranges();
-        let norms = ranges.map(|weights| mlp_optim::norm(&self.padded[weights]));
+        let norms = weights
+            .iter()
+            .map(|range| mlp_optim::norm(&self.padded[range.clone()]));
         lambda / 2.0 * norms.map(|norm| norm * norm).sum::<f64>()
-    }
-
-    /// Adds that penalty's gradient.
-    pub(crate) fn add_l2_gradient(&self, lambda: f64, gradient: &mut [F]) {
-        for dense in self.architecture().dense_stages() {
-            scan::add_scaled(
-                &mut gradient[dense.weights()],
-                F::of(lambda),
-                &self.padded[dense.weights()],
-            );
-        }
     }
 
     /// Text of your own, which is saved and loaded with the network.

@@ -164,7 +164,9 @@ impl<F: Float> Training<'_, '_, F> {
         let epoch = Epoch {
             number: call.position.epochs,
             loss: call.position.loss_sum / call.position.rows as f64,
-            penalty: call.network.l2_penalty(settings.l2),
+            penalty: call
+                .network
+                .l2_penalty_of(call.backprop.decayed(), settings.l2),
             validation_loss,
             rate: call.rate_in(call.position.schedule_steps.saturating_sub(1)),
         };

@@ -10,6 +10,7 @@ mod history;
 mod observers;
 mod order;
 mod position;
+mod prepared;
 mod run;
 mod settings;
 mod single_step;

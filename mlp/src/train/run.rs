@@ -9,6 +9,7 @@ use crate::train::epochs::Training;
 use crate::train::history::{Control, Epoch, History, Step};
 use crate::train::observers::Observers;
 use crate::train::position::Position;
+use crate::train::prepared::Prepared;
 use crate::train::settings::TrainerSettings;
 use crate::train::trainer::Trainer;
 use crate::train::update::Call;
@@ -175,6 +176,8 @@ impl<'a, F: Float> Run<'a, F> {
         }
         position.total_weight = total_weight;
 
+        // Bad groups must be refused while the network is as the user left it.
+        Prepared::renew(&mut state.prepared, network, &settings.groups)?;
         if let Some(best) = state.best.take()
             && settings.patience.is_some()
         {

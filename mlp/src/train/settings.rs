@@ -1,6 +1,7 @@
 //! A trainer's settings, their defaults and their ranges.
 
 use crate::error::Result;
+use crate::network::Group;
 use alloc::vec::Vec;
 use mlp_optim::{Clip, Schedule};
 use mlp_simd::Allowed;
@@ -27,6 +28,8 @@ pub struct TrainerSettings {
     pub schedule: Schedule,
     /// A weight for each class, or none.
     pub class_weights: Vec<f64>,
+    /// The parameters that have their own rate or decay, or are frozen.
+    pub groups: Vec<Group>,
     /// The patience of early stopping, if that is on.
     pub patience: Option<usize>,
     /// How far the validation loss must fall to renew the patience.
@@ -47,6 +50,7 @@ impl Default for TrainerSettings {
             clip: None,
             schedule: Schedule::constant(),
             class_weights: Vec::new(),
+            groups: Vec::new(),
             patience: None,
             min_improvement: 0.0,
             target_loss: None,
@@ -68,6 +72,7 @@ impl TrainerSettings {
         for &weight in &self.class_weights {
             Allowed::NonNegative.check("a class weight", weight)?;
         }
+        self.groups.iter().try_for_each(Group::validate)?;
         Allowed::NonNegative.check("the least improvement", self.min_improvement)?;
         if let Some(epochs) = self.patience {
             Allowed::AtLeastOne.check("the patience", epochs as f64)?;

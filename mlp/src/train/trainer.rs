@@ -1,18 +1,18 @@
 //! The trainer: its settings, and what it remembers between calls.
 
-use crate::backprop::Backprop;
 use crate::error::Result;
 use crate::float::Float;
 use crate::loss::LossFunction;
+use crate::network::Group;
 use crate::train::early_stopping::Best;
 use crate::train::guard::Guard;
 use crate::train::order::Order;
 use crate::train::position::Position;
+use crate::train::prepared::Prepared;
 use crate::train::settings::TrainerSettings;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
-use core::ops::Range;
 use mlp_optim::{Clip, Optimizer, Schedule};
 
 /// Trains a [`Network`](crate::Network). It remembers where it is, so five epochs and five more
@@ -54,8 +54,7 @@ pub struct TrainingState<F: Float> {
     /// The class weights that the position's total weight was summed with.
     pub(super) summed_class_weights: Vec<f64>,
     /// For the network that was last trained.
-    pub(super) backprop: Option<Backprop<F>>,
-    pub(super) weight_ranges: Vec<Range<usize>>,
+    pub(super) prepared: Option<Prepared<F>>,
 }
 
 impl<F: Float> TrainingState<F> {
@@ -85,8 +84,7 @@ impl<F: Float> Trainer<F> {
             best: None,
             guard: Guard::default(),
             summed_class_weights: Vec::new(),
-            backprop: None,
-            weight_ranges: Vec::new(),
+            prepared: None,
         };
         Self {
             loss: Box::new(loss),
@@ -182,6 +180,17 @@ impl<F: Float> Trainer<F> {
     #[must_use]
     pub fn class_weights(mut self, weights: &[f64]) -> Self {
         self.settings.class_weights = weights.into();
+        self
+    }
+
+    /// Adds a group of parameters with its own rate or decay, or freezes one.
+    ///
+    /// To thaw layers between calls, change [`TrainerSettings::groups`]. Adam and its kin then know
+    /// nothing of them yet, and their first steps are several times the rate, so reset the optimizer
+    /// or start a schedule with a warm-up.
+    #[must_use]
+    pub fn group(mut self, group: Group) -> Self {
+        self.settings.groups.push(group);
         self
     }
 

@@ -9,9 +9,10 @@ use crate::train::early_stopping::Best;
 use crate::train::guard::{Evidence, Guard, Trial, Verdict};
 use crate::train::history::Step;
 use crate::train::position::Position;
+use crate::train::prepared::Prepared;
 use crate::train::settings::TrainerSettings;
 use crate::train::trainer::TrainingState;
-use mlp_optim::Optimizer;
+use mlp_optim::{Optimizer, ParameterGroup};
 
 /// The most rows on which the guard probes the weights.
 const PROBE_ROWS: usize = 64;
@@ -25,6 +26,7 @@ pub struct Call<'a, F: Float> {
     pub best: &'a mut Option<Best<F>>,
     pub guard: &'a mut Guard<F>,
     optimizer: &'a mut dyn Optimizer<F>,
+    parameter_groups: &'a [ParameterGroup],
     base_rate: f64,
     update: Update,
 }
@@ -38,6 +40,8 @@ enum Update {
     SelfChecking,
     /// By `Optimizer::step`.
     Checked,
+    /// By `Optimizer::step_in_groups`.
+    InGroups,
 }
 
 /// Also after a panic in the user's code, the network is up to date, and the optimizer has its base
@@ -62,26 +66,27 @@ impl<'a, F: Float> Call<'a, F> {
             position,
             best,
             guard,
-            backprop,
-            weight_ranges,
+            prepared,
             ..
         } = state;
+        let Prepared {
+            backprop,
+            parameter_groups,
+            ..
+        } = Prepared::renew(prepared, network, &settings.groups)?;
         guard.begin(network, *position)?;
 
-        weight_ranges.clear();
-        weight_ranges.extend(network.architecture().weight_ranges());
-        optimizer.set_weight_ranges(weight_ranges);
-        let update =
-            if optimizer.is_plain_descent() && settings.l2 == 0.0 && settings.clip.is_none() {
-                Update::PlainDescent
-            } else if optimizer.update_checks_itself() {
-                Update::SelfChecking
-            } else {
-                Update::Checked
-            };
+        optimizer.set_weight_ranges(backprop.decayed());
+        let update = if !settings.groups.is_empty() {
+            Update::InGroups
+        } else if optimizer.is_plain_descent() && settings.l2 == 0.0 && settings.clip.is_none() {
+            Update::PlainDescent
+        } else if optimizer.update_checks_itself() {
+            Update::SelfChecking
+        } else {
+            Update::Checked
+        };
 
-        backprop.take_if(|backprop| !backprop.serves(network));
-        let backprop = backprop.get_or_insert_with(|| Backprop::new(network));
         backprop.set_dropout(settings.dropout);
         backprop.seek_masks(settings.seed, position.steps);
 
@@ -94,6 +99,7 @@ impl<'a, F: Float> Call<'a, F> {
             best,
             guard,
             optimizer: &mut **optimizer,
+            parameter_groups,
             base_rate,
             update,
         })
@@ -138,19 +144,25 @@ impl<'a, F: Float> Call<'a, F> {
     /// Adds the L2 term to the gradient, clips it, and hands it to the optimizer.
     #[inline]
     fn apply_gradient(&mut self, rate: f64) -> mlp_optim::Result<()> {
-        let gradient = self.backprop.gradient_mut();
         if self.settings.l2 > 0.0 {
-            self.network.add_l2_gradient(self.settings.l2, gradient);
+            self.backprop
+                .add_l2_gradient(self.network, self.settings.l2);
         }
+        let gradient = self.backprop.gradient_mut();
         if let Some(clip) = self.settings.clip {
             clip.apply(gradient)?;
         }
         self.optimizer.set_rate(rate);
+        let parameters = self.network.parameters_mut();
         match self.update {
-            Update::Checked => self.optimizer.step(self.network.parameters_mut(), gradient),
-            Update::SelfChecking | Update::PlainDescent => self
-                .optimizer
-                .update(self.network.parameters_mut(), gradient),
+            Update::SelfChecking | Update::PlainDescent => {
+                self.optimizer.update(parameters, gradient)
+            }
+            Update::Checked => self.optimizer.step(parameters, gradient),
+            Update::InGroups => {
+                self.optimizer
+                    .step_in_groups(parameters, gradient, self.parameter_groups)
+            }
         }
     }
 

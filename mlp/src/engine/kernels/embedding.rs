@@ -194,23 +194,19 @@ fn waves_backward<V: Vector>(
     lanes.sum(sum)
 }
 
-/// The gradient of the tables and the frequencies. `target` starts with the network's.
-#[inline(never)]
+/// The gradient of a column's table or frequencies, with which `target` starts.
 pub fn gradient<V: Vector>(
     gradient: Gradient<'_, V>,
-    embedded: &[EmbeddedColumn],
+    embedded: &EmbeddedColumn,
     target: &mut [V::Scalar],
 ) {
-    for it in embedded {
-        let target = &mut target[it.start..];
-        match it.embedding {
-            Embedding::Categories { count, width } => {
-                add_to_table(gradient, it, count, &mut target[..count * width]);
-            }
-            Embedding::Periodic { frequencies, .. } => {
-                let features = it.first_output..it.first_output + frequencies;
-                gradient.sums_apart(gradient.output.terms, features, target);
-            }
+    match embedded.embedding {
+        Embedding::Categories { count, width } => {
+            add_to_table(gradient, embedded, count, &mut target[..count * width]);
+        }
+        Embedding::Periodic { frequencies, .. } => {
+            let features = embedded.first_output..embedded.first_output + frequencies;
+            gradient.sums_apart(gradient.output.terms, features, target);
         }
     }
 }

@@ -6,7 +6,6 @@
 use crate::architecture::LayerNorm;
 use crate::engine::kernels::activation::Slopes;
 use crate::engine::kernels::dense::fused::{FusedActivation, FusedDerivative};
-use crate::engine::kernels::dense::gradient::Gradient;
 use crate::engine::kernels::lane_layout::LaneLayout;
 use crate::engine::layout::Slots;
 use crate::engine::tile::{Tile, cells};
@@ -26,10 +25,11 @@ impl<'a, F> Norm<'a, F> {
     /// `parameters` starts with the norm's own.
     #[inline(always)]
     pub fn new(norm: LayerNorm, parameters: &'a [F], input: &Slots, output: &Slots) -> Self {
+        let first_shift = if norm.scale { output.width } else { 0 };
         Self {
             epsilon: norm.epsilon,
             scales: norm.scale.then_some(parameters),
-            shifts: norm.shift.then(|| &parameters[first_shift(norm, output)..]),
+            shifts: norm.shift.then(|| &parameters[first_shift..]),
             input: *input,
             output: *output,
         }
@@ -40,11 +40,6 @@ impl<'a, F> Norm<'a, F> {
     fn statistics(&self) -> usize {
         self.output.terms + self.output.lines
     }
-}
-
-#[inline(always)]
-fn first_shift(norm: LayerNorm, output: &Slots) -> usize {
-    if norm.scale { output.width } else { 0 }
 }
 
 /// A line's scales or shifts, or `absent` if the norm has none.
@@ -109,7 +104,7 @@ pub fn forward<V: Vector>(
     })
 }
 
-/// Overwrites the output's terms with `δ x̂`, and the input's deltas with
+/// Overwrites the output's terms with `δ x̂`, whose sum is the scales' gradient, and the input's deltas with
 /// `(g − mean(g) − x̂ mean(g x̂)) / deviation`, where `g = scale × δ`.
 #[inline(never)]
 pub fn backward<V: Vector>(
@@ -157,17 +152,4 @@ pub fn backward<V: Vector>(
             }
         }
     })
-}
-
-/// The gradient of the scales and the shifts. `target` starts with the norm's own.
-#[inline(never)]
-pub fn gradient<V: Vector>(gradient: Gradient<'_, V>, norm: LayerNorm, target: &mut [V::Scalar]) {
-    let output = gradient.output;
-    if norm.scale {
-        gradient.sums_apart(output.terms, 0..output.width, target);
-    }
-    if norm.shift {
-        let target = &mut target[first_shift(norm, output)..];
-        gradient.sums_apart(output.delta, 0..output.width, target);
-    }
 }

@@ -54,8 +54,16 @@ impl Pass<'_> {
 
         let layout = tile.layout;
         let stages = &self.plan.architecture.stages;
+        let to_the_inputs = self.gradients == Gradients::ParametersAndInputs;
+        let last_needed = match self.frozen {
+            Some(frozen) if !to_the_inputs => frozen.first_trained,
+            _ => 0,
+        };
         for (index, (stage, slots)) in stages.iter().zip(layout.slots.windows(2)).enumerate().rev()
         {
+            if index < last_needed {
+                break;
+            }
             let AfterOperation {
                 activation, fused, ..
             } = self.after_operation(index);
@@ -71,7 +79,7 @@ impl Pass<'_> {
             }
 
             let parameters = &parameters[stage.start..];
-            let wants_input_deltas = index > 0 || self.gradients == Gradients::ParametersAndInputs;
+            let wants_input_deltas = index > last_needed || to_the_inputs;
             let derivative = match index {
                 0 => FusedDerivative::None,
                 _ => self.after_operation(index - 1).fused,

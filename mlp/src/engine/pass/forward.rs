@@ -39,7 +39,7 @@ impl Pass<'_> {
         let slots = &tile.layout.slots[..];
         let mut verdict = Ok(());
         if let Start::Inputs(inputs, rows) = start {
-            let transposed = slots[0].transposed.filter(|_| self.goes_back());
+            let transposed = slots[0].transposed.filter(|_| self.trains(0));
             verdict = gather(tile, inputs, rows, slots[0].value, transposed);
         }
 
@@ -48,8 +48,8 @@ impl Pass<'_> {
         } else {
             Slopes::Discard
         };
-        let stages = self.plan.architecture.stages.iter().zip(slots.windows(2));
-        for (index, (stage, slots)) in stages.enumerate() {
+        let stages = &self.plan.architecture.stages;
+        for (index, (stage, slots)) in stages.iter().zip(slots.windows(2)).enumerate() {
             let AfterOperation {
                 activation,
                 dropout,
@@ -84,7 +84,8 @@ impl Pass<'_> {
             if let Some(dropout) = dropout {
                 dropout.apply(tile, output, stage.layer, activation);
             }
-            if self.goes_back() {
+            // Only the gradient of the next stage's weights reads the transposed values.
+            if output.transposed.is_some() && self.trains(stages[index + 1].start) {
                 transpose_values(tile, output);
             }
         }

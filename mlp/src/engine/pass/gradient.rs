@@ -3,9 +3,10 @@
 use super::{GradientPart, Pass, Sharing};
 use crate::architecture::Operation;
 use crate::engine::kernels::dense::gradient::{Gradient, Write};
-use crate::engine::kernels::{embedding, norm};
+use crate::engine::kernels::embedding;
 use crate::engine::layout::Widths;
 use crate::engine::tile::Tile;
+use crate::place::Role;
 use mlp_simd::threads::Chunks;
 use mlp_simd::{Vector, threads, vectorized};
 
@@ -19,6 +20,13 @@ impl Pass<'_> {
         write: Write,
         sharing: Sharing,
     ) {
+        if let Some(frozen) = self.frozen
+            && write == Write::Overwrite
+        {
+            for range in &frozen.ranges {
+                gradient[range.clone()].fill(V::Scalar::default());
+            }
+        }
         if self.helpers(tile.rows, sharing) < 2 {
             return self.gradient_part(tile, GradientPart::Whole, gradient, write);
         }
@@ -101,28 +109,48 @@ impl Pass<'_> {
                 GradientPart::Whole => parameter,
                 GradientPart::Weights { .. } | GradientPart::Rest { .. } => 0,
             };
-            match widths.operation(stage) {
-                Operation::Embed => {
-                    embedding::gradient(gradient, &self.plan.architecture.embedded, target);
+            if !matches!(widths.operation(stage), Operation::Dense { .. }) {
+                self.other_gradient(gradient, index, &mut target[position(stage.start)..]);
+                continue;
+            }
+            // Each kernel is called in one place, because each call is a copy of it.
+            let weight_rows = match &part {
+                GradientPart::Whole => Some(0..output.width),
+                GradientPart::Weights { outputs, .. } => Some(outputs.clone()),
+                GradientPart::Rest { .. } => None,
+            };
+            if let Some(rows) = weight_rows.filter(|_| self.trains(stage.start)) {
+                gradient.weights(rows, &mut target[position(stage.start)..]);
+            }
+            let biases = stage.biases().start;
+            if !matches!(part, GradientPart::Weights { .. }) && self.trains(biases) {
+                gradient.biases(&mut target[position(biases)..]);
+            }
+        }
+    }
+
+    /// For a stage that is not dense. `target` starts where its parameters do.
+    #[inline(never)]
+    fn other_gradient<V: Vector>(
+        &self,
+        gradient: Gradient<'_, V>,
+        stage: usize,
+        target: &mut [V::Scalar],
+    ) {
+        let architecture = &self.plan.architecture;
+        let output = gradient.output;
+        for (index, tensor) in architecture.tensors_of(stage).iter().enumerate() {
+            if !self.trains(tensor.range.start) {
+                continue;
+            }
+            let target = &mut target[tensor.range.start - architecture.stages[stage].start..];
+            match tensor.role {
+                Role::Scale => gradient.sums_apart(output.terms, 0..output.width, target),
+                Role::Shift => gradient.sums_apart(output.delta, 0..output.width, target),
+                Role::Category | Role::Frequency => {
+                    embedding::gradient(gradient, &architecture.embedded[index], target);
                 }
-                Operation::Dense { .. } => {
-                    // Each kernel is called in one place, because each call is a copy of it.
-                    let weight_rows = match &part {
-                        GradientPart::Whole => Some(0..output.width),
-                        GradientPart::Weights { outputs, .. } => Some(outputs.clone()),
-                        GradientPart::Rest { .. } => None,
-                    };
-                    if let Some(rows) = weight_rows {
-                        gradient.weights(rows, &mut target[position(stage.start)..]);
-                    }
-                    if !matches!(part, GradientPart::Weights { .. }) {
-                        gradient.biases(&mut target[position(stage.biases().start)..]);
-                    }
-                }
-                Operation::LayerNorm(settings) => {
-                    norm::gradient(gradient, settings, &mut target[position(stage.start)..]);
-                }
-                Operation::Residual { .. } => {}
+                Role::Weight | Role::Bias => unreachable!("they belong to dense stages"),
             }
         }
     }

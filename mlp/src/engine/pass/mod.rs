@@ -13,6 +13,7 @@ use super::kernels::own_loss;
 use crate::activation::Activation;
 use crate::architecture::Output;
 use crate::data::{Batch, Matrix, Rows};
+use crate::engine::frozen::Frozen;
 use crate::engine::kernels::dense::fused::FusedDerivative;
 use crate::engine::kernels::dropout::Dropout;
 use crate::engine::plan::Plan;
@@ -28,6 +29,7 @@ pub struct Pass<'a> {
     pub plan: &'a Plan,
     pub output: Output,
     pub gradients: Gradients,
+    pub frozen: Option<&'a Frozen>,
     pub dropout: Option<Dropout>,
     /// The factor on each sample's weighted gradient: `1 / rows` for that of the mean loss.
     pub scale: f64,
@@ -86,6 +88,7 @@ impl<'a> Pass<'a> {
             plan,
             output,
             gradients: Gradients::None,
+            frozen: None,
             dropout: None,
             scale: 1.0,
         }
@@ -94,6 +97,12 @@ impl<'a> Pass<'a> {
     #[inline(always)]
     pub(in crate::engine) fn goes_back(&self) -> bool {
         self.gradients != Gradients::None
+    }
+
+    /// Whether the gradient is wanted of the tensor that starts at this parameter.
+    #[inline(always)]
+    fn trains(&self, start: usize) -> bool {
+        self.goes_back() && self.frozen.is_none_or(|frozen| !frozen.has(start))
     }
 
     #[inline(always)]

@@ -29,7 +29,7 @@ pub enum Target<'a, F> {
     Parameters(&'a mut [F]),
 }
 
-/// Returns the weighted sum of the samples' losses. The pass has no dropout, and no gradient for
+/// Returns the weighted sum of the samples' losses. The pass has no dropout, nothing frozen, and no gradient for
 /// the inputs.
 #[inline(always)]
 pub fn run<V: Vector<Scalar: Float>>(
@@ -64,6 +64,7 @@ fn on_blocks<V: Vector<Scalar: Float>, const BLOCKS: usize>(
     // All of this restates what is known, in such a way that the compiler knows it too.
     let pass = Pass {
         gradients: Gradients::Parameters,
+        frozen: None,
         dropout: None,
         ..*pass
     };

@@ -1,8 +1,11 @@
 //! What a checkpoint says about a trainer.
 
 use super::models::Network;
+use crate::architecture::LayerRange;
 use crate::data;
 use crate::loss::Loss;
+use crate::network;
+use crate::place::Role;
 use crate::train::{self, Position, TrainerSettings};
 use alloc::collections::BTreeMap;
 use alloc::string::String;
@@ -50,6 +53,9 @@ pub struct Settings {
     patience: Option<u64>,
     min_improvement: f64,
     target_loss: Option<f64>,
+    /// Format 1 lacks it.
+    #[serde(default)]
+    groups: Vec<Group>,
 }
 
 impl From<TrainerSettings> for Settings {
@@ -67,6 +73,7 @@ impl From<TrainerSettings> for Settings {
             patience: live.patience.map(widened),
             min_improvement: live.min_improvement,
             target_loss: live.target_loss,
+            groups: live.groups.into_iter().map(Into::into).collect(),
         }
     }
 }
@@ -86,6 +93,47 @@ impl From<Settings> for TrainerSettings {
             patience: saved.patience.map(narrowed),
             min_improvement: saved.min_improvement,
             target_loss: saved.target_loss,
+            groups: saved.groups.into_iter().map(Into::into).collect(),
+        }
+    }
+}
+
+/// Parameters with their own rate or decay.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    start: u64,
+    end: Option<u64>,
+    roles: Option<Vec<Role>>,
+    rate_factor: Option<f64>,
+    weight_decay: Option<f64>,
+    frozen: Option<bool>,
+}
+
+impl From<network::Group> for Group {
+    fn from(live: network::Group) -> Self {
+        Self {
+            start: widened(live.layers.start),
+            end: live.layers.end.map(widened),
+            roles: live.roles,
+            rate_factor: live.rate_factor,
+            weight_decay: live.weight_decay,
+            frozen: live.frozen,
+        }
+    }
+}
+
+impl From<Group> for network::Group {
+    fn from(saved: Group) -> Self {
+        Self {
+            layers: LayerRange {
+                start: narrowed(saved.start),
+                end: saved.end.map(narrowed),
+            },
+            roles: saved.roles,
+            rate_factor: saved.rate_factor,
+            weight_decay: saved.weight_decay,
+            frozen: saved.frozen,
         }
     }
 }
