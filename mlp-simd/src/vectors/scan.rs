@@ -21,6 +21,13 @@ pub fn add_scaled<F: Float>(target: &mut [F], factor: F, values: &[F]) {
     (scans().add_scaled)(target, factor, values);
 }
 
+/// Leaves the share `kept` of each target's distance from its value. A target that equals its value
+/// keeps its bits, and with nothing kept it becomes a copy.
+#[inline]
+pub fn approach<F: Float>(target: &mut [F], kept: F, values: &[F]) {
+    (scans().approach)(target, kept, values);
+}
+
 /// A hash of the values' bits, to tell whether they have changed. It is no defence against a
 /// deliberate collision.
 #[inline]
@@ -32,6 +39,7 @@ struct Scans<F> {
     first_non_finite: fn(&[F]) -> Option<usize>,
     sum_of_squares: fn(&[F]) -> f64,
     add_scaled: fn(&mut [F], F, &[F]),
+    approach: fn(&mut [F], F, &[F]),
     fingerprint: fn(&[F]) -> u64,
 }
 
@@ -40,6 +48,7 @@ impl<F: Vectorized> Scans<F> {
         first_non_finite: find_non_finite,
         sum_of_squares: |values| dispatch!(F, cpu => sum_of_squares_on(cpu, values)),
         add_scaled: add_scaled_in_vectors,
+        approach: approach_in_vectors,
         fingerprint: |values| dispatch!(F, cpu => fingerprint_on(cpu, values)),
     };
 }
@@ -100,6 +109,12 @@ fn sum_of_squares_on<V: Vector>(cpu: Cpu<V>, values: &[V::Scalar]) -> f64 {
 fn add_scaled_in_vectors<F: Vectorized>(target: &mut [F], factor: F, values: &[F]) {
     dispatch!(F, cpu => for (target, &value) in target.iter_mut().zip(values) {
         *target += factor * value;
+    })
+}
+
+fn approach_in_vectors<F: Vectorized>(target: &mut [F], kept: F, values: &[F]) {
+    dispatch!(F, cpu => for (target, &value) in target.iter_mut().zip(values) {
+        *target = value - kept * (value - *target);
     })
 }
 

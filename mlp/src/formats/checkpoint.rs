@@ -9,7 +9,7 @@ use crate::formats::network_tensors::{put_network, take_described_network};
 use crate::formats::tensors::Tensors;
 use crate::loss::Loss;
 use crate::network::Network;
-use crate::train::{Best, Trainer, TrainerSettings};
+use crate::train::{Average, Best, Trainer, TrainerSettings};
 use alloc::format;
 use alloc::vec::Vec;
 use mlp_optim::Optimizer;
@@ -51,9 +51,17 @@ impl<F: Float> Trainer<F> {
 
         let mut tensors = Tensors::default();
         put_network(&mut tensors, "", network)?;
-        if let Some(best) = &self.state.best {
+        // After a change of groups, the next call would drop these.
+        let is_current = self.state.groups == self.settings.groups;
+        let best = self.state.best.as_ref().filter(|_| is_current);
+        let average = Some(&self.state.average).filter(|average| is_current && average.steps > 0);
+        if let Some(best) = best {
             tensors.put_vector("best", &best.parameters);
             tensors.put_vector("latest", &best.latest);
+        }
+        if let Some(average) = average {
+            tensors.put_vector("average", &average.parameters);
+            tensors.put_vector("unaveraged", &average.latest);
         }
         let checkpoint = schema::Checkpoint {
             float_bits: 8 * size_of::<F>(),
@@ -62,7 +70,8 @@ impl<F: Float> Trainer<F> {
             settings: self.settings.clone().into(),
             progress: self.state.position.into(),
             optimizer: put_optimizer(&mut tensors, self.state.optimizer.state())?,
-            best: self.state.best.as_ref().map(|best| best.record.into()),
+            best: best.map(|best| best.record.into()),
+            averaged_steps: average.map_or(0, |average| average.steps),
         };
         container::write("checkpoint", checkpoint, tensors)
     }
@@ -88,11 +97,19 @@ impl<F: Float> Trainer<F> {
             }),
             None => None,
         };
+        let average = match saved.averaged_steps {
+            0 => Average::default(),
+            steps => Average {
+                steps,
+                parameters: tensors.take_vector("average")?,
+                latest: tensors.take_vector("unaveraged")?,
+            },
+        };
         let network = take_described_network(&mut tensors, saved.network)?;
         tensors.expect_none_left()?;
 
         self.state.optimizer.restore(optimizer)?;
-        self.resume_from(settings, saved.progress.into(), best);
+        self.resume_from(settings, saved.progress.into(), best, average);
         Ok(network)
     }
 

@@ -11,7 +11,7 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
-use mlp_simd::{Aligned, scan};
+use mlp_simd::{Aligned, Allowed, scan};
 use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2};
 
 /// A multilayer perceptron: plain data, which threads can share.
@@ -119,6 +119,24 @@ impl<F: Float> Network<F> {
         )?;
         self.check_values(parameters)?;
         self.parameters_mut().copy_from_slice(parameters);
+        Ok(())
+    }
+
+    /// Moves each parameter the share `tau` of the way to `source`'s, as a target network follows
+    /// the one that is trained: `w ← (1 − tau) w + tau × source`.
+    ///
+    /// # Errors
+    /// `tau` is not above 0 and at most 1, or `source` has other layers or a parameter that is not
+    /// finite. Then nothing has changed.
+    pub fn soft_update(&mut self, source: &Self, tau: f64) -> Result<()> {
+        Allowed::AboveZeroToOne.check("the tau of a soft update", tau)?;
+        if source.architecture() != self.architecture() {
+            return Err(Error::Usage(
+                "a soft update needs two networks with the same layers",
+            ));
+        }
+        source.check_parameters()?;
+        scan::approach(self.parameters_mut(), F::of(1.0 - tau), source.parameters());
         Ok(())
     }
 

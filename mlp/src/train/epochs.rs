@@ -26,7 +26,7 @@ pub struct Training<'a, 'b, F: Float> {
 /// However a run ends, also by a panic in an observer, early stopping leaves the best weights.
 impl<F: Float> Drop for Training<'_, '_, F> {
     fn drop(&mut self) {
-        self.call.backprop.end_descent(self.call.network);
+        self.call.hand_over();
         if let Some(best) = self.call.best {
             best.put_back(self.call.network);
         }
@@ -145,7 +145,15 @@ impl<F: Float> Training<'_, '_, F> {
         })
     }
 
+    /// It is the moving average, if there is one, that is validated, kept and observed.
     fn end_epoch(&mut self, epochs: &mut Vec<Epoch>) -> Result<Option<Stop>> {
+        self.call.average.show(self.call.network);
+        let stop = self.assess_epoch(epochs);
+        self.call.average.resume(self.call.network);
+        stop
+    }
+
+    fn assess_epoch(&mut self, epochs: &mut Vec<Epoch>) -> Result<Option<Stop>> {
         let call = &mut self.call;
         let validation_loss = match &self.validation {
             Some(set) => Some(call.backprop.mean_loss(call.network, set)?),

@@ -3,6 +3,7 @@
 //! [`run`] checks a call of `fit`, [`epochs`] is its loop, and [`update`] is one step of it.
 //! [`single_step`] takes one without a loop.
 
+mod average;
 mod early_stopping;
 mod epochs;
 mod guard;
@@ -22,4 +23,6 @@ pub use run::Run;
 pub use settings::TrainerSettings;
 pub use trainer::Trainer;
 #[cfg(feature = "bytes")]
-pub(crate) use {early_stopping::Best, early_stopping::Record, position::Position};
+pub(crate) use {
+    average::Average, early_stopping::Best, early_stopping::Record, position::Position,
+};

@@ -9,20 +9,19 @@ use mlp_optim::ParameterGroup;
 
 pub struct Prepared<F: Float> {
     pub backprop: Backprop<F>,
-    groups: Vec<Group>,
-    /// What `groups` mean for the flat parameters.
+    /// What the settings' groups mean for the flat parameters.
     pub parameter_groups: Vec<ParameterGroup>,
 }
 
 impl<F: Float> Prepared<F> {
-    /// What `kept` holds, made anew if it is for another architecture or other groups.
+    /// What `kept` holds, made anew if it is for another architecture.
     #[inline]
     pub fn renew<'a>(
         kept: &'a mut Option<Self>,
         network: &Network<F>,
         groups: &[Group],
     ) -> Result<&'a mut Self> {
-        kept.take_if(|kept| !kept.backprop.serves(network) || kept.groups != groups);
+        kept.take_if(|kept| !kept.backprop.serves(network));
         match kept {
             Some(kept) => Ok(kept),
             None => Ok(kept.insert(Self::new(network, groups)?)),
@@ -39,7 +38,6 @@ impl<F: Float> Prepared<F> {
         }
         Ok(Self {
             backprop: Backprop::new(network).groups(&parameter_groups),
-            groups: groups.into(),
             parameter_groups,
         })
     }

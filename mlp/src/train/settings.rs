@@ -30,6 +30,8 @@ pub struct TrainerSettings {
     pub class_weights: Vec<f64>,
     /// The parameters that have their own rate or decay, or are frozen.
     pub groups: Vec<Group>,
+    /// The decay of the weights' moving average, if that is on.
+    pub average_decay: Option<f64>,
     /// The patience of early stopping, if that is on.
     pub patience: Option<usize>,
     /// How far the validation loss must fall to renew the patience.
@@ -51,6 +53,7 @@ impl Default for TrainerSettings {
             schedule: Schedule::constant(),
             class_weights: Vec::new(),
             groups: Vec::new(),
+            average_decay: None,
             patience: None,
             min_improvement: 0.0,
             target_loss: None,
@@ -73,6 +76,9 @@ impl TrainerSettings {
             Allowed::NonNegative.check("a class weight", weight)?;
         }
         self.groups.iter().try_for_each(Group::validate)?;
+        if let Some(decay) = self.average_decay {
+            Allowed::FromZeroBelowOne.check("the decay of the moving average", decay)?;
+        }
         Allowed::NonNegative.check("the least improvement", self.min_improvement)?;
         if let Some(epochs) = self.patience {
             Allowed::AtLeastOne.check("the patience", epochs as f64)?;

@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::float::Float;
 use crate::loss::LossFunction;
 use crate::network::Group;
+use crate::train::average::Average;
 use crate::train::early_stopping::Best;
 use crate::train::guard::Guard;
 use crate::train::order::Order;
@@ -50,9 +51,12 @@ pub struct TrainingState<F: Float> {
     pub optimizer: Box<dyn Optimizer<F>>,
     pub position: Position,
     pub best: Option<Best<F>>,
+    pub average: Average<F>,
     pub(super) guard: Guard<F>,
     /// The class weights that the position's total weight was summed with.
     pub(super) summed_class_weights: Vec<f64>,
+    /// Those under which all of this came about.
+    pub groups: Vec<Group>,
     /// For the network that was last trained.
     pub(super) prepared: Option<Prepared<F>>,
 }
@@ -63,6 +67,17 @@ impl<F: Float> TrainingState<F> {
     pub(super) fn adopt(&mut self, settings: &TrainerSettings) -> Result<()> {
         settings.validate()?;
         self.optimizer.validate()?;
+        if settings.average_decay.is_none() {
+            self.average.forget();
+        }
+        if self.groups != settings.groups {
+            // Going back to any earlier weights would change a layer that is now frozen.
+            self.best = None;
+            self.average.forget();
+            self.guard.forget();
+            self.groups.clone_from(&settings.groups);
+            self.prepared = None;
+        }
         if self.summed_class_weights != settings.class_weights {
             self.summed_class_weights
                 .clone_from(&settings.class_weights);
@@ -82,8 +97,10 @@ impl<F: Float> Trainer<F> {
             optimizer: Box::new(optimizer),
             position: Position::default(),
             best: None,
+            average: Average::default(),
             guard: Guard::default(),
             summed_class_weights: Vec::new(),
+            groups: Vec::new(),
             prepared: None,
         };
         Self {
@@ -194,6 +211,16 @@ impl<F: Float> Trainer<F> {
         self
     }
 
+    /// Keeps a moving average of the weights, in which each step counts `decay` times as much as the
+    /// next: 0.99 reaches back about a hundred steps. The average is what is validated, what
+    /// observers of epochs see, and **what the network has after each call**. The next call carries
+    /// on from the weights that were trained, unless you have changed the network's.
+    #[must_use]
+    pub fn moving_average(mut self, decay: f64) -> Self {
+        self.settings.average_decay = Some(decay);
+        self
+    }
+
     /// Varies the optimizer's rate from step to step.
     #[must_use]
     pub fn schedule(mut self, schedule: Schedule) -> Self {
@@ -254,6 +281,7 @@ impl<F: Float> Trainer<F> {
         self.state.optimizer.reset();
         self.state.position = Position::default();
         self.state.best = None;
+        self.state.average.forget();
         self.state.guard.forget();
     }
 
@@ -264,12 +292,16 @@ impl<F: Float> Trainer<F> {
         settings: TrainerSettings,
         position: Position,
         best: Option<Best<F>>,
+        average: Average<F>,
     ) {
         self.state
             .summed_class_weights
             .clone_from(&settings.class_weights);
+        self.state.groups.clone_from(&settings.groups);
+        self.state.prepared = None;
         self.state.position = position;
         self.state.best = best;
+        self.state.average = average;
         self.state.guard.forget();
         self.settings = settings;
     }

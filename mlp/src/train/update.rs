@@ -5,6 +5,7 @@ use crate::data::Batch;
 use crate::error::{Error, Result};
 use crate::float::Float;
 use crate::network::Network;
+use crate::train::average::Average;
 use crate::train::early_stopping::Best;
 use crate::train::guard::{Evidence, Guard, Trial, Verdict};
 use crate::train::history::Step;
@@ -24,6 +25,7 @@ pub struct Call<'a, F: Float> {
     pub backprop: &'a mut Backprop<F>,
     pub position: &'a mut Position,
     pub best: &'a mut Option<Best<F>>,
+    pub average: &'a mut Average<F>,
     pub guard: &'a mut Guard<F>,
     optimizer: &'a mut dyn Optimizer<F>,
     parameter_groups: &'a [ParameterGroup],
@@ -48,7 +50,7 @@ enum Update {
 /// rate.
 impl<F: Float> Drop for Call<'_, F> {
     fn drop(&mut self) {
-        self.backprop.end_descent(self.network);
+        self.hand_over();
         self.optimizer.set_rate(self.base_rate);
     }
 }
@@ -65,6 +67,7 @@ impl<'a, F: Float> Call<'a, F> {
             optimizer,
             position,
             best,
+            average,
             guard,
             prepared,
             ..
@@ -74,6 +77,7 @@ impl<'a, F: Float> Call<'a, F> {
             parameter_groups,
             ..
         } = Prepared::renew(prepared, network, &settings.groups)?;
+        average.resume(network);
         guard.begin(network, *position)?;
 
         optimizer.set_weight_ranges(backprop.decayed());
@@ -97,6 +101,7 @@ impl<'a, F: Float> Call<'a, F> {
             backprop,
             position,
             best,
+            average,
             guard,
             optimizer: &mut **optimizer,
             parameter_groups,
@@ -111,6 +116,13 @@ impl<'a, F: Float> Call<'a, F> {
         if self.update == Update::PlainDescent {
             self.backprop.begin_descent(self.network, batch);
         }
+    }
+
+    /// Gives the network the weights that the user is to see.
+    #[inline]
+    pub fn hand_over(&mut self) {
+        self.backprop.end_descent(self.network);
+        self.average.show(self.network);
     }
 
     /// One step of training. After [`Error::Diverged`] the weights may be anything.
@@ -130,6 +142,10 @@ impl<'a, F: Float> Call<'a, F> {
             return Err(self.diverged(self.position.epochs));
         }
 
+        if let Some(decay) = self.settings.average_decay {
+            self.backprop.write_back(self.network);
+            self.average.add(self.network, decay);
+        }
         let loss = loss_sum * (1.0 / rows as f64);
         self.guard.record_step(loss, rows);
         self.position.steps = self.position.steps.saturating_add(1);
@@ -224,6 +240,7 @@ impl<'a, F: Float> Call<'a, F> {
         if matches!(error, Error::Diverged { .. }) || self.network.check_parameters().is_err() {
             *self.position = self.guard.roll_back(self.network);
             *self.best = None;
+            self.average.forget();
             self.optimizer.reset();
         }
     }

@@ -24,6 +24,9 @@ pub struct Checkpoint {
     pub progress: SavedPosition,
     pub optimizer: Optimizer,
     pub best: Option<BestEpoch>,
+    /// The steps in the moving average, whose weights are tensors. Format 1 lacks it.
+    #[serde(default)]
+    pub averaged_steps: u64,
 }
 
 /// An optimizer's state, whose buffers are tensors.
@@ -53,9 +56,11 @@ pub struct Settings {
     patience: Option<u64>,
     min_improvement: f64,
     target_loss: Option<f64>,
-    /// Format 1 lacks it.
+    /// Format 1 lacks these two.
     #[serde(default)]
     groups: Vec<Group>,
+    #[serde(default)]
+    average_decay: Option<f64>,
 }
 
 impl From<TrainerSettings> for Settings {
@@ -73,6 +78,7 @@ impl From<TrainerSettings> for Settings {
             patience: live.patience.map(widened),
             min_improvement: live.min_improvement,
             target_loss: live.target_loss,
+            average_decay: live.average_decay,
             groups: live.groups.into_iter().map(Into::into).collect(),
         }
     }
@@ -93,6 +99,7 @@ impl From<Settings> for TrainerSettings {
             patience: saved.patience.map(narrowed),
             min_improvement: saved.min_improvement,
             target_loss: saved.target_loss,
+            average_decay: saved.average_decay,
             groups: saved.groups.into_iter().map(Into::into).collect(),
         }
     }
