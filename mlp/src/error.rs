@@ -177,6 +177,9 @@ pub enum Error {
     /// The bytes are not the model that was asked for.
     #[error("cannot read the model: {0}")]
     Format(String),
+    /// The network does not fit the PyTorch file that it is to be written into.
+    #[error("cannot write the network under its original names: {0}")]
+    Export(String),
     /// A file could not be read or written.
     #[cfg(feature = "std")]
     #[error("cannot {action} {}: {cause}", path.display())]

@@ -39,9 +39,8 @@ pub fn write_in(
     let fields = serde_json::to_string(&header)
         .map_err(bad_file)?
         .split_off(1);
-    tensors.into_bytes(KEY, |tensors| {
-        format!("{OPENING}{},{fields}", tensors.checksum(&fields))
-    })
+    let json = format!("{OPENING}{},{fields}", tensors.checksum(&fields));
+    tensors.into_bytes([(KEY.into(), json)].into())
 }
 
 /// A file whose version and checksum have been checked.

@@ -5,12 +5,13 @@ use super::schema;
 use crate::architecture::{Architecture, Tensor};
 use crate::error::Result;
 use crate::float::Float;
-use crate::formats::tensors::Tensors;
+use crate::formats::tensors::{self, Tensors};
 use crate::network::Network;
 use crate::place::Role;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 /// What PyTorch calls such a tensor within its module.
 pub fn parameter_name(role: Role) -> &'static str {
@@ -47,9 +48,12 @@ pub fn take_network<F: Float>(
     prefix: &str,
     architecture: Architecture,
 ) -> Result<Network<F>> {
-    take_named(tensors, architecture, |tensor| {
-        Some(own_name(prefix, tensor))
-    })
+    let mut found = Vec::new();
+    for tensor in &architecture.tensors {
+        let values = tensors.take(&own_name(prefix, tensor), &tensor.shape())?;
+        found.push((tensor.range.clone(), values));
+    }
+    filled(architecture, found)
 }
 
 /// The one network of a file, with its entries.
@@ -62,19 +66,12 @@ pub fn take_described_network<F: Float>(
     Ok(network)
 }
 
-/// A tensor that has no name gets zeros.
-pub fn take_named<F: Float>(
-    tensors: &mut Tensors<'_>,
+/// A network with each tensor in its range, and zeros elsewhere. They are found before it is
+/// allocated, so its size is bounded by the file's.
+pub fn filled<F: Float>(
     architecture: Architecture,
-    name_of: impl Fn(&Tensor) -> Option<String>,
+    found: Vec<(Range<usize>, tensors::Tensor<'_>)>,
 ) -> Result<Network<F>> {
-    // All are found before the network is allocated, so its size is bounded by the file's.
-    let mut found = Vec::new();
-    for tensor in &architecture.tensors {
-        if let Some(name) = name_of(tensor) {
-            found.push((tensor.range.clone(), tensors.take(&name, &tensor.shape())?));
-        }
-    }
     let mut network = Network::zeros(architecture)?;
     for (range, tensor) in found {
         tensor.read_into(&mut network.parameters_mut()[range]);

@@ -36,8 +36,7 @@ impl<'a> Tensors<'a> {
         let parts = usize::try_from(u64::from_le_bytes(*length))
             .ok()
             .and_then(|length| rest.split_at_checked(length));
-        let (header, data) =
-            parts.ok_or_else(|| bad_file("it is cut short, or is not a safetensors file"))?;
+        let (header, data) = parts.ok_or_else(|| bad_file(why_not_safetensors(bytes)))?;
         if header.len() > MAX_HEADER_BYTES {
             return Err(bad_file(format!(
                 "its header has {} bytes, and the limit is 100 MB",
@@ -72,9 +71,8 @@ impl<'a> Tensors<'a> {
         Ok((entries.collect(), Self(tensors.collect())))
     }
 
-    pub fn into_bytes(self, key: &str, metadata: impl FnOnce(&Self) -> String) -> Result<Vec<u8>> {
-        let metadata = [(key.into(), metadata(&self))].into_iter().collect();
-        safetensors::serialize(self.0, Some(metadata)).map_err(bad_file)
+    pub fn into_bytes(self, metadata: BTreeMap<String, String>) -> Result<Vec<u8>> {
+        safetensors::serialize(self.0, Some(metadata.into_iter().collect())).map_err(bad_file)
     }
 
     /// CRC-32 of `text`, and then of each tensor's name and bytes, in the order of the names.
@@ -105,9 +103,15 @@ impl<'a> Tensors<'a> {
     }
 
     pub fn take(&mut self, name: &str, shape: &[usize]) -> Result<Tensor<'a>> {
+        self.get(name, shape)?;
+        Ok(self.0.remove(name).expect("it was just found"))
+    }
+
+    /// A tensor of this shape, whose values can be read.
+    pub fn get(&self, name: &str, shape: &[usize]) -> Result<&Tensor<'a>> {
         let tensor = self
             .0
-            .remove(name)
+            .get(name)
             .ok_or_else(|| bad_file(format!("the tensor {name} is missing")))?;
         if tensor.shape != shape {
             return Err(bad_file(format!(
@@ -140,25 +144,54 @@ impl<'a> Tensors<'a> {
     }
 
     pub fn expect_none_left(&self) -> Result<()> {
-        let names: Vec<&str> = self.0.keys().take(12).map(String::as_str).collect();
-        let more = if self.0.len() > names.len() {
-            ", …"
-        } else {
-            ""
-        };
-        if names.is_empty() {
-            Ok(())
-        } else {
-            Err(bad_file(format!(
-                "it has tensors that cannot be used: {}{more}",
-                names.join(", ")
-            )))
+        if self.0.is_empty() {
+            return Ok(());
         }
+        Err(bad_file(format!(
+            "it has tensors that cannot be used: {}",
+            self.listed()
+        )))
+    }
+
+    pub fn listed(&self) -> String {
+        listed(self.0.keys().map(String::as_str))
     }
 }
 
+/// `torch.save` writes a zip archive, or once wrote a bare pickle. Reading either would run code.
+fn why_not_safetensors(bytes: &[u8]) -> String {
+    const ZIP: &[u8] = b"PK\x03\x04";
+    const PICKLE_OF_TORCH: &[u8] = b"\x80\x02\x8a\x0a";
+    if !bytes.starts_with(ZIP) && !bytes.starts_with(PICKLE_OF_TORCH) {
+        return "it is cut short, or is not a safetensors file".into();
+    }
+    // An archive lists its files at its end.
+    let end = &bytes[bytes.len().saturating_sub(4096)..];
+    let (what, file) = if end.windows(10).any(|name| name == b"policy.pth") {
+        (
+            "a stable-baselines3 archive",
+            "zipfile.ZipFile('model.zip').open('policy.pth')",
+        )
+    } else {
+        ("a file from torch.save", "'model.pt'")
+    };
+    format!(
+        "it looks like {what}, not safetensors; convert its state_dict in Python: \
+         import safetensors.torch, torch, zipfile; safetensors.torch.save_file(\
+         {{k: v.contiguous().clone() for k, v in torch.load({file}, map_location='cpu').items()}}, \
+         'model.safetensors')"
+    )
+}
+
+/// Names for a message: all of a usual model's, and not all of a huge file's.
+pub fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+    let mut shown: Vec<&str> = names.by_ref().take(32).collect();
+    shown.extend(names.next().map(|_| "…"));
+    shown.join(", ")
+}
+
 impl Tensor<'_> {
-    /// Converts the values of a tensor that [`Tensors::take`] has checked.
+    /// Converts the values of a tensor that [`Tensors::get`] has checked.
     pub fn read_into<F: Float>(&self, values: &mut [F]) {
         dtype::decode(self.dtype, &self.bytes, values);
     }

@@ -1,10 +1,11 @@
 //! Describing a network, and making it.
 
 use crate::activation::Activation;
-use crate::architecture::{Architecture, Description, Embedding, LayerNorm, Operation};
-use crate::error::{Error, Result};
+use crate::architecture::{Description, Embedding, LayerNorm, Operation};
+use crate::error::Result;
 use crate::float::Float;
 use crate::network::init::{Init, fill_normal};
+use crate::network::outline::Outline;
 use crate::network::parameters::Network;
 use crate::place::Role;
 use crate::random::{Stream, Use};
@@ -16,13 +17,11 @@ use core::marker::PhantomData;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Builder<F> {
-    description: Description,
+    pub(crate) outline: Outline,
     /// One for each layer.
     inits: Vec<Init>,
     /// Whether the last stage can still be given an activation.
     takes_activation: bool,
-    /// The layer of the first call that was out of place, and what was wrong with it.
-    mistake: Option<(usize, &'static str)>,
     seed: u64,
     float: PhantomData<F>,
 }
@@ -31,13 +30,15 @@ impl<F: Float> Network<F> {
     /// Starts a network with this many inputs.
     pub fn builder(inputs: usize) -> Builder<F> {
         Builder {
-            description: Description {
-                inputs,
-                ..Description::default()
+            outline: Outline {
+                description: Description {
+                    inputs,
+                    ..Description::default()
+                },
+                ..Outline::default()
             },
             inits: Vec::new(),
             takes_activation: false,
-            mistake: None,
             seed: 0,
             float: PhantomData,
         }
@@ -62,7 +63,10 @@ impl<F: Float> Builder<F> {
     /// # Ok::<(), mlp::Error>(())
     /// ```
     pub fn embed(mut self, column: usize, embedding: Embedding) -> Self {
-        self.description.embeddings.push((column, embedding));
+        self.outline
+            .description
+            .embeddings
+            .push((column, embedding));
         self
     }
 
@@ -109,6 +113,15 @@ impl<F: Float> Builder<F> {
         self.stage(Operation::LayerNorm(norm))
     }
 
+    /// Marks where a PyTorch model has a `BatchNorm1d` with this `eps`, which is 1e-5 by default.
+    /// Such a builder only describes a file, for `StateDict::of`: `mlp` does not train batch norms.
+    pub fn batch_norm(mut self, epsilon: f64) -> Self {
+        self.outline
+            .batch_norms
+            .push(self.outline.description.stages.len());
+        self.layer_norm_with(LayerNorm::new().epsilon(epsilon))
+    }
+
     /// A residual connection around all that `block` adds: `x + block(x)`. The block has at least
     /// one layer, and gives as many values as it takes.
     ///
@@ -127,17 +140,22 @@ impl<F: Float> Builder<F> {
     /// # Ok::<(), mlp::Error>(())
     /// ```
     pub fn residual(mut self, block: impl FnOnce(Self) -> Self) -> Self {
-        let start = self.description.stages.len();
+        let start = self.outline.description.stages.len();
         // Given to the stage before the block, an activation would act on the connection too.
         self.takes_activation = false;
         let builder = block(self);
-        let span = builder.description.stages.len().saturating_sub(start);
+        let span = builder
+            .outline
+            .description
+            .stages
+            .len()
+            .saturating_sub(start);
         builder.stage(Operation::Residual { span })
     }
 
     /// Applies an activation to what was added last, which has none yet.
     pub fn activation(mut self, activation: Activation) -> Self {
-        match self.description.stages.last_mut() {
+        match self.outline.description.stages.last_mut() {
             Some((_, last)) if self.takes_activation => {
                 *last = activation;
                 self.takes_activation = activation == Activation::Linear;
@@ -145,7 +163,8 @@ impl<F: Float> Builder<F> {
             _ => {
                 let problem =
                     "an activation must follow a norm, a residual block or a Linear layer";
-                self.mistake
+                self.outline
+                    .mistake
                     .get_or_insert((self.inits.len().saturating_sub(1), problem));
             }
         }
@@ -153,7 +172,8 @@ impl<F: Float> Builder<F> {
     }
 
     fn stage(mut self, operation: Operation) -> Self {
-        self.description
+        self.outline
+            .description
             .stages
             .push((operation, Activation::Linear));
         self.takes_activation = true;
@@ -171,7 +191,7 @@ impl<F: Float> Builder<F> {
     /// No input, no layer, a width of 0, a setting out of range, stages that do not go together, or
     /// more than [`MAX_PARAMETERS`](crate::MAX_PARAMETERS) or than the memory holds.
     pub fn build(&self) -> Result<Network<F>> {
-        let mut network = Network::zeros(self.architecture()?)?;
+        let mut network = Network::zeros(self.outline.architecture()?)?;
         let architecture = &network.plan.architecture;
         // The embeddings' tensors come first.
         for (embedded, tensor) in architecture.embedded.iter().zip(&architecture.tensors) {
@@ -201,13 +221,6 @@ impl<F: Float> Builder<F> {
     /// # Errors
     /// As [`build`](Self::build); or the parameters' number is wrong, or one is not finite.
     pub fn build_from(&self, parameters: &[F]) -> Result<Network<F>> {
-        Network::with_parameters(self.architecture()?, parameters)
-    }
-
-    fn architecture(&self) -> Result<Architecture> {
-        match self.mistake {
-            Some((layer, problem)) => Err(Error::Architecture { layer, problem }),
-            None => Architecture::new(&self.description),
-        }
+        Network::with_parameters(self.outline.architecture()?, parameters)
     }
 }
