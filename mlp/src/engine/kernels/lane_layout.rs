@@ -39,22 +39,25 @@ impl<V: Vector> LaneLayout<V> {
         }
     }
 
-    /// Each sample's mean of `term` over the indices of its `lines`.
+    /// Each sample's means of the `terms` over the indices of its `lines`.
     #[inline(always)]
-    pub fn mean(self, lines: usize, term: impl Fn(usize) -> V) -> V {
-        // Four sums, so that no addition waits for the one before.
-        let mut sums = [self.cpu.zero(); 4];
-        let whole = (lines - 1) / 4 * 4;
-        for four in 0..whole / 4 {
-            for k in 0..4 {
-                sums[k] = sums[k] + term(4 * four + k);
-            }
+    pub fn means<const N: usize>(self, lines: usize, terms: impl Fn(usize) -> [V; N]) -> [V; N] {
+        // Two sums for each, so that no addition waits for the one before.
+        let mut even = [self.cpu.zero(); N];
+        let mut odd = even;
+        let mut line = 0;
+        while line + 2 < lines {
+            let [first, second] = [terms(line), terms(line + 1)];
+            even = array_of!(N, |n| even[n] + first[n]);
+            odd = array_of!(N, |n| odd[n] + second[n]);
+            line += 2;
         }
-        for line in whole..lines {
-            sums[0] = sums[0] + self.masked(line, term(line));
+        for line in line..lines {
+            let last = terms(line);
+            even = array_of!(N, |n| even[n] + self.masked(line, last[n]));
         }
-        let sum = self.sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
-        sum / self.cpu.constant(self.width as f64)
+        let width = self.cpu.constant(self.width as f64);
+        array_of!(N, |n| self.sum(even[n] + odd[n]) / width)
     }
 
     /// The `vector` for this line, with zeros in the lanes past the last feature.
