@@ -10,6 +10,7 @@ use crate::float::Float;
 pub struct Plan {
     pub architecture: Architecture,
     pub(super) by_samples: BlockLayout,
+    pub(super) kept_by_samples: BlockLayout,
     pub(super) by_features: BlockLayout,
     pub(super) predicting_by_samples: BlockLayout,
     pub(super) cost_by_samples: Cost,
@@ -22,7 +23,8 @@ impl Plan {
         let by_samples = BlockLayout::new(&architecture, Across::Samples, lanes);
         Self {
             predicting_by_samples: by_samples.for_prediction(&architecture),
-            by_samples,
+            by_samples: by_samples.for_one_pass(&architecture),
+            kept_by_samples: by_samples,
             by_features: BlockLayout::new(&architecture, Across::Features, lanes),
             cost_by_samples: Cost::new(&architecture, Across::Samples, lanes),
             cost_by_features: Cost::new(&architecture, Across::Features, lanes),

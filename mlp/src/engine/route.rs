@@ -63,7 +63,8 @@ pub fn layout_for(plan: &Plan, purpose: Purpose, rows: usize) -> &BlockLayout {
     match purpose {
         _ if is_narrow => &plan.by_features,
         Purpose::Prediction => &plan.predicting_by_samples,
-        Purpose::KeptForward | Purpose::Loss => &plan.by_samples,
+        Purpose::KeptForward => &plan.kept_by_samples,
+        Purpose::Loss => &plan.by_samples,
     }
 }
 
