@@ -2,6 +2,7 @@
 //! so they have a program to themselves and take turns.
 
 mod specification;
+mod stages;
 #[allow(dead_code)]
 #[path = "../suite/support.rs"]
 mod support;
@@ -9,7 +10,8 @@ mod support;
 use mlp::ndarray::{Array2, Axis};
 use mlp::optim::{AdamW, Clip, InstructionSet, Schedule, Sgd};
 use mlp::{
-    Activation, Activation::*, Backprop, Float, Loss, LossFunction, Network, Samples, Trainer,
+    Activation, Activation::*, Backprop, Builder, Float, Loss, LossFunction, Network, Samples,
+    Trainer,
 };
 use std::sync::{Mutex, PoisonError};
 use support::{assert_close, values, widened};
@@ -42,17 +44,9 @@ fn on_each_instruction_set(mut test: impl FnMut(InstructionSet)) {
     }
 }
 
-/// A network, its loss, inputs and targets. `kind` chooses the activations and the loss.
-fn case<F: Float>(
-    sizes: &[usize],
-    rows: usize,
-    kind: usize,
-) -> (Network<F>, Loss, Array2<F>, Array2<F>) {
-    let &[inputs, ref hidden @ .., outputs] = sizes else {
-        panic!("a network has two sizes or more")
-    };
+fn last_and_loss(outputs: usize, kind: usize) -> (Activation, Loss) {
     let any = ACTIVATIONS[kind / KINDS % KINDS];
-    let (last, loss) = match kind % 10 {
+    match kind % 10 {
         0 if outputs > 1 => (Softmax, Loss::CrossEntropy),
         0 | 1 => (Sigmoid, Loss::BinaryCrossEntropy),
         2 => (any, Loss::MeanSquaredError),
@@ -61,9 +55,20 @@ fn case<F: Float>(
         5 if outputs > 1 => (Softmax, Loss::SmoothedCrossEntropy(0.2)),
         5 | 6 => (Sigmoid, Loss::SmoothedBinaryCrossEntropy(0.2)),
         7 => (any, Loss::Quantile(0.8)),
-        8 if outputs % 2 == 0 => (Linear, Loss::Gaussian),
+        8 if outputs.is_multiple_of(2) => (Linear, Loss::Gaussian),
         _ => (Linear, Loss::Poisson),
+    }
+}
+
+/// A network, its loss, inputs and targets.
+type Case<F> = (Network<F>, Loss, Array2<F>, Array2<F>);
+
+/// A plain stack. `kind` chooses the activations and the loss.
+fn case<F: Float>(sizes: &[usize], rows: usize, kind: usize) -> Case<F> {
+    let &[inputs, ref hidden @ .., outputs] = sizes else {
+        panic!("a network has two sizes or more")
     };
+    let (last, loss) = last_and_loss(outputs, kind);
     let mut builder = Network::<F>::builder(inputs);
     for (layer, &width) in hidden.iter().enumerate() {
         builder = builder.layer(
@@ -91,12 +96,17 @@ fn one_hot<F: Float>(rows: usize, loss: Loss, outputs: usize) -> Array2<F> {
 }
 
 fn compare<F: Float>(sizes: &[usize], rows: usize, kind: usize) {
-    let (network, loss, x, y) = case::<F>(sizes, rows, kind);
+    let name = format!("{sizes:?} × {rows}, kind {kind}");
+    compare_case(&name, case::<F>(sizes, rows, kind));
+}
+
+fn compare_case<F: Float>(name: &str, (network, loss, x, y): Case<F>) {
+    let rows = x.nrows();
     let expected =
         specification::expected(&network.cast().unwrap(), loss, &widened(&x), &widened(&y));
 
     on_each_instruction_set(|set| {
-        let what = |part: &str| format!("{part} of {sizes:?} × {rows}, kind {kind}, on {set:?}");
+        let what = |part: &str| format!("{part} of {name}, on {set:?}");
         assert_close(
             &what("outputs"),
             &network.predict(&x).unwrap(),
@@ -118,7 +128,7 @@ fn compare<F: Float>(sizes: &[usize], rows: usize, kind: usize) {
                 .loss_and_gradient(
                     &broken,
                     loss,
-                    &values(rows + 40, sizes[0]),
+                    &Array2::zeros((rows + 40, network.inputs())),
                     &one_hot::<F>(rows + 40, loss, network.outputs())
                 )
                 .is_err()
@@ -265,14 +275,19 @@ fn wide_layers_equal_the_specification() {
 }
 
 /// FNV-1a of the weights after some training, and of the predictions.
-fn hash<F: Float>(sizes: &[usize], rows: usize, mut trainer: Trainer<F>) -> u64 {
+fn hash<F: Float>(sizes: &[usize], rows: usize, trainer: Trainer<F>) -> u64 {
     let hidden = sizes[1..].iter().zip(ACTIVATIONS.iter().cycle());
     let builder = hidden.fold(
         Network::<F>::builder(sizes[0]),
         |builder, (&width, &activation)| builder.layer(width, activation),
     );
-    let mut network = builder.layer(5, Softmax).seed(1).build().unwrap();
-    let x = values::<F>(rows, sizes[0]);
+    hash_of(builder, values::<F>(rows, sizes[0]), trainer)
+}
+
+/// The same for any `body`, which gets a head for five classes.
+fn hash_of<F: Float>(body: Builder<F>, x: Array2<F>, mut trainer: Trainer<F>) -> u64 {
+    let rows = x.nrows();
+    let mut network = body.layer(5, Softmax).seed(1).build().unwrap();
     let classes = (0..rows).map(|row| row % 5).collect::<Vec<_>>();
     let history = trainer
         .run(Samples::new(&x, &classes))
@@ -352,16 +367,20 @@ fn a_seed_gives_the_same_bits_everywhere() {
             0xA0FBCE2ACA9F3777,
         ],
     ];
+    assert_pinned(PINNED, || [hashes::<f32>(), hashes::<f64>()]);
+}
+
+fn assert_pinned<const N: usize>(pinned: [[u64; N]; 2], hashes: fn() -> [[u64; N]; 2]) {
     on_each_instruction_set(|set| {
         let [one, two, five] = [1, 2, 5].map(|threads| {
             let pool = rayon::ThreadPoolBuilder::new()
                 .num_threads(threads)
                 .build()
                 .unwrap();
-            pool.install(|| [hashes::<f32>(), hashes::<f64>()])
+            pool.install(hashes)
         });
         assert_eq!([two, five], [one; 2], "{set:?}");
-        assert!(!set.is_fused() || one == PINNED, "{set:?}: {one:#X?}");
+        assert!(!set.is_fused() || one == pinned, "{set:?}: {one:#X?}");
     });
 }
 

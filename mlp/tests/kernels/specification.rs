@@ -1,6 +1,7 @@
 //! The network in plain loops, in `f64`: what the vector kernels must compute.
 
-use mlp::{Activation, Loss, LossFunction, Network};
+use mlp::{Activation, LayerNorm, Loss, LossFunction, Network, Operation};
+use std::f64::consts::TAU;
 
 const SELU_SCALE: f64 = 1.0507009873554805;
 const SELU_DEPTH: f64 = SELU_SCALE * 1.6732632423543772;
@@ -32,10 +33,7 @@ fn activate(activation: Activation, z: &mut [f64]) -> Backward {
             Activation::Elu(alpha) => (alpha * z.exp_m1(), alpha * z.exp()),
             Activation::Sigmoid => (sigmoid, sigmoid * (1.0 - sigmoid)),
             Activation::Tanh => (z.tanh(), 1.0 - z.tanh().powi(2)),
-            Activation::Gelu => (
-                z * normal,
-                normal + z * (-z * z / 2.0).exp() / std::f64::consts::TAU.sqrt(),
-            ),
+            Activation::Gelu => (z * normal, normal + z * (-z * z / 2.0).exp() / TAU.sqrt()),
             Activation::Silu => (z * sigmoid, sigmoid * (1.0 + z * (1.0 - sigmoid))),
             Activation::Softplus => (z.exp().ln_1p(), sigmoid),
             Activation::Sin => z.sin_cos(),
@@ -112,52 +110,186 @@ pub struct Expected {
     pub input_gradient: Vec<f64>,
 }
 
+/// An operation's outputs, and its way back: from their deltas to those of its inputs, adding to
+/// the gradient of its own parameters.
+type Applied<'a> = (Vec<f64>, Box<dyn Fn(&[f64], &mut [f64]) -> Vec<f64> + 'a>);
+
+/// `parameters` starts with the weights `[outputs][inputs]`, and then the biases.
+fn dense(parameters: &[f64], outputs: usize, x: Vec<f64>) -> Applied<'_> {
+    let (weights, biases) = parameters.split_at(outputs * x.len());
+    let rows = weights.chunks(x.len()).zip(biases);
+    let z = rows.map(|(row, bias)| dot(row, &x) + bias).collect();
+    let backward = move |deltas: &[f64], gradient: &mut [f64]| {
+        let mut input_deltas = vec![0.0; x.len()];
+        for (row, delta) in deltas.iter().enumerate() {
+            gradient[weights.len() + row] += delta;
+            for column in 0..x.len() {
+                gradient[row * x.len() + column] += delta * x[column];
+                input_deltas[column] += delta * weights[row * x.len() + column];
+            }
+        }
+        input_deltas
+    };
+    (z, Box::new(backward))
+}
+
+/// `parameters` starts with the scales and then the shifts, as far as the norm has them.
+fn layer_norm(parameters: &[f64], norm: LayerNorm, x: Vec<f64>) -> Applied<'_> {
+    let width = x.len();
+    let count = width as f64;
+    let first_shift = if norm.scale { width } else { 0 };
+    let scale = move |i: usize| if norm.scale { parameters[i] } else { 1.0 };
+    let shift = move |i: usize| {
+        if norm.shift {
+            parameters[first_shift + i]
+        } else {
+            0.0
+        }
+    };
+    let mean = x.iter().sum::<f64>() / count;
+    let variance = x.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / count;
+    let deviation = (variance + norm.epsilon).sqrt();
+    let normalised: Vec<f64> = x.iter().map(|x| (x - mean) / deviation).collect();
+    let y = (0..width)
+        .map(|i| scale(i) * normalised[i] + shift(i))
+        .collect();
+    let backward = move |deltas: &[f64], gradient: &mut [f64]| {
+        let mut input_deltas = vec![0.0; width];
+        for i in 0..width {
+            if norm.scale {
+                gradient[i] += deltas[i] * normalised[i];
+            }
+            if norm.shift {
+                gradient[first_shift + i] += deltas[i];
+            }
+            for j in 0..width {
+                let jacobian = f64::from(i == j) - (1.0 + normalised[i] * normalised[j]) / count;
+                input_deltas[j] += deltas[i] * scale(i) * jacobian / deviation;
+            }
+        }
+        input_deltas
+    };
+    (y, Box::new(backward))
+}
+
+fn embed(network: &Network<f64>, x: Vec<f64>) -> Applied<'_> {
+    /// One output, and its derivative for its column and for its parameter, if it has one.
+    struct Output {
+        value: f64,
+        column: usize,
+        input_slope: f64,
+        parameter: Option<(usize, f64)>,
+    }
+    let parameters = network.parameters();
+    let mut outputs = vec![];
+    for (column, &x) in x.iter().enumerate() {
+        let mut push = |value, input_slope, parameter| {
+            outputs.push(Output {
+                value,
+                column,
+                input_slope,
+                parameter,
+            })
+        };
+        let mut tensors = network.tensors().iter();
+        let Some(tensor) = tensors.find(|tensor| tensor.input == Some(column)) else {
+            push(x, 1.0, None);
+            continue;
+        };
+        if let Some(width) = tensor.columns {
+            for index in tensor.range.clone().skip(x as usize * width).take(width) {
+                push(parameters[index], 0.0, Some((index, 1.0)));
+            }
+            continue;
+        }
+        for is_sine in [false, true] {
+            for index in tensor.range.clone() {
+                let (sin, cos) = (TAU * parameters[index] * x).sin_cos();
+                let (value, slope) = if is_sine { (sin, cos) } else { (cos, -sin) };
+                push(
+                    value,
+                    slope * TAU * parameters[index],
+                    Some((index, slope * TAU * x)),
+                );
+            }
+        }
+    }
+    let values = outputs.iter().map(|output| output.value).collect();
+    let backward = move |deltas: &[f64], gradient: &mut [f64]| {
+        let mut input_deltas = vec![0.0; x.len()];
+        for (output, delta) in outputs.iter().zip(deltas) {
+            input_deltas[output.column] += delta * output.input_slope;
+            if let Some((index, slope)) = output.parameter {
+                gradient[index] += delta * slope;
+            }
+        }
+        input_deltas
+    };
+    (values, Box::new(backward))
+}
+
+fn sum(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a + b).collect()
+}
+
 /// The results for the mean loss of these rows.
 pub fn expected(network: &Network<f64>, loss: Loss, inputs: &[f64], targets: &[f64]) -> Expected {
     let mut all = Expected {
         gradient: vec![0.0; network.parameters().len()],
         ..Expected::default()
     };
-    let rows = (inputs.len() / network.inputs()) as f64;
+    let rows = inputs.len() / network.inputs();
+    let stages = network.stages();
+    let start_of = |stage: usize| {
+        let earlier = network
+            .tensors()
+            .iter()
+            .filter(|tensor| tensor.stage < stage);
+        earlier.map(|tensor| tensor.range.len()).sum::<usize>()
+    };
     for (input, target) in inputs
         .chunks(network.inputs())
-        .zip(targets.chunks(targets.len() / rows as usize))
+        .zip(targets.chunks(targets.len() / rows))
     {
-        let mut values = input.to_vec();
+        // Each stage's inputs, and then the outputs.
+        let mut values = vec![input.to_vec()];
         let mut tape = vec![];
-        for (layer, range) in network.layers().zip(network.weight_ranges()) {
-            let weights = network.parameters()[range.clone()].chunks(values.len());
-            let mut z: Vec<f64> = weights
-                .zip(layer.biases)
-                .map(|(row, bias)| dot(row, &values) + bias)
-                .collect();
-            let through = activate(layer.activation, &mut z);
-            tape.push((range, std::mem::replace(&mut values, z), through));
-        }
-        let terms = terms(loss, &values, target).into_iter();
-        all.sample_losses
-            .push(terms.clone().map(|term| term.0).sum());
-        let mut deltas: Vec<f64> = terms.map(|term| term.1 / rows).collect();
-        all.outputs.extend(&values);
-
-        let mut at_logits = LossFunction::<f64>::reads_logits(&loss);
-        for (range, input, through) in tape.into_iter().rev() {
-            let at_z = if std::mem::take(&mut at_logits) {
-                deltas
-            } else {
-                through(&deltas)
+        for (index, stage) in stages.iter().enumerate() {
+            let x = values[index].clone();
+            let parameters = &network.parameters()[start_of(index)..];
+            let (mut z, operation_backward): Applied<'_> = match stage.operation {
+                Operation::Embed => embed(network, x),
+                Operation::Dense { outputs, .. } => dense(parameters, outputs, x),
+                Operation::LayerNorm(norm) => layer_norm(parameters, norm, x),
+                Operation::Residual { span, .. } => (
+                    sum(&x, &values[index - span]),
+                    Box::new(|deltas, _| deltas.to_vec()),
+                ),
+                other => panic!("{other:?} has no specification"),
             };
-            deltas = vec![0.0; input.len()];
-            for (row, delta) in at_z.into_iter().enumerate() {
-                all.gradient[range.end + row] += delta;
-                for column in 0..input.len() {
-                    let index = range.start + row * input.len() + column;
-                    all.gradient[index] += delta * input[column];
-                    deltas[column] += delta * network.parameters()[index];
-                }
+            tape.push((operation_backward, activate(stage.activation, &mut z)));
+            values.push(z);
+        }
+        let outputs = &values[stages.len()];
+        let terms = terms(loss, outputs, target);
+        all.sample_losses
+            .push(terms.iter().map(|term| term.0).sum());
+        all.outputs.extend(outputs);
+
+        let mut deltas: Vec<Vec<f64>> = values.iter().map(|it| vec![0.0; it.len()]).collect();
+        deltas[stages.len()] = terms.iter().map(|term| term.1 / rows as f64).collect();
+        for (index, (operation_backward, activation_backward)) in tape.iter().enumerate().rev() {
+            let mut at_z = deltas[index + 1].clone();
+            if index + 1 < stages.len() || !LossFunction::<f64>::reads_logits(&loss) {
+                at_z = activation_backward(&at_z);
+            }
+            let at_x = operation_backward(&at_z, &mut all.gradient[start_of(index)..]);
+            deltas[index] = sum(&deltas[index], &at_x);
+            if let Operation::Residual { span, .. } = stages[index].operation {
+                deltas[index - span] = sum(&deltas[index - span], &at_z);
             }
         }
-        all.input_gradient.extend(deltas);
+        all.input_gradient.extend(&deltas[0]);
     }
     all
 }

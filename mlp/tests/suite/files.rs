@@ -114,7 +114,7 @@ fn a_lying_description_is_refused_cheaply() {
             "",
             "cannot be used: 2.bias, 2.weight",
         ),
-        ("\"format\":1", "\"format\":2", "version 2"),
+        ("\"format\":1", "\"format\":3", "version 3"),
         (
             "\"network\"",
             "\"regressor\"",

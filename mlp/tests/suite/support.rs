@@ -1,7 +1,7 @@
 //! Small networks, data and comparisons.
 
 use mlp::ndarray::Array2;
-use mlp::{Activation, Float, Network, Result};
+use mlp::{Activation, Embedding, Float, LayerNorm, Network, Result, Role};
 
 /// Values from −1 to 1 without a pattern.
 pub fn values<F: Float>(rows: usize, columns: usize) -> Array2<F> {
@@ -88,4 +88,55 @@ pub fn assert_refused<T>(result: Result<T>, words: &str) {
 pub fn activations() -> impl Iterator<Item = Activation> {
     let others = [Activation::LeakyRelu(0.2), Activation::Elu(0.7)];
     Activation::ALL.iter().copied().chain(others)
+}
+
+/// The network with biases, scales and shifts that are not as they start, so that a fault shows.
+pub fn unsettled<F: Float>(mut network: Network<F>) -> Network<F> {
+    for tensor in network.tensors().to_vec() {
+        if matches!(tensor.role, Role::Bias | Role::Scale | Role::Shift) {
+            let offsets = values::<F>(tensor.stage + 1, tensor.rows);
+            let parameters = &mut network.parameters_mut()[tensor.range];
+            for (parameter, &offset) in parameters.iter_mut().zip(offsets.row(tensor.stage)) {
+                *parameter += offset * F::of(0.5);
+            }
+        }
+    }
+    network
+}
+
+/// The inputs, with codes in the network's columns of categories.
+pub fn codes_among<F: Float>(network: &Network<F>, mut inputs: Array2<F>) -> Array2<F> {
+    for (column, embedding) in network.embeddings() {
+        if let Embedding::Categories { count, .. } = embedding {
+            let code = |value: F| F::of(((value.widen().abs() * 512.0) as usize % count) as f64);
+            inputs.column_mut(column).mapv_inplace(code);
+        }
+    }
+    inputs
+}
+
+/// A network for 6 inputs and 3 classes, with one stage of each kind. Column 4 has 7 categories.
+pub fn with_every_stage<F: Float>() -> Network<F> {
+    use Activation::{Gelu, Linear, Relu, Softmax};
+    let builder = Network::builder(6)
+        .embed(4, Embedding::Categories { count: 7, width: 3 })
+        .embed(
+            1,
+            Embedding::Periodic {
+                frequencies: 2,
+                deviation: 0.3,
+            },
+        )
+        .layer(12, Linear)
+        .layer_norm()
+        .activation(Relu)
+        .residual(|block| {
+            block
+                .layer_norm_with(LayerNorm::new().without_shift())
+                .layer(20, Gelu)
+                .layer(12, Linear)
+        })
+        .layer_norm_with(LayerNorm::new().without_scale().epsilon(1e-3))
+        .layer(3, Softmax);
+    unsettled(builder.build().unwrap())
 }
