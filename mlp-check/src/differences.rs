@@ -7,7 +7,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Location {
-    /// A weight or a bias.
+    /// A weight, a bias or any other parameter.
     Parameter(mlp::Place),
     /// An entry of the inputs.
     Input {

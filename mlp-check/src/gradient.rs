@@ -5,7 +5,7 @@ use crate::report::{assert_ran_and_passed, largest};
 use crate::rounding::{self, Data};
 use mlp::AsMatrix;
 use mlp::ndarray::{Array2, Axis};
-use mlp::{Backprop, Error, Float, LossFunction, Network, Result, Samples, Targets};
+use mlp::{Backprop, Embedding, Error, Float, LossFunction, Network, Result, Samples, Targets};
 use mlp_simd::Allowed;
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 
@@ -82,7 +82,7 @@ impl GradientCheck {
         }
     }
 
-    /// Checks backpropagation, for the parameters and for the inputs.
+    /// Checks backpropagation, for the parameters and for the inputs that are not a category's code.
     ///
     /// # Errors
     /// A setting is out of range, or the data do not fit the network or the loss.
@@ -314,14 +314,20 @@ impl<'a> Problem<'a> {
         Ok(entries.collect())
     }
 
-    /// An input moves only its own row's share of the loss.
+    /// An input moves only its own row's share of the loss. A category's code cannot move.
     fn inputs(&self) -> Result<Vec<Entry>> {
         let gradient = self.backprop.input_gradient()?;
         let total = self.weights.iter().sum::<f64>();
         let judge = self
             .check
             .judge(self.backprop.gradient(), self.least_size)?;
-        let entries = self.check.chosen(gradient.len()).into_iter().map(|index| {
+        let has_codes = |column: usize| {
+            let mut embeddings = self.network.embeddings();
+            embeddings.any(|it| matches!(it, (at, Embedding::Categories { .. }) if at == column))
+        };
+        let chosen = self.check.chosen(gradient.len()).into_iter();
+        let numbers = chosen.filter(|index| !has_codes(index % gradient.ncols()));
+        let entries = numbers.map(|index| {
             let row = index / gradient.ncols();
             let column = index % gradient.ncols();
             let [mut input, target] =

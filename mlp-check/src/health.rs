@@ -4,7 +4,8 @@ use crate::report::{Report, assert_ran_and_passed, largest, outcome};
 use mlp::AsMatrix;
 use mlp::ndarray::{ArrayView1, ArrayView2};
 use mlp::{
-    Activation, Backprop, Float, Layer, LossFunction, Network, Result, Targets, optim::norm,
+    Activation, Backprop, Float, Layer, LossFunction, Network, Operation, Result, Stage, Targets,
+    optim::norm,
 };
 use std::fmt;
 
@@ -133,8 +134,9 @@ pub fn health<'a, F: Float>(
         .widen();
     backprop.forward(network, inputs)?;
     for (index, (layer, range)) in network.layers().zip(network.weight_ranges()).enumerate() {
-        let activation = layer.activation;
-        let values = backprop.activations(index)?.mapv(F::widen);
+        let stage = activating_stage(network, index);
+        let activation = network.stages()[stage].activation;
+        let values = backprop.stage_outputs(stage)?.mapv(F::widen);
         let count = |holds: fn(Activation, ArrayView1<'_, f64>) -> bool| {
             values
                 .columns()
@@ -148,7 +150,12 @@ pub fn health<'a, F: Float>(
             dead: count(is_dead),
             saturated: count(is_saturated),
             unscaled: if index == 0 && network.depth() > 1 {
-                count_unscaled(&layer, inputs)
+                // What the first layer takes may have been embedded or normalised.
+                let before = network.stages().iter().take_while(|stage| !is_dense(stage));
+                match before.count() {
+                    0 => count_unscaled(&layer, inputs),
+                    stages => count_unscaled(&layer, backprop.stage_outputs(stages - 1)?.view()),
+                }
             } else {
                 0
             },
@@ -157,6 +164,27 @@ pub fn health<'a, F: Float>(
         });
     }
     Ok(HealthReport { layers, loss })
+}
+
+fn is_dense(stage: &Stage) -> bool {
+    matches!(stage.operation, Operation::Dense { .. })
+}
+
+/// The stage with a layer's neurons, or the first after it that has an activation if that has none,
+/// as in `relu(x + f(x))`.
+fn activating_stage<F: Float>(network: &Network<F>, layer: usize) -> usize {
+    let stages = network.stages();
+    let neurons = stages
+        .iter()
+        .position(|stage| stage.layer == layer && stage.has_neurons);
+    let neurons = neurons.expect("each layer has neurons");
+    let mut rest_of_layer = stages[neurons..]
+        .iter()
+        .take_while(|stage| stage.layer == layer);
+    neurons
+        + rest_of_layer
+            .position(|stage| stage.activation != Activation::Linear)
+            .unwrap_or(0)
 }
 
 /// A ReLU on such inputs is not flat, but it is always on or always off, and so cannot bend within

@@ -80,9 +80,9 @@ impl fmt::Display for Ln2Report {
     }
 }
 
-/// With the output layer set to zero, each row's cross-entropy must be ln 2, or ln K after a
-/// softmax, and the mean of a million rows must not drift. Any other last activation is replaced by
-/// a sigmoid.
+/// Behind an output layer of zeros, each row's cross-entropy must be ln 2, or ln K after a softmax,
+/// and the mean of a million rows must not drift. That layer has a softmax if the network ends in
+/// one, and otherwise a sigmoid.
 ///
 /// # Errors
 /// The inputs are empty or do not fit.
@@ -120,20 +120,16 @@ pub fn ln2_invariant_of<'a, F: Float>(
             .collect::<Vec<_>>()
     };
 
-    let hidden = network.layers().take(network.depth() - 1);
-    let builder = hidden.fold(Network::builder(network.inputs()), |all, layer| {
-        all.layer(layer.biases.len(), layer.activation)
-    });
-    let mut parameters = network.parameters().to_vec();
-    parameters[network.weight_ranges().last().map_or(0, |last| last.start)..].fill(F::zero());
-    let blank = builder.layer(outputs, last).build_from(&parameters)?;
+    let blank_head = |inputs: usize| {
+        let builder = Network::builder(inputs).layer_with_init(outputs, last, Init::Zeros);
+        builder.build()
+    };
+    let blank = network.join(&blank_head(outputs)?)?;
     let mut backprop = Backprop::new(&blank);
     backprop.loss_and_gradient(&blank, &loss, inputs, &labels(inputs.nrows()))?;
 
     // The hidden layers no longer matter, so the million rows go through the last one alone.
-    let head = Network::builder(1)
-        .layer_with_init(outputs, last, Init::Zeros)
-        .build()?;
+    let head = blank_head(1)?;
     let one = [[F::one()]];
     let one = ArrayView2::from(&one);
     let many = one.broadcast((MANY_ROWS, 1)).expect("one row broadcasts");
@@ -147,11 +143,7 @@ pub fn ln2_invariant_of<'a, F: Float>(
 }
 
 fn ends_in_softmax<F: Float>(network: &Network<F>) -> bool {
-    network.outputs() > 1
-        && network
-            .layers()
-            .last()
-            .is_some_and(|layer| layer.activation == Activation::Softmax)
+    network.outputs() > 1 && network.last_activation() == Activation::Softmax
 }
 
 /// [`ln2_invariant`] in one line.

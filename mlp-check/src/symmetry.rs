@@ -2,8 +2,8 @@
 
 use crate::report::{Report, assert_ran_and_passed, largest, outcome};
 use mlp::AsMatrix;
-use mlp::ndarray::Axis;
-use mlp::{Error, Float, Network, Result};
+use mlp::ndarray::{ArrayViewMut2, Axis};
+use mlp::{Error, Float, Network, Operation, Result, Role};
 use rand::{SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 use std::fmt;
 
@@ -48,7 +48,8 @@ impl fmt::Display for SymmetryReport {
     }
 }
 
-/// In each hidden layer, swaps the first and the last unit, and permutes all units.
+/// In each hidden layer, swaps the first and the last unit, and permutes all units. Those that a residual
+/// connection ties to the inputs or the outputs stay.
 ///
 /// # Errors
 /// No hidden layer has two units, or the inputs are empty or do not fit.
@@ -59,12 +60,11 @@ pub fn symmetry<'a, F: Float>(
     let inputs = inputs.into();
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let mut reports = vec![];
-    let widths: Vec<usize> = network.layers().map(|layer| layer.biases.len()).collect();
-    for (layer, &width) in widths[..widths.len() - 1]
-        .iter()
-        .enumerate()
-        .filter(|(_, width)| **width > 1)
-    {
+    for layer in 0..network.depth() - 1 {
+        let width = network.layer(layer)?.biases.len();
+        if width == 1 || moving_together(network, layer).is_err() {
+            continue;
+        }
         let [mut swapped, mut shuffled] = [(); 2].map(|()| Vec::from_iter(0..width));
         swapped.swap(0, width - 1);
         shuffled.shuffle(&mut random);
@@ -89,10 +89,11 @@ pub fn symmetry<'a, F: Float>(
     })
 }
 
-/// The network in which unit `i` of a hidden layer is the one that was `order[i]`.
+/// The network in which unit `i` of a hidden layer is the one that was `order[i]`. Its norms, and the layers
+/// that residual connections tie to it, move along.
 ///
 /// # Errors
-/// The layer is not a hidden one, or `order` does not name each of its units once.
+/// The layer is not a hidden one or is tied to the inputs or the outputs, or `order` does not name each of its units once.
 pub fn permute_units<F: Float>(
     network: &Network<F>,
     layer: usize,
@@ -102,29 +103,60 @@ pub fn permute_units<F: Float>(
     if layer >= hidden {
         return Err(Error::index("the hidden layer", hidden, layer));
     }
-    let incoming = network.layer(layer)?;
-    let outgoing = network.layer(layer + 1)?;
     let mut sorted = order.to_vec();
     sorted.sort();
-    if !sorted.into_iter().eq(0..incoming.biases.len()) {
+    if !sorted.into_iter().eq(0..network.layer(layer)?.biases.len()) {
         return Err(Error::Usage(
             "the order must name each unit of the layer once",
         ));
     }
+    let moves = moving_together(network, layer)?;
     let mut permuted = network.clone();
-    permuted
-        .layer_mut(layer)?
-        .weights
-        .assign(&incoming.weights.select(Axis(0), order));
-    permuted
-        .layer_mut(layer)?
-        .biases
-        .assign(&incoming.biases.select(Axis(0), order));
-    permuted
-        .layer_mut(layer + 1)?
-        .weights
-        .assign(&outgoing.weights.select(Axis(1), order));
+    for tensor in network.tensors() {
+        let shape = (tensor.rows, tensor.columns.unwrap_or(1));
+        let values = &mut permuted.parameters_mut()[tensor.range.clone()];
+        let mut values =
+            ArrayViewMut2::from_shape(shape, values).expect("the range has this shape");
+        if moves[tensor.stage + 1] {
+            let rows = values.select(Axis(0), order);
+            values.assign(&rows);
+        }
+        if moves[tensor.stage] && tensor.role == Role::Weight {
+            let columns = values.select(Axis(1), order);
+            values.assign(&columns);
+        }
+    }
     Ok(permuted)
+}
+
+/// For the inputs of each stage, and then for the outputs: whether their order is tied to that of a
+/// layer's units. A norm keeps the order, and a residual connection ties both of its terms.
+fn moving_together<F: Float>(network: &Network<F>, layer: usize) -> Result<Vec<bool>> {
+    // Each has the label of the layer whose units it follows, or `None` if it follows the inputs.
+    let mut labels = vec![None];
+    for (index, stage) in network.stages().iter().enumerate() {
+        match stage.operation {
+            Operation::Dense { .. } => labels.push(Some(stage.layer)),
+            Operation::Residual { span, .. } => {
+                let (block, skipped) = (labels[index], labels[index - span]);
+                labels
+                    .iter_mut()
+                    .filter(|label| **label == block)
+                    .for_each(|label| *label = skipped);
+                labels.push(skipped);
+            }
+            _ => labels.push(labels[index]),
+        }
+    }
+    let mut stages = network.stages().iter();
+    let neurons = stages.position(|stage| stage.layer == layer && stage.has_neurons);
+    let own = labels[neurons.expect("each layer has neurons") + 1];
+    if own.is_none() || labels.last() == Some(&own) {
+        return Err(Error::Usage(
+            "a residual connection ties the layer's units to the inputs or the outputs, which have an order",
+        ));
+    }
+    Ok(labels.iter().map(|&label| label == own).collect())
 }
 
 /// Compares a network with one that you have rearranged, pruned or converted.

@@ -2,8 +2,8 @@
 
 use mlp::ndarray::Array2;
 use mlp::{Activation::*, Float, Loss, Network, Scratch};
-use mlp_check::strategies::{batch, case, network};
-use mlp_check::{GradientCheck, Report, ln2_invariant, symmetry};
+use mlp_check::strategies::{any_case, any_network, batch, case, network};
+use mlp_check::{GradientCheck, Report, health, ln2_invariant, permute_units, symmetry};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -106,10 +106,78 @@ proptest! {
 }
 
 proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn gradients_of_any_stages_equal_finite_differences(case in any_case::<f64>(7, 20)) {
+        let report = GradientCheck::new().sample(60, 0).network(&case.network, case.loss, &case.inputs, &case.targets)?;
+        prop_assert!(report.failures().count() == 0, "{report}");
+    }
+
+    #[test]
+    fn units_move_with_their_norms_and_connections(case in any_case::<f32>(20, 20)) {
+        prop_assume!(case.network.depth() > 1);
+        // Only a network of nothing but connections around single layers would have no free units.
+        symmetry(&case.network, &case.inputs)?.assert();
+    }
+
+    #[test]
+    fn single_predictions_through_any_stages_equal_the_batch(case in any_case::<f64>(40, 70)) {
+        assert_singles_equal_the_batch(&case.network, &case.inputs, 1e-12);
+    }
+
+    #[test]
+    fn files_and_serde_keep_any_stages(network in any_network::<f64>(20)) {
+        prop_assert_eq!(&Network::from_bytes(&network.to_bytes()?)?, &network);
+        prop_assert_eq!(serde_json::from_str::<Network<f64>>(&serde_json::to_string(&network)?)?, network);
+    }
+
+    #[test]
+    fn health_reports_on_each_layer_of_any_stages(case in any_case::<f32>(20, 20)) {
+        let report = health(&case.network, case.loss, &case.inputs, &case.targets)?;
+        let widths = case.network.layers().map(|layer| layer.biases.len());
+        prop_assert!(report.layers.iter().map(|layer| layer.units).eq(widths));
+    }
+}
+
+#[test]
+fn units_that_are_tied_to_the_inputs_cannot_move() {
+    let builder = Network::<f64>::builder(2).residual(|block| block.layers(&[3, 2], Tanh));
+    let network = builder.layer(1, Linear).build().unwrap();
+    assert!(permute_units(&network, 0, &[2, 0, 1]).is_ok());
+    let error = permute_units(&network, 1, &[1, 0]).unwrap_err();
+    assert!(error.to_string().contains("ties the layer's units"));
+}
+
+#[test]
+fn dead_units_show_before_a_norm_and_after_a_connection() {
+    let start = || Network::<f64>::builder(4);
+    let before_a_norm = start().layer(4, Relu).layer_norm();
+    let after_a_connection = start()
+        .residual(|block| block.layer(4, Linear))
+        .activation(Relu);
+    for builder in [before_a_norm, after_a_connection] {
+        let mut network = builder.layer(1, Linear).build().unwrap();
+        network.layer_mut(0).unwrap().biases[1] = -100.0;
+        network.layer_mut(0).unwrap().biases[2] = -100.0;
+        let x = Array2::from_shape_fn((50, 4), |(row, column)| {
+            ((row * 4 + column) as f64).powi(2).sin()
+        });
+        let report = health(&network, Loss::MeanSquaredError, &x, x.column(0)).unwrap();
+        assert_eq!(report.layers[0].dead, 2);
+    }
+}
+
+proptest! {
     #![proptest_config(seeded(6))]
 
     #[test]
     fn a_blank_output_layer_costs_ln_k(case in case::<f32>(20, 40)) {
+        ln2_invariant(&case.network, &case.inputs)?.assert();
+    }
+
+    #[test]
+    fn it_does_so_behind_any_stages(case in any_case::<f32>(20, 40)) {
         ln2_invariant(&case.network, &case.inputs)?.assert();
     }
 }
