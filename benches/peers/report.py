@@ -27,21 +27,27 @@ def operations(sizes, mode):
 def table(lines, peaks, mode, threads):
     """Prints one table, and returns its ratios. On two cores a peer counts with its better number of threads."""
     speed = (lambda line: 1 / line["value"]) if mode == "infer1" else (lambda line: line["value"])
-    rows, ratios = [], {}
+    rows, apart, ratios = [], [], {}
     for name, spec in WORKLOADS.items():
         cell = [line for line in lines if (line["workload"], line["mode"]) == (name, mode)]
         ours = [line for line in cell if (line["peer"], line["threads"]) == ("mlp", threads)]
         peers = [line for line in cell if line["peer"] not in OURS and line["threads"] <= threads]
         if ours and peers:
             best = max(peers, key=speed)
-            ratios[name] = speed(ours[0]) / speed(best)
+            ratio = speed(ours[0]) / speed(best)
             share = ours[0]["value"] * operations(spec["sizes"], mode) / peaks[spec["dtype"]] / threads
             share = "" if mode == "infer1" else f" {share:.0%} |"
-            rows.append(f"| {name} | {text(ours[0])} | {best['peer']} | {text(best)} | {ratios[name]:.2f} |{share}")
-    if rows:
+            row = f"| {name} | {text(ours[0])} | {best['peer']} | {text(best)} | {ratio:.2f} |{share}"
+            if "blocks" in spec:  # fewer peers run it, so it stays out of the mean
+                apart.append(row)
+            else:
+                rows.append(row)
+                ratios[name] = ratio
+    if rows or apart:
         title, rule, gap = ("", "", "") if mode == "infer1" else (" of peak |", " --: |", " |")
         print(f"| workload | mlp | best peer | | ratio |{title}\n| --- | --: | --- | --: | --: |{rule}")
-        print(*rows, f"| geometric mean | | | | **{geometric_mean(ratios.values()):.2f}** |{gap}", sep="\n")
+        mean = [f"| geometric mean | | | | **{geometric_mean(ratios.values()):.2f}** |{gap}"] if ratios else []
+        print(*rows, *mean, *apart, sep="\n")
     return ratios
 
 

@@ -30,16 +30,25 @@ impl<F: Float + Real> Case<F> {
         let [inputs, hidden @ .., outputs] = &spec.sizes[..] else {
             panic!("a workload needs two sizes")
         };
-        let builder = Network::builder(*inputs)
-            .layers(hidden, activation(spec.activation))
-            .layer(*outputs, last);
-        let layers = problem
-            .weights
-            .iter()
-            .map(|weights| [weights.data.clone(), vec![F::zero(); weights.rows()]]);
-        let network = builder
-            .build_from(&layers.flatten().collect::<Vec<_>>().concat())
-            .unwrap();
+        let mut builder = Network::builder(*inputs);
+        if spec.blocks == 0 {
+            builder = builder.layers(hidden, activation(spec.activation));
+        } else {
+            builder = builder.layer(hidden[0], Activation::Linear);
+            for widths in hidden[1..].chunks(2) {
+                builder = builder.residual(|block| {
+                    let block = block
+                        .layer_norm()
+                        .layer(widths[0], activation(spec.activation));
+                    block.layer(widths[1], Activation::Linear)
+                });
+            }
+            builder = builder.layer_norm();
+        }
+        let mut network = builder.layer(*outputs, last).build().unwrap();
+        for (mut layer, weights) in network.layers_mut().zip(&problem.weights) {
+            layer.weights.assign(&view(weights));
+        }
         let classes = problem
             .classes
             .iter()

@@ -45,6 +45,9 @@ pub struct Cell {
 /// which spares the libraries a hand-over between threads in each parallel operation.
 pub fn main(peer: &str, version: &str, run: impl FnOnce(Cell, Workload) + Send) {
     let (cell, spec) = start(peer, version);
+    if spec.blocks > 0 {
+        return cell.skip("its harness has no residual blocks");
+    }
     rayon::scope(|_| run(cell, spec));
 }
 
