@@ -30,6 +30,7 @@ mod network;
 #[cfg(feature = "onnx")]
 mod onnx;
 mod pytorch;
+mod pytorch_models;
 mod reference;
 mod scaling;
 mod slices;
