@@ -1,14 +1,27 @@
 //! A resumed run equals an unbroken one.
 
-use crate::support::{assert_refused, classifier, problem};
+use crate::support::{assert_refused, classifier, codes_among, problem, with_every_stage};
 use crate::training::busy_trainer;
 use mlp::optim::{self, Adam, AdamW, Optimizer, State};
-use mlp::{Float, Loss, Network, Samples, Trainer};
+use mlp::{Float, Group, Loss, Network, Role, Samples, Trainer};
 
 in_both_types!(a_resumed_run_has_the_same_bits);
 
+fn fine_tuner<F: Float>() -> Trainer<F> {
+    busy_trainer()
+        .moving_average(0.9)
+        .group(Group::layer(0).only(&[Role::Weight]).frozen())
+        .group(Group::layers(1..).rate_factor(0.1).weight_decay(0.2))
+}
+
 fn a_resumed_run_has_the_same_bits<F: Float>() {
+    resume::<F>(&classifier());
+    resume::<F>(&with_every_stage());
+}
+
+fn resume<F: Float>(start: &Network<F>) {
     let (x, classes) = problem::<F>(70);
+    let x = codes_among(start, x);
     let wrong = [1; 70];
     let train = |trainer: &mut Trainer<F>, network: &mut Network<F>, steps| {
         trainer
@@ -24,13 +37,15 @@ fn a_resumed_run_has_the_same_bits<F: Float>() {
         busy_trainer::<F>,
         || busy_trainer().early_stopping(500),
         || busy_trainer().schedule(Default::default()).batch_size(3),
+        fine_tuner,
+        || fine_tuner().early_stopping(500),
     ] {
-        let mut whole = classifier::<F>();
+        let mut whole = start.clone();
         let mut unbroken = make();
         let expected = train(&mut unbroken, &mut whole, 300);
         // Before the first step, at the end of an epoch, within one, and past Adam's 256th step.
         for cut in [0, 25, 33, 270] {
-            let mut network = classifier::<F>();
+            let mut network = start.clone();
             let mut first = make();
             let mut epochs = train(&mut first, &mut network, cut);
             first.save_checkpoint(&network, &file).unwrap();
