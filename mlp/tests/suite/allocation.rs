@@ -1,23 +1,22 @@
 //! What must not allocate, and memory that must not grow with the rows.
 
-use crate::support::{classifier, problem};
+use crate::support::{classifier, codes_among, problem, with_every_stage};
 use crate::training::busy_trainer;
 use allocation_counter::measure;
 use mlp::optim::{Adam, Clip, Optimizer};
-use mlp::{Backprop, Loss, Samples, Scratch};
+use mlp::{Backprop, Group, Loss, Network, Samples, Scratch, Trainer};
 
 #[test]
 fn one_prediction_allocates_nothing() {
-    let network = classifier::<f32>();
-    let mut scratch = Scratch::new();
-    let mut predictor = network.predictor();
-    assert_eq!(
-        measure(|| assert!(predictor.predict(&[0.5; 6]).is_ok())).count_total,
-        0
-    );
-    let [_, again] =
-        [(); 2].map(|()| measure(|| assert!(network.predict_one(&[0.5; 6], &mut scratch).is_ok())));
-    assert_eq!(again.count_total, 0);
+    for network in [classifier::<f32>(), with_every_stage()] {
+        let mut scratch = Scratch::new();
+        let mut predictor = network.predictor();
+        let first = measure(|| assert!(predictor.predict(&[1.0; 6]).is_ok()));
+        assert_eq!(first.count_total, 0);
+        let [_, again] = [(); 2]
+            .map(|()| measure(|| assert!(network.predict_one(&[1.0; 6], &mut scratch).is_ok())));
+        assert_eq!(again.count_total, 0);
+    }
 }
 
 #[test]
@@ -39,10 +38,18 @@ fn nor_does_one_of_a_network_too_thin_for_panels() {
 
 #[test]
 fn a_step_allocates_nothing() {
+    let trainer = || busy_trainer().l2(0.01).clip(Clip::Norm(1.0));
+    assert_steps_allocate_nothing(classifier(), trainer());
+    let tuner = trainer()
+        .group(Group::layer(1).frozen())
+        .moving_average(0.9);
+    assert_steps_allocate_nothing(with_every_stage(), tuner);
+}
+
+fn assert_steps_allocate_nothing(mut network: Network<f32>, mut trainer: Trainer<f32>) {
     let (x, classes) = problem::<f32>(300);
-    let mut network = classifier::<f32>();
+    let x = codes_among(&network, x);
     let samples = Samples::new(&x, &classes);
-    let mut trainer = busy_trainer().l2(0.01).clip(Clip::Norm(1.0));
     let mut backprop = Backprop::new(&network);
     let mut adam = Adam::new(0.01);
     let [_, again] = [(); 2].map(|()| {

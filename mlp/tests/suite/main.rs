@@ -36,6 +36,7 @@ mod pytorch_models;
 mod reference;
 mod scaling;
 mod slices;
+mod stages;
 mod stored;
 mod streams;
 mod support;

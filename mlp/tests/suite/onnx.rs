@@ -5,14 +5,15 @@
 mod proto;
 
 use crate::estimators::quick;
-use crate::support::{assert_close, problem, values, widened};
-use mlp::ndarray::{Array1, Array2, Axis, Zip};
+use crate::support::{assert_close, codes_among, problem, values, widened, with_every_stage};
+use mlp::ndarray::{Array1, Array2, Axis, concatenate};
 use mlp::{Classifier, Float, Network, Regressor};
 use prost::Message;
 use std::collections::BTreeMap;
 
 in_both_types!(
     each_activation_is_exported_as_itself,
+    each_stage_is_exported,
     estimators_are_exported_with_their_scaling
 );
 
@@ -21,6 +22,12 @@ type Value = (i32, Array2<f64>);
 
 fn apply(node: &proto::Node, inputs: &[&Value]) -> Value {
     let (data_type, x) = inputs[0];
+    if node.op_type == "Gather" {
+        assert_eq!(inputs[1].0, proto::INT64);
+        let indices = Vec::from_iter(inputs[1].1.iter().map(|&index| index as usize));
+        let axis = node.attribute.as_ref().map_or(0, |axis| axis.i.unwrap());
+        return (*data_type, x.select(Axis(axis as usize), &indices));
+    }
     assert!(
         inputs.iter().all(|input| input.0 == *data_type),
         "{} mixes types",
@@ -34,9 +41,10 @@ fn apply(node: &proto::Node, inputs: &[&Value]) -> Value {
     };
     let alpha = || f64::from(attribute("alpha", 1).f.unwrap());
     let both = |operation: fn(f64, f64) -> f64| {
-        Zip::from(x)
-            .and_broadcast(&inputs[1].1)
-            .map_collect(|&a, &b| operation(a, b))
+        let y = &inputs[1].1;
+        let shape = (x.nrows().max(y.nrows()), x.ncols().max(y.ncols()));
+        let [x, y] = [x, y].map(|matrix| matrix.broadcast(shape).unwrap());
+        Array2::from_shape_fn(shape, |cell| operation(x[cell], y[cell]))
     };
     let result = match &node.op_type[..] {
         "Cast" => return (attribute("to", 2).i.unwrap() as i32, x.clone()),
@@ -44,6 +52,14 @@ fn apply(node: &proto::Node, inputs: &[&Value]) -> Value {
         "Sum" => inputs[1..]
             .iter()
             .fold(x.clone(), |sum, input| sum + &input.1),
+        "Concat" if attribute("axis", 2).i == Some(1) => concatenate(
+            Axis(1),
+            &Vec::from_iter(inputs.iter().map(|it| it.1.view())),
+        )
+        .unwrap(),
+        "ReduceMean" if attribute("axes", 7).ints == [1] => {
+            x.mean_axis(Axis(1)).unwrap().insert_axis(Axis(1))
+        }
         "Add" => both(|a, b| a + b),
         "Sub" => both(|a, b| a - b),
         "Mul" => both(|a, b| a * b),
@@ -52,6 +68,7 @@ fn apply(node: &proto::Node, inputs: &[&Value]) -> Value {
         "Max" => both(f64::max),
         "Sqrt" => x.sqrt(),
         "Erf" => x.mapv(libm::erf),
+        "Cos" => x.cos(),
         "Sin" => x.sin(),
         "Tanh" => x.mapv(f64::tanh),
         "Sigmoid" => x.mapv(|z| 1.0 / (1.0 + (-z).exp())),
@@ -100,12 +117,12 @@ fn assert_runs_as<F: Float>(
 
     let mut known = BTreeMap::from([(graph.input[0].name.clone(), (data_type, x.mapv(F::widen)))]);
     for tensor in graph.initializer {
-        let data = if tensor.data_type == proto::FLOAT {
-            widened(&tensor.float_data)
-        } else {
-            tensor.double_data
+        let data = match tensor.data_type {
+            proto::FLOAT => widened(&tensor.float_data),
+            proto::INT64 => tensor.int64_data.iter().map(|&it| it as f64).collect(),
+            _ => tensor.double_data,
         };
-        let columns = *tensor.dims.last().unwrap() as usize;
+        let columns = *tensor.dims.last().unwrap_or(&1) as usize;
         let shape = (data.len() / columns, columns);
         known.insert(
             tensor.name,
@@ -153,6 +170,16 @@ fn each_activation_is_exported_as_itself<F: Float>() {
         );
         assert_eq!(&metadata, network.entries());
     }
+}
+
+fn each_stage_is_exported<F: Float>() {
+    let network = with_every_stage::<F>();
+    let x = codes_among(&network, values::<F>(30, 6));
+    assert_runs_as(
+        &network.to_onnx().unwrap(),
+        &x,
+        &network.predict(&x).unwrap(),
+    );
 }
 
 fn estimators_are_exported_with_their_scaling<F: Float>() {

@@ -1,6 +1,6 @@
 //! Files of format 1, which every later release must open. Never write them again.
 
-use crate::support::{assert_close, matrix, problem};
+use crate::support::{assert_close, matrix, problem, with_every_stage};
 use mlp::{Classifier, Loss, Network, Regressor, Samples, Trainer, optim::AdamW};
 
 macro_rules! stored {
@@ -62,15 +62,21 @@ fn a_checkpoint_carries_on() {
     );
 }
 
-/// The first release would misread an estimator or a checkpoint of today, so it must be told to
+/// The first release would misread anything else of today, so it must be told to
 /// refuse them.
 #[test]
-fn only_a_network_is_still_written_in_format_1() {
+fn only_a_plain_network_is_still_written_in_format_1() {
     let is_of = |format: u32, bytes: Vec<u8>| {
         String::from_utf8_lossy(&bytes).contains(&format!("format\\\":{format},"))
     };
     let network = Network::<f32>::from_bytes(stored!("network")).unwrap();
     assert!(is_of(1, network.to_bytes().unwrap()));
+    let mut with_mish = network;
+    with_mish
+        .set_last_activation(mlp::Activation::Mish)
+        .unwrap();
+    assert!(is_of(2, with_mish.to_bytes().unwrap()));
+    assert!(is_of(2, with_every_stage::<f32>().to_bytes().unwrap()));
     let classifier = Classifier::<f32>::from_bytes(stored!("classifier")).unwrap();
     assert!(is_of(2, classifier.to_bytes().unwrap()));
 }
