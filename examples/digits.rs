@@ -2,16 +2,12 @@
 //! `data/README.md` credits the data.
 
 use mlp::metrics::{ConfusionMatrix, accuracy};
-use mlp::ndarray::{Array2, s};
 use mlp::optim::{AdamW, Schedule};
 use mlp::{Activation, Loss, Network, Samples, Trainer};
-use mlp_data::{Dataset, Split};
 use std::time::Instant;
 
 fn main() -> anyhow::Result<()> {
-    let digits = read_digits()?;
-    let (test, train) = (0..digits.len()).partition(|row| row % 5 == 4);
-    let (train, test) = digits.split(&Split { train, test })?;
+    let (train, test) = mlp_examples::digits::train_and_test()?;
 
     let mut net = Network::builder(64)
         .layers(&[128, 128], Activation::Relu)
@@ -49,21 +45,4 @@ fn main() -> anyhow::Result<()> {
         accuracy(&probabilities, &test.targets)?
     );
     Ok(())
-}
-
-/// Each row is 64 pixels from 0 to 16, and the digit.
-fn read_digits() -> anyhow::Result<Dataset<f32>> {
-    let cells = include_str!("data/digits.csv")
-        .lines()
-        .skip(1)
-        .flat_map(|line| line.split(','));
-    let cells: Vec<u8> = cells.map(str::parse).collect::<Result<_, _>>()?;
-    let table = Array2::from_shape_vec((cells.len() / 65, 65), cells)?;
-    let pixels = table
-        .slice(s![.., ..64])
-        .mapv(|pixel| f32::from(pixel) / 16.0);
-    Ok(Dataset::new(
-        pixels,
-        table.column(64).iter().map(|&digit| digit.into()).collect(),
-    )?)
 }
