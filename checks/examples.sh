@@ -26,6 +26,8 @@ expect '^[45] of 5 findings reproduced' report_1995
 expect '^26 of 26 symbols' symbols "$root/neural95/sets/57_26.NFS"
 expect '^The smallest size that succeeded' size_search
 expect 'stays up for (49[5-9]|500)' neuroevolution
+expect '^test accuracy 0\.9' fine_tune
+expect '^the pendulum swings up' ppo
 expect '^at  0\.0: +-?0\.0. ± 0\.2' own_loss_and_optimizer
 
 # A model serves another process, with other delimiters and a class name that is a formula.

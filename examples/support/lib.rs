@@ -1,6 +1,8 @@
 //! What the examples share: pictures, a progress bar, and the run on a toy problem.
 
 pub mod cart_pole;
+pub mod digits;
+pub mod pendulum;
 pub mod plane;
 pub mod plot;
 pub mod symbol_sets;
