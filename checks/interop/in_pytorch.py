@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -21,6 +22,7 @@ class Sin(nn.Module):
 MODULES = dict(
     linear=nn.Identity, sigmoid=nn.Sigmoid, tanh=nn.Tanh, relu=nn.ReLU, leaky_relu=nn.LeakyReLU, gelu=nn.GELU,
     softmax=lambda: nn.Softmax(dim=1), silu=nn.SiLU, softplus=nn.Softplus, elu=nn.ELU, sin=Sin,
+    mish=nn.Mish, selu=nn.SELU,
 )
 
 
@@ -40,8 +42,8 @@ def check_exports(folder):
             model.to(torch.from_numpy(inputs).dtype).load_state_dict(load_file(path.with_suffix(".safetensors")))
             errors.append(error(model(torch.from_numpy(inputs)).detach().numpy(), outputs))
             assert errors[-1] < 1e-5, (path.name, errors[-1])
-    assert len(errors) == 22
-    print(f"PyTorch {torch.__version__}: 22 of our networks load, and agree within {max(errors):.1e}")
+    assert len(errors) == 26
+    print(f"PyTorch {torch.__version__}: 26 of our networks load, and agree within {max(errors):.1e}")
 
 
 def read_in_rust(folder, model, activations, inputs):
@@ -64,9 +66,33 @@ def check_imports(folder):
     normed = nn.Sequential(nn.Linear(4, 3), nn.BatchNorm1d(3), nn.ReLU(), nn.Linear(3, 1))
     done = read_in_rust(folder, normed, ["relu", "linear"], inputs)
     assert done.returncode == 1 and "1.running_mean" in done.stderr, done.stderr
-    print("PyTorch's state_dict is read in f16, bf16, f32 and f64, and batch norm is refused by name")
+    print("PyTorch's state_dict is read in f16, bf16, f32 and f64, and an undescribed batch norm is refused by name")
+
+
+def check_tuning(folder):
+    """A pickle is converted by the line in its error, tuned in Rust, and loaded again under its own names."""
+    torch.manual_seed(0)
+    model = nn.Sequential(
+        nn.Linear(4, 6, bias=False), nn.BatchNorm1d(6), nn.ReLU(), nn.Linear(6, 5), nn.Tanh(),
+        nn.LayerNorm(5), nn.BatchNorm1d(5), nn.Linear(5, 2),
+    ).double()
+    inputs = 3 * torch.randn(9, 4, dtype=torch.float64)
+    model(inputs)
+    before = model.eval()(inputs).detach().numpy()
+    torch.save(model.state_dict(), folder / "model.pt")
+
+    def tune(name):
+        return subprocess.run([PROGRAM, "tune", folder / name, json.dumps(inputs.tolist())], capture_output=True, text=True)
+
+    _, line = tune("model.pt").stderr.split("in Python: ")
+    subprocess.run([sys.executable, "-c", line], cwd=folder, check=True)
+    outputs = np.array(json.loads(tune("model.safetensors").stdout))
+    model.load_state_dict(load_file(folder / "model.safetensors"))
+    assert error(model(inputs).detach().numpy(), outputs) < 1e-13 and error(before, outputs) > 0.01
+    print("A .pt file converts by the line in its error, and PyTorch loads it again after fine-tuning")
 
 
 with tempfile.TemporaryDirectory() as name:
     check_exports(Path(name))
     check_imports(Path(name))
+    check_tuning(Path(name))

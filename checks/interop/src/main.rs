@@ -2,9 +2,11 @@
 //!
 //! `export FOLDER` writes models, each with its inputs and our outputs.
 //! `import FILE ACTIVATIONS INPUTS` prints our outputs for a `state_dict`.
+//! `tune FILE INPUTS` trains a `state_dict` with norms, saves it in place, and prints our outputs.
 
 use mlp::ndarray::{Array2, s};
-use mlp::{Activation, Activation::*, Classifier, Float, Network, Regressor, StateDict};
+use mlp::{Activation, Activation::*, Builder, Classifier, Embedding, Float, LayerNorm, Loss};
+use mlp::{Network, Regressor, StateDict, Trainer, optim::Sgd};
 use serde_json::json;
 use std::path::Path;
 
@@ -48,6 +50,8 @@ fn export<F: Float>(folder: &Path) -> Result {
         Softplus,
         Elu(0.7),
         Sin,
+        Mish,
+        Selu,
     ]
     .into_iter()
     .enumerate()
@@ -66,6 +70,36 @@ fn export<F: Float>(folder: &Path) -> Result {
             &[activation; 3],
         )?;
     }
+
+    let block = |block: Builder<F>| block.layer_norm().layer(9, Gelu).layer(6, Linear);
+    let periodic = Embedding::Periodic {
+        frequencies: 3,
+        deviation: 0.2,
+    };
+    let mut staged = Network::<F>::builder(4)
+        .embed(1, Embedding::Categories { count: 4, width: 2 })
+        .embed(2, periodic)
+        .layer(6, Linear)
+        .layer_norm_with(LayerNorm::new().without_shift())
+        .activation(Relu)
+        .residual(block)
+        .layer(3, Softmax)
+        .build()?;
+    staged
+        .parameters_mut()
+        .iter_mut()
+        .for_each(|value| *value += F::of(0.05));
+    let mut coded = x.clone();
+    coded
+        .column_mut(1)
+        .mapv_inplace(|value| value.abs().round());
+    write(
+        "stages",
+        staged.to_onnx()?,
+        &coded,
+        staged.predict(&coded)?,
+        &[],
+    )?;
 
     // A column with a mean of 1000, a constant one, a flag, and later some outliers.
     let mut table = x.clone();
@@ -108,17 +142,43 @@ fn export<F: Float>(folder: &Path) -> Result {
     )
 }
 
+/// `check_tuning` in `in_pytorch.py` has the same model.
+fn tune(file: &str, inputs: &[[f64; 4]]) -> Result {
+    let stem = Network::<f64>::builder(4)
+        .layer(6, Linear)
+        .batch_norm(1e-5)
+        .activation(Relu);
+    let model = stem
+        .layer(5, Tanh)
+        .layer_norm()
+        .batch_norm(1e-5)
+        .layer(2, Linear);
+    let state_dict = StateDict::of(&model);
+    let mut network = state_dict.load::<f64>(file)?;
+    let targets = Array2::ones((inputs.len(), 2));
+    Trainer::new(Loss::MeanSquaredError, Sgd::new(0.01))
+        .epochs(3)
+        .fit(&mut network, inputs, &targets)?;
+    state_dict.save(&network, file, file)?;
+    println!("{}", json!(rows(&network.predict(inputs)?)));
+    Ok(())
+}
+
 fn run() -> Result {
-    match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
-        [_, folder] => export::<f32>(folder.as_ref()).and(export::<f64>(folder.as_ref())),
-        [_, file, activations, inputs] => {
+    let arguments = Vec::from_iter(std::env::args().skip(1));
+    match Vec::from_iter(arguments.iter().map(String::as_str))[..] {
+        ["export", folder] => export::<f32>(folder.as_ref()).and(export::<f64>(folder.as_ref())),
+        ["tune", file, inputs] => tune(file, &serde_json::from_str::<Vec<_>>(inputs)?),
+        ["import", file, activations, inputs] => {
             let network = StateDict::new(&serde_json::from_str::<Vec<Activation>>(activations)?)
                 .load::<f64>(file)?;
             let inputs: Vec<[f64; 4]> = serde_json::from_str(inputs)?;
             println!("{}", json!(rows(&network.predict(&inputs[..])?)));
             Ok(())
         }
-        _ => Err("arguments: export FOLDER, or import FILE ACTIVATIONS INPUTS".into()),
+        _ => Err(
+            "arguments: export FOLDER, import FILE ACTIVATIONS INPUTS, or tune FILE INPUTS".into(),
+        ),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Trains, and predicts with a model that is built into the program, without `std`.
 #![no_std]
 
-use mlp::{Activation, Classifier, Loss, Network, Trainer, metrics, optim::Adam};
+use mlp::{Activation, Classifier, Embedding, Loss, Network, Trainer, metrics, optim::Adam};
 
 static MODEL: &[u8] = include_bytes!("../../../mlp/tests/fixtures/format-1/classifier.safetensors");
 
@@ -9,7 +9,9 @@ pub fn all_is_right() -> mlp::Result<bool> {
     let x = [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]];
     let classes = [0, 1, 1, 0];
     let mut net = Network::<f32>::builder(2)
+        .embed(0, Embedding::Categories { count: 2, width: 2 })
         .layer(4, Activation::Tanh)
+        .residual(|block| block.layer_norm().layer(4, Activation::Mish))
         .layer(1, Activation::Sigmoid)
         .seed(7)
         .build()?;
