@@ -14,7 +14,7 @@
 //! | [`batch`] | cuts a batch into tiles, and shares them among threads |
 //! | [`route`] | every choice of path, in one table |
 //! | [`shortcuts`] | quicker ways for special cases; skip them at first |
-//! | [`pass`] | takes one tile through the layers: **start here** |
+//! | [`pass`] | takes one tile through the stages: **start here** |
 //! | [`frozen`] | what a pass may leave out |
 //! | [`kernels`] | one job each on a tile, written once over the vector type |
 //! | [`workspace`], [`tile`], [`plan`], [`cost`], [`layout`], [`span`] | the memory, and where each number lies in it |
@@ -28,6 +28,7 @@
 //! | vector, lane | 64 bytes in registers, on every CPU: 16 lanes of `f32`, or 8 of `f64` |
 //! | line | a vector's worth of memory |
 //! | sample, row | one row of the user's data |
+//! | stage | an operation, such as a dense layer or a norm, and the activation after it |
 //! | neuron, feature | one output of a layer; one column of any layer's values, the inputs included |
 //! | value, slope, delta | a neuron's output; its activation's derivative; the loss's derivative for it. For softmax, the slot of slopes holds a copy of the values. |
 //! | block | all that one vector's worth of samples needs, in all layers |
