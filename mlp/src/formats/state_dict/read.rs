@@ -25,7 +25,7 @@ impl StateDict {
     /// # Errors
     /// They are damaged; the modules' number, order or sizes do not fit; or there are tensors that
     /// the description has no place for. That holds also for a module beside the prefix or the part
-    /// that could lie between the layers. The error names them, and says what to pass.
+    /// that could act on its values. The error names them, and says what to pass.
     pub fn read<F: Float>(&self, bytes: &[u8]) -> Result<Network<F>> {
         let selection = self.select(bytes)?;
         let mapping = self.map(&selection)?;

@@ -18,7 +18,7 @@ pub struct Selection<'a> {
 }
 
 impl Selection<'_> {
-    /// Refuses a module outside that may lie between the layers.
+    /// Refuses a module outside that may act on the network's values.
     pub fn check_outside(&self, architecture: &Architecture) -> Result<()> {
         let mut scopes = self.scopes.iter();
         scopes.try_for_each(|scope| check_siblings(scope, &self.outside, architecture))
@@ -65,11 +65,13 @@ impl StateDict {
     }
 
     fn ignores(&self, name: &str) -> bool {
-        let mut rests = self
-            .ignored
-            .iter()
-            .filter_map(|ignored| name.strip_prefix(ignored));
-        rests.any(|rest| rest.is_empty() || rest.starts_with('.'))
+        let starts_with = |name: &str, ignored: &str| {
+            let rest = name.strip_prefix(ignored);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let short = name.strip_prefix(&self.prefix).unwrap_or(name);
+        let mut ignored = self.ignored.iter();
+        ignored.any(|ignored| starts_with(name, ignored) || starts_with(short, ignored))
     }
 
     /// Of tensors that share their memory, `safetensors.torch.save_model` writes one. The metadata
@@ -98,9 +100,9 @@ impl StateDict {
     }
 }
 
-/// Refuses a module beside the `scope` that may lie between its layers, as `bn1` does between
-/// `fc1` and `fc2`. Such a module has a vector as long as a hidden layer is wide, or a single
-/// slope, and no matrix of its own.
+/// Refuses what lies beside the `scope` and may act on its values, as `bn1` does between `fc1` and
+/// `fc2`, or `action_scale` on the outputs. It has a vector as long as those, or a single slope, and
+/// no matrix of its own.
 fn check_siblings(scope: &str, outside: &Tensors<'_>, architecture: &Architecture) -> Result<()> {
     let parent_length = scope
         .trim_end_matches('.')
@@ -108,7 +110,7 @@ fn check_siblings(scope: &str, outside: &Tensors<'_>, architecture: &Architectur
         .map_or(0, |dot| dot + 1);
     let parent = &scope[..parent_length];
     let siblings = outside.0.iter().filter_map(|(name, tensor)| {
-        let (module, _) = name.strip_prefix(parent)?.split_once('.')?;
+        let module = name.strip_prefix(parent)?.split('.').next()?;
         Some((module, &tensor.shape[..]))
     });
     let networks: BTreeSet<&str> = siblings
@@ -116,15 +118,15 @@ fn check_siblings(scope: &str, outside: &Tensors<'_>, architecture: &Architectur
         .filter(|(_, sizes)| sizes.len() > 1)
         .map(|(module, _)| module)
         .collect();
-    let hidden: BTreeSet<usize> = architecture.stages[1..]
-        .iter()
-        .flat_map(|layer| [layer.inputs, 1])
-        .collect();
+    let mut widths = BTreeSet::from([1, architecture.outputs()]);
+    widths.extend(architecture.stages.iter().map(|stage| stage.inputs));
     for (module, sizes) in siblings {
-        if !networks.contains(module) && matches!(sizes, [length] if hidden.contains(length)) {
+        // A policy's noise has no part in its mean action.
+        let is_apart = networks.contains(module) || module == "log_std";
+        if !is_apart && matches!(sizes, [length] if widths.contains(length)) {
             return Err(bad_file(format!(
-                "the prefix or the part leaves out {parent}{module}, which may lie between the layers; \
-                     if it does not, call ignore(\"{parent}{module}\")"
+                "the prefix or the part leaves out {parent}{module}, which may act before, between \
+                 or after the layers; if it does not, call ignore(\"{parent}{module}\")"
             )));
         }
     }

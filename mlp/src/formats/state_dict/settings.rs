@@ -107,7 +107,7 @@ impl StateDict {
     }
 
     /// Leaves out a module or a tensor, such as `"critic_norm"` or `"log_std"`, that is no part of
-    /// this network.
+    /// this network. Its name may be given with the prefix or without.
     pub fn ignore(mut self, name: &str) -> Self {
         self.ignored.push(name.trim_end_matches('.').into());
         self
