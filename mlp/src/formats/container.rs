@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 pub const NEWEST_FORMAT: u32 = 2;
-const KEY: &str = "mlp";
+pub const KEY: &str = "mlp";
 /// How the JSON starts. The checksum follows, and covers all after its comma.
 const OPENING: &str = "{\"checksum\":";
 

@@ -230,12 +230,23 @@ fn a_prefix_does_not_drop_what_lies_between_the_layers() {
         ),
         "leaves out net.norms,",
     );
-    let elsewhere: [(&str, &[usize], f32); 5] = [
+    for (name, length) in [
+        ("input_norm.weight", 2),
+        ("output_norm.bias", 4),
+        ("action_scale", 4),
+    ] {
+        let beside = read_beside(
+            with("actor."),
+            ["actor.0", "actor.2"],
+            &[(name, &[length], 1.0)],
+        );
+        assert_refused(beside, "which may act before, between or after");
+    }
+    let elsewhere: [(&str, &[usize], f32); 4] = [
         ("critic.0.weight", &[3, 2], 1.0),
         ("critic.1.weight", &[3], 1.0),
-        ("input_norm.weight", &[2], 1.0),
-        ("output_norm.weight", &[4], 1.0),
-        ("log_std", &[3], 0.0),
+        ("critic_norm.weight", &[5], 1.0),
+        ("log_std", &[4], 0.0),
     ];
     assert_eq!(
         read_beside(with("actor."), ["actor.0", "actor.2"], &elsewhere)
@@ -259,4 +270,35 @@ fn a_module_can_be_ignored() {
         read_beside(reader("bn"), ["fc1", "fc2"], &norm),
         "call ignore(\"bn1\")",
     );
+}
+
+#[test]
+fn names_may_follow_the_prefix() {
+    let reader = StateDict::new(&[Relu, Linear]).prefix("actor.");
+    let layers = ["actor.0", "actor.2"];
+    let noise: [(&str, &[usize], f32); 1] = [("actor.noise", &[4], 1.0)];
+    assert!(read_beside(reader.clone().ignore("noise"), layers, &noise).is_ok());
+    assert_refused(
+        read_beside(reader.layers(&layers), layers, &[]),
+        "starts with actor.actor.0.",
+    );
+}
+
+#[test]
+fn a_module_that_is_used_twice_is_written_only_while_its_copies_agree() {
+    let original = file(&[("a.weight", &[1, 1], 2.0)]);
+    let twice = StateDict::new(&[Relu, Linear]).layers(&["a", "a"]);
+    let mut network = twice.read::<f32>(&original).unwrap();
+    assert!(twice.write(&network, &original).is_ok());
+    network.parameters_mut()[0] = 3.0;
+    assert_refused(twice.write(&network, &original), "a.weight is used twice");
+}
+
+#[test]
+fn a_file_of_our_own_is_written_back_as_a_bare_state_dict() {
+    let original = classifier::<f32>().to_bytes().unwrap();
+    let written = StateDict::new(&[Relu, Softmax])
+        .write(&classifier::<f32>(), &original)
+        .unwrap();
+    assert_refused(Network::<f32>::from_bytes(&written), "StateDict");
 }

@@ -6,9 +6,11 @@ use super::settings::StateDict;
 use crate::architecture::{Architecture, Operation};
 use crate::error::{Error, Result};
 use crate::float::Float;
+use crate::formats::container;
 use crate::formats::tensors::Tensors;
 use crate::network::{Layer, Network};
 use crate::place::Role;
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use alloc::{format, vec};
 
@@ -36,6 +38,7 @@ impl StateDict {
     /// head's. All other tensors stay, so PyTorch's `load_state_dict` takes the result.
     ///
     /// A batch norm that was folded is written as one that changes nothing in evaluation mode.
+    /// Keep it in that mode if you train on in PyTorch.
     ///
     /// # Errors
     /// As [`read`](Self::read); or `network` has other stages than that gives, or has learned what
@@ -52,17 +55,25 @@ impl StateDict {
         }
 
         let (mut metadata, mut tensors) = Tensors::parse(original)?;
+        // A description of our own would no longer be true.
+        metadata.remove(container::KEY);
+        let mut written = BTreeMap::new();
         for (index, tensor) in network.tensors().iter().enumerate() {
             let has_place =
                 |name: &_| tensor.role != Role::Bias || selection.inside.0.contains_key(name);
             if let Some(name) = mapping.name_of(index, tensor).filter(has_place) {
+                let values = &network.parameters()[tensor.range.clone()];
+                if written
+                    .insert(name.clone(), values)
+                    .is_some_and(|other| other != values)
+                {
+                    return Err(Error::Export(format!(
+                        "{name} is used twice, and its copies have learned apart; freeze them"
+                    )));
+                }
                 // If the file listed it as shared, it no longer is.
                 metadata.remove(&name);
-                tensors.put(
-                    name,
-                    &tensor.shape(),
-                    &network.parameters()[tensor.range.clone()],
-                );
+                tensors.put(name, &tensor.shape(), values);
             }
         }
         let layers = mapping.architecture.layers.iter().zip(network.layers());
