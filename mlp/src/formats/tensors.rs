@@ -176,7 +176,8 @@ fn why_not_safetensors(bytes: &[u8]) -> String {
         ("a file from torch.save", "'model.pt'")
     };
     format!(
-        "it looks like {what}, not safetensors; convert its state_dict in Python: \
+        "it looks like {what}, not safetensors; convert it, or the entry of it that is the \
+         state_dict, in Python: \
          import safetensors.torch, torch, zipfile; safetensors.torch.save_file(\
          {{k: v.contiguous().clone() for k, v in torch.load({file}, map_location='cpu').items()}}, \
          'model.safetensors')"

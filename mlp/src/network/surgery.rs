@@ -43,7 +43,7 @@ impl<F: Float> Network<F> {
     }
 
     /// This network, followed by `next`. It has the entries of both, and this one's where they
-    /// differ.
+    /// differ. A norm at the start of `next` then belongs to this one's last layer.
     ///
     /// # Errors
     /// `next` does not take this one's outputs, or has embeddings.

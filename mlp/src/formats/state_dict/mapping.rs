@@ -77,11 +77,19 @@ impl StateDict {
 
     fn modules(&self, selection: &Selection<'_>) -> Result<Vec<String>> {
         if !self.names.is_empty() {
-            return Ok(self
-                .names
-                .iter()
-                .map(|name| format!("{}{name}.", self.prefix))
-                .collect());
+            let module = |name: &String| {
+                let module = format!("{}{name}.", self.prefix);
+                let mut from_there = selection.inside.0.range(module.clone()..);
+                match from_there.next() {
+                    Some((tensor, _)) if tensor.starts_with(&module) => Ok(module),
+                    _ => Err(bad_file(format!(
+                        "no tensor's name starts with {module}, which is the prefix and a name \
+                         from layers(..); it has {}",
+                        selection.inside.listed()
+                    ))),
+                }
+            };
+            return self.names.iter().map(module).collect();
         }
         modules_in_order(
             &selection.inside,
@@ -108,8 +116,10 @@ fn refuse_unused(tensors: &Tensors<'_>, is_used: impl Fn(&str) -> bool) -> Resul
     }
     Err(bad_file(format!(
         "it has tensors that cannot be used: {}; if they are the network's, describe it for \
-         StateDict::of, with batch_norm where there is a running_mean and layer_norm for other \
-         vectors; if not, choose its modules with part(&[..]), or leave them out with ignore(..)",
+         StateDict::of, with batch_norm for a BatchNorm1d and layer_norm for a LayerNorm; RMSNorm, \
+         GroupNorm and PReLU look alike but are not supported, and weight_norm must be removed \
+         before saving; if they are not the network's, choose its modules with part(&[..]), or \
+         leave them out with ignore(..)",
         listed(unused)
     )))
 }
