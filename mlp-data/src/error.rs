@@ -1,7 +1,7 @@
 //! What can go wrong.
 
 use mlp_simd::OutOfRange;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -25,7 +25,11 @@ pub enum Error {
     /// The rows of a table do not fit together. Lines count from 1.
     #[error("line {line}: {cause}")]
     #[non_exhaustive]
-    Line { line: u64, cause: String },
+    Line {
+        line: u64,
+        cause: String,
+        option: Option<&'static str>,
+    },
     /// A cell cannot be used.
     #[error("line {line}, column {column:?}: {text:?} {cause}")]
     #[non_exhaustive]
@@ -34,6 +38,7 @@ pub enum Error {
         column: String,
         text: String,
         cause: &'static str,
+        option: Option<&'static str>,
     },
     /// A column as a whole cannot be used.
     #[error("column {column:?} {cause}")]
@@ -66,7 +71,34 @@ pub enum Error {
     },
 }
 
+#[cfg(feature = "tables")]
 impl Error {
+    /// The option that would settle what a file has left open: `header`, `decimal`, `dates`,
+    /// `encoding` or `missing`. [`CsvFormat`](crate::CsvFormat) and [`Reader`](crate::Reader) have
+    /// them, and so have the examples `train` and `predict`.
+    pub fn option(&self) -> Option<&'static str> {
+        match self {
+            Self::Line { option, .. } | Self::Cell { option, .. } => *option,
+            Self::File { cause, .. } => cause.option(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn line(line: u64, cause: impl Into<String>) -> Self {
+        Self::Line {
+            line,
+            cause: cause.into(),
+            option: None,
+        }
+    }
+
+    pub(crate) fn column(column: &str, cause: impl Into<String>) -> Self {
+        Self::Column {
+            column: column.into(),
+            cause: cause.into(),
+        }
+    }
+
     pub(crate) fn missing_column<'a>(
         column: &str,
         available: impl Iterator<Item = &'a str>,
@@ -84,8 +116,11 @@ impl Error {
             available: names.join(", "),
         }
     }
+}
 
-    pub(crate) fn in_file(self, path: &Path) -> Self {
+#[cfg(any(feature = "tables", feature = "idx"))]
+impl Error {
+    pub(crate) fn in_file(self, path: &std::path::Path) -> Self {
         Self::File {
             path: path.into(),
             cause: Box::new(self),

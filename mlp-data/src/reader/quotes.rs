@@ -1,6 +1,8 @@
 //! Telling a quoted line break from a stray quote, which would swallow the rows after it.
 
-use super::cell::{is_missing, is_number, tidy};
+use crate::cell::missing::is_usually_missing;
+use crate::cell::number::is_number;
+use crate::cell::tidy;
 
 /// With no number to go by, this many lines that are cut like rows are taken for rows.
 const ROWS_OF_WORDS: usize = 3;
@@ -30,7 +32,7 @@ fn are_closed(text: &[u8], delimiter: u8, terminator: char) -> bool {
     }
     let mut place = Place::CellStart;
     let mut has_break = false;
-    for &byte in text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text) {
+    for &byte in text {
         place = match (place, byte) {
             (Place::Quoted, b'"') => Place::Closed,
             (Place::Quoted, _) => {
@@ -66,13 +68,13 @@ fn holds_rows(cells: &csv::StringRecord, index: usize, delimiter: char, terminat
             .iter()
             .map(tidy)
             .enumerate()
-            .filter(|&(column, cell)| column != index && !is_missing(cell))
+            .filter(|&(column, cell)| column != index && !is_usually_missing(cell))
     };
     let is_row = |line: &&str| {
         let found: Vec<&str> = line.split(delimiter).map(tidy).collect();
         found.len() == width
             && others().all(|(column, cell)| {
-                is_missing(found[column]) || is_number(found[column]) == is_number(cell)
+                is_usually_missing(found[column]) || is_number(found[column]) == is_number(cell)
             })
     };
     let lines = rest

@@ -4,11 +4,14 @@ use super::quotes;
 use crate::{Error, Result};
 use std::io::{self, Read};
 
-/// A row that is not empty.
+/// A row that has delimiters, quotes or text.
 pub struct Row<'a> {
     /// The line on which it starts, counted from 1.
     pub line: u64,
     pub cells: &'a csv::StringRecord,
+    /// Whether no cell has any text.
+    pub is_blank: bool,
+    pub starts_with_quote: bool,
     /// Whether a stray quote has swallowed the rows after it.
     swallows_rows: bool,
 }
@@ -17,28 +20,22 @@ impl Row<'_> {
     pub fn check_quotes(&self) -> Result<()> {
         if self.swallows_rows {
             let cause =
-                "a quote opens here and is not closed before the next row; close it, or remove it"
-                    .into();
-            return Err(Error::Line {
-                line: self.line,
-                cause,
-            });
+                "a quote opens here and is not closed before the next row; close it, or remove it";
+            return Err(Error::line(self.line, cause));
         }
         Ok(())
     }
 }
 
-/// The rows of a file that are not empty.
+/// The rows of a file. Empty lines are none.
 pub struct Rows<R> {
     reader: csv::Reader<Recorder<io::Chain<R, &'static [u8]>>>,
     record: csv::StringRecord,
     delimiter: u8,
     terminator: u8,
     next_line: u64,
-    /// Whether `""` is a row, as it is where there is one column.
-    pub keep_quoted_blanks: bool,
-    /// The skipped rows that had delimiters.
-    pub empty_rows: usize,
+    /// The table's, once it is known.
+    pub width: Option<usize>,
 }
 
 impl<R: Read> Rows<R> {
@@ -63,8 +60,7 @@ impl<R: Read> Rows<R> {
             delimiter,
             terminator: end[0],
             next_line: 1,
-            keep_quoted_blanks: false,
-            empty_rows: 0,
+            width: None,
         }
     }
 
@@ -89,7 +85,29 @@ impl<R: Read> Rows<R> {
         self.record = cells.into();
     }
 
+    pub fn delimiter(&self) -> char {
+        self.delimiter.into()
+    }
+
+    /// Where spaces part the cells, any run of spaces and tabs does. Only in a row that has the
+    /// table's width as it is, two spaces hold an empty cell.
+    fn join_spaces(&mut self) {
+        if Some(self.record.len()) != self.width {
+            let cells = self.record.iter().flat_map(|cell| cell.split('\t'));
+            self.record = cells.filter(|cell| !cell.trim().is_empty()).collect();
+        }
+    }
+
+    /// The next row that is not blank.
+    pub fn next_in_use(&mut self) -> Result<Option<Row<'_>>> {
+        self.read(false)
+    }
+
     pub fn next(&mut self) -> Result<Option<Row<'_>>> {
+        self.read(true)
+    }
+
+    fn read(&mut self, wants_blanks: bool) -> Result<Option<Row<'_>>> {
         loop {
             let start = self.reader.position().byte();
             let more = self.reader.read_record(&mut self.record);
@@ -99,33 +117,44 @@ impl<R: Read> Rows<R> {
                 .iter()
                 .take_while(|&&byte| byte == self.terminator)
                 .count();
+            let breaks = text.iter().filter(|&&byte| byte == self.terminator).count();
+            let starts_with_quote = text.get(empty_lines) == Some(&b'"');
             let line = self.next_line + empty_lines as u64;
-            self.next_line += text.iter().filter(|&&byte| byte == self.terminator).count() as u64;
+            self.next_line += breaks as u64;
             match more.map_err(csv::Error::into_kind) {
                 Ok(true) => {}
                 Ok(false) => return Ok(None),
                 Err(csv::ErrorKind::Io(cause)) => return Err(cause.into()),
                 Err(_) => {
-                    let cause = "the text is not UTF-8; save the file as \"CSV UTF-8\"".into();
-                    return Err(Error::Line { line, cause });
+                    let cause = "the text is not UTF-8; save the file as \"CSV UTF-8\", or name its encoding";
+                    return Err(Error::Line {
+                        line,
+                        cause: cause.into(),
+                        option: Some("encoding"),
+                    });
                 }
             }
 
             let is_blank = self.record.iter().all(|cell| cell.trim().is_empty());
-            if is_blank && !(self.keep_quoted_blanks && self.record.as_slice().is_empty()) {
-                self.empty_rows += usize::from(self.record.len() > 1);
+            let has_delimiters = self.record.len() > 1 && self.delimiter != b' ';
+            if is_blank && !(wants_blanks && (has_delimiters || starts_with_quote)) {
                 continue;
             }
-            if self.record.as_slice().contains(" \"") {
+            if self.delimiter == b' ' {
+                self.join_spaces();
+            } else if self.record.as_slice().contains('"') {
                 self.mend_quotes();
             }
             let has_break = self.record.as_slice().contains(char::from(self.terminator));
             let text = self.reader.get_ref().last(length - empty_lines);
             let swallows_rows = has_break
                 && quotes::swallows_rows(text, &self.record, self.delimiter, self.terminator);
+            let cells = &self.record;
             return Ok(Some(Row {
                 line,
-                cells: &self.record,
+                cells,
+                is_blank,
+                starts_with_quote,
                 swallows_rows,
             }));
         }

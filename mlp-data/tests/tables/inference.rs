@@ -30,10 +30,31 @@ fn whole_numbers_are_identifiers_if_their_name_says_so() {
 }
 
 #[test]
-fn many_dates_are_identifiers_and_a_few_are_categories() {
-    let dates = |count: usize| (0..120).map(move |row| format!("2024-01-{:02}", 1 + row % count));
-    assert!(is_identifier("day", dates(30)));
-    assert!(!is_identifier("day", dates(3)));
+fn a_saved_index_is_no_input_whatever_its_name_or_order() {
+    let numbers =
+        |values: &'static dyn Fn(usize) -> usize| (0..100).map(move |row| values(row).to_string());
+    assert!(is_identifier("X", numbers(&|row| row * 37 % 100 + 1)));
+    assert!(is_identifier("kept", numbers(&|row| row * 37 % 131)));
+    assert!(is_identifier(
+        "Unnamed: 0.1",
+        numbers(&|row| row * 37 % 1009)
+    ));
+    assert!(is_identifier("Unnamed: 0", numbers(&|row| row % 25)));
+    assert!(!is_identifier("year", numbers(&|row| 1900 + row)));
+    assert!(!is_identifier(
+        "age",
+        numbers(&|row| row * 37 % 99 + row / 99 * 5)
+    ));
+}
+
+#[test]
+fn amounts_that_are_mostly_zero_are_no_classes() {
+    let cells = (0..200).map(|row| format!("{}\n", if row % 20 == 0 { 7 * row } else { 0 }));
+    let amounts = table(&format!("y\n{}", String::from_iter(cells)));
+    assert_eq!(
+        amounts.suggest_task("y").unwrap(),
+        mlp_data::Task::Regression
+    );
 }
 
 #[test]
@@ -77,11 +98,11 @@ fn a_small_class_s_share_is_rounded_to_the_nearest_row() {
 }
 
 #[test]
-fn long_texts_are_categories_unless_there_are_too_many() {
+fn long_texts_that_recur_are_categories() {
     let remarks = |count: usize| {
         (0..3 * count)
             .map(move |row| format!("a remark that goes on for quite a while: {}", row % count))
     };
-    assert!(is_identifier("remark", remarks(1100)));
+    assert!(!is_identifier("remark", remarks(1100)));
     assert!(!is_identifier("remark", remarks(30)));
 }
