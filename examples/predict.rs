@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, bail};
 use clap::Parser;
 use mlp::Model;
-use mlp_data::{Encoder, Table};
-use mlp_examples::tables::{ENCODER, FormatOptions, as_text};
+use mlp_data::Encoder;
+use mlp_examples::tables::{ENCODER, FormatOptions, TARGET_ORIGIN, as_text, totals_note};
 use std::path::PathBuf;
 
 /// Writes CSV to standard output: a prediction for each row of a table, and each class's
@@ -43,7 +43,10 @@ fn run(arguments: &Arguments) -> Result<()> {
         .get(ENCODER)
         .context("the model has no column encoder; `train` writes one that has")?;
     let encoder = Encoder::from_json(encoder)?;
-    let table = Table::read_as(&arguments.file, arguments.format.format())?;
+    let table = arguments
+        .format
+        .tell(encoder.reader())?
+        .read(&arguments.file)?;
     let inputs = encoder.encode(&table)?;
     let unseen = encoder.unseen(&table)?;
     if let Some((column, category)) = unseen.first() {
@@ -53,9 +56,10 @@ fn run(arguments: &Arguments) -> Result<()> {
         );
     }
 
+    totals_note(&table).inspect(|note| eprintln!("note: {note}"));
     if table.empty_rows() > 0 {
         eprintln!(
-            "note: {} row(s) with nothing but delimiters get no prediction",
+            "note: {} row(s) at the end, with nothing but delimiters, get no prediction",
             table.empty_rows()
         );
     }
@@ -97,9 +101,16 @@ fn run(arguments: &Arguments) -> Result<()> {
         Model::Regressor(model) if model.outputs() == 1 => {
             let values = model.predict(&inputs)?;
             write(vec!["prediction".into()])?;
-            values
-                .iter()
-                .try_for_each(|value| write(vec![value.to_string()]))?;
+            let origin = model
+                .entries()
+                .get(TARGET_ORIGIN)
+                .map(|it| it.parse::<f64>())
+                .transpose()?;
+            for &value in &values {
+                write(vec![origin.map_or(value.to_string(), |it| {
+                    (it + f64::from(value)).to_string()
+                })])?;
+            }
         }
         _ => bail!("the model is not one that `train` writes"),
     }

@@ -5,8 +5,8 @@ use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use mlp::ndarray::{Array2, Axis, concatenate};
 use mlp::{Classifier, Model, Progress, Regressor, metrics};
-use mlp_data::{Encoder, Split, Table, Task};
-use mlp_examples::tables::{ENCODER, FormatOptions};
+use mlp_data::{Encoder, Reader, Split, Table, Task};
+use mlp_examples::tables::{ENCODER, FormatOptions, TARGET_ORIGIN, totals_note};
 use mlp_examples::{plot, progress_bar};
 use std::{path::PathBuf, sync::Mutex, time::Instant};
 
@@ -39,6 +39,9 @@ struct Arguments {
     /// A column to treat as numbers, even if it looks like an identifier; may be repeated
     #[arg(long, value_name = "COLUMN")]
     numeric: Vec<String>,
+    /// A column to treat as dates, even if they look like numbers; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    date: Vec<String>,
     /// The seed of all that is random
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -66,9 +69,10 @@ fn main() -> std::process::ExitCode {
 fn run(arguments: &Arguments) -> Result<()> {
     check_outputs(arguments)?;
     let target = arguments.target.as_deref().unwrap_or("species");
-    let mut table: Table<f32> = match &arguments.file {
-        Some(file) => Table::read_as(file, arguments.format.format())?,
-        None => Table::parse(&include_bytes!("data/penguins.csv")[..])?,
+    let reader = arguments.format.tell(Reader::new().target(target))?;
+    let mut table: Table<f64> = match &arguments.file {
+        Some(file) => reader.read(file)?,
+        None => reader.parse(&include_bytes!("data/penguins.csv")[..])?,
     };
     let header = if table.has_header() {
         ""
@@ -86,6 +90,7 @@ fn run(arguments: &Arguments) -> Result<()> {
             table.title_rows()
         );
     }
+    totals_note(&table).inspect(|note| println!("{note}"));
     let task = arguments
         .task
         .map_or_else(|| table.suggest_task(target), Ok)?;
@@ -103,6 +108,10 @@ fn run(arguments: &Arguments) -> Result<()> {
         .numeric
         .iter()
         .fold(choices, |choices, column| choices.numeric(column));
+    choices = arguments
+        .date
+        .iter()
+        .fold(choices, |choices, column| choices.date(column));
     let encoder = arguments
         .drop
         .iter()
@@ -112,7 +121,12 @@ fn run(arguments: &Arguments) -> Result<()> {
     println!("{encoder}");
     let truth = if task == Task::Regression {
         println!("task: regression of {target}");
-        Truth::Values(table.numbers(target)?.into_iter().flatten().collect())
+        let values: Vec<f64> = table.numbers(target)?.into_iter().flatten().collect();
+        let origin = values[0];
+        Truth::Values(
+            origin,
+            values.iter().map(|value| (value - origin) as f32).collect(),
+        )
     } else {
         let (names, classes) = table.classes(target)?;
         println!(
@@ -122,6 +136,7 @@ fn run(arguments: &Arguments) -> Result<()> {
         );
         Truth::Classes(names, classes.into_iter().flatten().collect())
     };
+    let table = table.cast::<f32>();
     let inputs = encoder.encode(&table)?;
     let splits = truth.splits(arguments.seed)?;
     let start = Instant::now();
@@ -182,7 +197,7 @@ fn run(arguments: &Arguments) -> Result<()> {
                     metrics::accuracy(&answers, &pick(classes, &held_out))?
                 )
             }
-            Truth::Values(values) => {
+            Truth::Values(_, values) => {
                 format!("R² {:.4}", metrics::r2(&answers, &pick(values, &held_out))?)
             }
         };
@@ -208,7 +223,8 @@ fn run(arguments: &Arguments) -> Result<()> {
 enum Truth {
     /// The names, and each row's index into them.
     Classes(Vec<String>, Vec<usize>),
-    Values(Vec<f32>),
+    /// An origin, and each row's distance from it.
+    Values(f64, Vec<f32>),
 }
 
 impl Truth {
@@ -216,7 +232,7 @@ impl Truth {
     fn splits(&self, seed: u64) -> Result<Vec<Split>> {
         let strata = match self {
             Self::Classes(_, classes) => classes,
-            Self::Values(values) => &vec![0; values.len()],
+            Self::Values(_, values) => &vec![0; values.len()],
         };
         let mut splits = if strata.len() < 10 {
             vec![]
@@ -225,7 +241,7 @@ impl Truth {
         };
         // Without its one row of another class, a split has nothing to learn.
         splits.retain(|split| {
-            matches!(self, Self::Values(_))
+            matches!(self, Self::Values(..))
                 || split
                     .train
                     .iter()
@@ -256,13 +272,16 @@ impl Truth {
                 model.entries_mut().insert(ENCODER.into(), encoder.into());
                 Model::Classifier(model)
             }
-            Self::Values(values) => {
+            Self::Values(origin, values) => {
                 let mut model = Regressor::builder()
                     .sample_weights(&weights)
                     .seed(seed)
                     .on_progress(watch)
                     .fit(inputs, values)?;
                 model.entries_mut().insert(ENCODER.into(), encoder.into());
+                model
+                    .entries_mut()
+                    .insert(TARGET_ORIGIN.into(), origin.to_string());
                 Model::Regressor(model)
             }
         })

@@ -30,6 +30,12 @@ pub fn exit_code(result: anyhow::Result<()>) -> ExitCode {
             message = format!("{message}: {cause}");
         }
     }
+    let mut table_errors = error
+        .chain()
+        .filter_map(|it| it.downcast_ref::<mlp_data::Error>());
+    if let Some(option) = table_errors.find_map(mlp_data::Error::option) {
+        message = format!("{message} (see --{option})");
+    }
     eprintln!("error: {message}");
     ExitCode::FAILURE
 }
