@@ -71,6 +71,7 @@ pub fn any_network<F: Float>(max_width: usize) -> impl Strategy<Value = Network<
     let embedding = prop_oneof![
         4 => Just(None),
         1 => (1..6_usize, 1..5_usize).prop_map(|(count, width)| Some(Embedding::Categories { count, width })),
+        1 => (1..4_usize).prop_map(|count| Some(Embedding::Waves { count })),
         1 => (1..4_usize).prop_map(|frequencies| Some(Embedding::Periodic { frequencies, deviation: 0.2 })),
     ];
     let part = (0..5_u8, width.clone(), activation(), any::<[bool; 2]>());

@@ -23,6 +23,8 @@ pub enum Role {
     Category,
     /// A [periodic embedding](crate::Embedding::Periodic)'s frequency.
     Frequency,
+    /// A frequency, a phase or a share of [waves](crate::Embedding::Waves).
+    Wave,
 }
 
 /// Where a parameter sits. All count from 0.
@@ -52,6 +54,7 @@ impl fmt::Display for Place {
             Role::Scale => write!(out, "norm's scale in layer {layer}, stage {stage}")?,
             Role::Shift => write!(out, "norm's shift in layer {layer}, stage {stage}")?,
             Role::Category => write!(out, "category embedding")?,
+            Role::Wave => write!(out, "wave embedding")?,
             Role::Frequency => write!(out, "frequency")?,
         }
         if let Some(input) = self.input {

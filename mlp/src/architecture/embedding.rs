@@ -27,7 +27,22 @@ pub enum Embedding {
         /// 1: higher ones fit finer detail, and noise.
         deviation: f64,
     },
+    /// A number `x` becomes four learned mixtures of waves `w(f x + p)`, each with a learned
+    /// frequency `f` and phase `p`. That sees as much detail as [`Periodic`](Self::Periodic), and
+    /// keeps the first layer narrow. `w(t) = 2 (1 − 4 r²)² − 1`, where `r` is `t` less its nearest
+    /// integer, is close to `cos(2π t)`, at a fifth of its cost.
+    ///
+    /// It is meant for a standardised column. The frequencies start from 0.05 to 10, evenly on a
+    /// logarithmic scale, and a wave's share of a mixture at about `1 / (1 + f)`.
+    Waves {
+        /// Their number.
+        count: usize,
+    },
 }
+
+/// The values of [`Embedding::Waves`]. Its tensor has a row of frequencies, one of phases, and one of
+/// shares for each mixture.
+pub const MIXTURES: usize = 4;
 
 impl Embedding {
     /// The number of values that it gives.
@@ -35,6 +50,7 @@ impl Embedding {
         match self {
             Self::Categories { width, .. } => width,
             Self::Periodic { frequencies, .. } => frequencies.saturating_mul(2),
+            Self::Waves { .. } => MIXTURES,
         }
     }
 
@@ -52,6 +68,8 @@ impl Embedding {
                     count as f64,
                 )?;
             }
+            Self::Waves { count: 0 } => return Err(Error::empty("an embedding", "wave")),
+            Self::Waves { .. } => {}
             Self::Periodic { deviation, .. } => {
                 let in_f32 = f64::from(deviation as f32);
                 Allowed::Positive.check("the deviation of the frequencies", in_f32)?;

@@ -1,7 +1,7 @@
 //! The stages in their order, checked, and with their places in the flat parameters.
 
 use crate::activation::Activation;
-use crate::architecture::embedding::{EmbeddedColumn, Embedding};
+use crate::architecture::embedding::{EmbeddedColumn, Embedding, MIXTURES};
 use crate::architecture::grouping::{LayerStages, Skip, layers_of, skips_of, starting_at};
 use crate::architecture::stage::{Operation, Stage};
 use crate::architecture::tensor::Tensor;
@@ -170,6 +170,9 @@ impl Architecture {
             match embedding {
                 Embedding::Categories { count, width } => {
                     self.push_tensor(Role::Category, count, Some(width))?;
+                }
+                Embedding::Waves { count } => {
+                    self.push_tensor(Role::Wave, 2 + MIXTURES, Some(count))?;
                 }
                 Embedding::Periodic { frequencies, .. } => {
                     self.push_tensor(Role::Frequency, frequencies, None)?;

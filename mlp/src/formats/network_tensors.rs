@@ -16,7 +16,7 @@ use core::ops::Range;
 /// What PyTorch calls such a tensor within its module.
 pub fn parameter_name(role: Role) -> &'static str {
     match role {
-        Role::Weight | Role::Scale | Role::Category | Role::Frequency => "weight",
+        Role::Weight | Role::Scale | Role::Category | Role::Frequency | Role::Wave => "weight",
         Role::Bias | Role::Shift => "bias",
     }
 }

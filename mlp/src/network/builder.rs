@@ -4,7 +4,7 @@ use crate::activation::Activation;
 use crate::architecture::{Description, Embedding, LayerNorm, Operation};
 use crate::error::Result;
 use crate::float::Float;
-use crate::network::init::{Init, fill_normal};
+use crate::network::init::{Init, fill_normal, fill_waves};
 use crate::network::outline::Outline;
 use crate::network::parameters::Network;
 use crate::place::Role;
@@ -195,12 +195,13 @@ impl<F: Float> Builder<F> {
         let architecture = &network.plan.architecture;
         // The embeddings' tensors come first.
         for (embedded, tensor) in architecture.embedded.iter().zip(&architecture.tensors) {
-            let deviation = match embedded.embedding {
-                Embedding::Categories { .. } => 1.0,
-                Embedding::Periodic { deviation, .. } => deviation,
-            };
             let stream = &mut Stream::new(self.seed, Use::Embeddings, embedded.column as u64);
-            fill_normal(stream, deviation, &mut network.padded[tensor.range.clone()]);
+            let values = &mut network.padded[tensor.range.clone()];
+            match embedded.embedding {
+                Embedding::Categories { .. } => fill_normal(stream, 1.0, values),
+                Embedding::Periodic { deviation, .. } => fill_normal(stream, deviation, values),
+                Embedding::Waves { count } => fill_waves(stream, count, values),
+            }
         }
         for tensor in &architecture.tensors {
             let values = &mut network.padded[tensor.range.clone()];
@@ -210,7 +211,7 @@ impl<F: Float> Builder<F> {
                     self.inits[tensor.layer].fill(values.len() / tensor.rows, stream, values)?;
                 }
                 Role::Scale => values.fill(F::one()),
-                Role::Bias | Role::Shift | Role::Category | Role::Frequency => {}
+                Role::Bias | Role::Shift | Role::Category | Role::Frequency | Role::Wave => {}
             }
         }
         Ok(network)

@@ -138,3 +138,21 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     let rest = a_rest.iter().zip(b_rest).map(|(a, b)| a * b);
     sums.into_iter().chain(rest).sum()
 }
+
+/// The tensor of [`Embedding::Waves`](crate::Embedding::Waves).
+pub(super) fn fill_waves<F: Float>(stream: &mut Stream, count: usize, tensor: &mut [F]) {
+    const LOWEST: f64 = 0.05;
+    const HIGHEST: f64 = 10.0;
+    let (frequencies, rest) = tensor.split_at_mut(count);
+    let (phases, shares) = rest.split_at_mut(count);
+    fill_normal(stream, libm::sqrt(2.0 / count as f64), shares);
+    for wave in 0..count {
+        let position = (wave as f64 + stream.uniform()) / count as f64;
+        let frequency = LOWEST * libm::pow(HIGHEST / LOWEST, position);
+        frequencies[wave] = F::of(frequency);
+        phases[wave] = F::of(stream.uniform());
+        for mixture in shares.chunks_mut(count) {
+            mixture[wave] /= F::of(1.0 + frequency);
+        }
+    }
+}

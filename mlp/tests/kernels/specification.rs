@@ -173,32 +173,52 @@ fn layer_norm(parameters: &[f64], norm: LayerNorm, x: Vec<f64>) -> Applied<'_> {
 }
 
 fn embed(network: &Network<f64>, x: Vec<f64>) -> Applied<'_> {
-    /// One output, and its derivative for its column and for its parameter, if it has one.
+    /// One output, and its derivative for its column and for each of its parameters.
     struct Output {
         value: f64,
         column: usize,
         input_slope: f64,
-        parameter: Option<(usize, f64)>,
+        parameter_slopes: Vec<(usize, f64)>,
     }
     let parameters = network.parameters();
     let mut outputs = vec![];
     for (column, &x) in x.iter().enumerate() {
-        let mut push = |value, input_slope, parameter| {
+        let mut push = |value, input_slope, parameter_slopes| {
             outputs.push(Output {
                 value,
                 column,
                 input_slope,
-                parameter,
+                parameter_slopes,
             })
         };
         let mut tensors = network.tensors().iter();
         let Some(tensor) = tensors.find(|tensor| tensor.input == Some(column)) else {
-            push(x, 1.0, None);
+            push(x, 1.0, vec![]);
             continue;
         };
+        if let (mlp::Role::Wave, Some(count)) = (tensor.role, tensor.columns) {
+            for mixture in 0..4 {
+                let mut value = 0.0;
+                let mut input_slope = 0.0;
+                let mut slopes = vec![];
+                for first in tensor.range.clone().take(count) {
+                    let [frequency, phase, share] =
+                        [0, 1, 2 + mixture].map(|row| first + row * count);
+                    let turns = parameters[frequency] * x + parameters[phase];
+                    let r = turns - turns.round();
+                    let wave = 2.0 * (1.0 - 4.0 * r * r).powi(2) - 1.0;
+                    let slope = parameters[share] * -32.0 * r * (1.0 - 4.0 * r * r);
+                    value += parameters[share] * wave;
+                    input_slope += slope * parameters[frequency];
+                    slopes.extend([(frequency, slope * x), (phase, slope), (share, wave)]);
+                }
+                push(value, input_slope, slopes);
+            }
+            continue;
+        }
         if let Some(width) = tensor.columns {
             for index in tensor.range.clone().skip(x as usize * width).take(width) {
-                push(parameters[index], 0.0, Some((index, 1.0)));
+                push(parameters[index], 0.0, vec![(index, 1.0)]);
             }
             continue;
         }
@@ -209,7 +229,7 @@ fn embed(network: &Network<f64>, x: Vec<f64>) -> Applied<'_> {
                 push(
                     value,
                     slope * TAU * parameters[index],
-                    Some((index, slope * TAU * x)),
+                    vec![(index, slope * TAU * x)],
                 );
             }
         }
@@ -219,7 +239,7 @@ fn embed(network: &Network<f64>, x: Vec<f64>) -> Applied<'_> {
         let mut input_deltas = vec![0.0; x.len()];
         for (output, delta) in outputs.iter().zip(deltas) {
             input_deltas[output.column] += delta * output.input_slope;
-            if let Some((index, slope)) = output.parameter {
+            for &(index, slope) in &output.parameter_slopes {
                 gradient[index] += delta * slope;
             }
         }

@@ -117,6 +117,28 @@ fn stages_equal_the_specification_around_each_edge() {
 }
 
 #[test]
+fn waves_equal_the_specification() {
+    fn case<F: Float>(count: usize, rows: usize) -> Case<F> {
+        let builder = Network::builder(3)
+            .embed(0, Embedding::Waves { count })
+            .embed(2, Embedding::Waves { count: 2 });
+        let network = builder.layer(5, Tanh).layer(2, Linear).build().unwrap();
+        (
+            network,
+            Loss::MeanSquaredError,
+            values(rows, 3),
+            values(rows, 2),
+        )
+    }
+    for count in [1, 7, 8, 9, 16, 17, 24] {
+        for rows in [1, 3, 17, 131] {
+            compare_case("waves", case::<f32>(count, rows));
+            compare_case("waves", case::<f64>(count, rows));
+        }
+    }
+}
+
+#[test]
 fn wide_stages_equal_the_specification() {
     for (kind, rows) in [(4, 3), (4, 70), (8, 270)] {
         compare_case("a wide network", case::<f64>([9, 259, 4], rows, kind));

@@ -132,7 +132,7 @@ impl<F: Float + Vectorized, V: Vector<Scalar = F>> Tiles<'_, F, V> {
             let mut tile = workspace.tile(cpu, layout, own_loss::stride(layout, batch), first..end);
             loss += pass.propagate(&mut tile, parameters, batch, sharing)?;
             if pass.goes_back() {
-                pass.gradient(&tile, results.gradient, results.write, sharing);
+                pass.gradient(&tile, parameters, results.gradient, results.write, sharing);
                 results.write = Write::Add;
             }
             if let Some(losses) = results.sample_losses.split_off_mut(..tile.rows) {

@@ -109,7 +109,13 @@ fn backward_on<V: Vector<Scalar: Float>>(
             stride,
             first..rows.min(first + tile_rows),
         );
-        pass.gradient(&part, results.gradient, results.write, Sharing::WithHelpers);
+        pass.gradient(
+            &part,
+            parameters,
+            results.gradient,
+            results.write,
+            Sharing::WithHelpers,
+        );
         results.write = Write::Add;
     }
     if pass.gradients == Gradients::ParametersAndInputs {

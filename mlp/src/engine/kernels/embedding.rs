@@ -7,7 +7,8 @@
 use crate::architecture::{EmbeddedColumn, Embedding, plain_columns, row_of_code};
 use crate::engine::kernels::dense::gradient::{Gradient, Write};
 use crate::engine::kernels::lane_layout::LaneLayout;
-use crate::engine::layout::{Across, Slots};
+use crate::engine::kernels::waves::{self, Waves};
+use crate::engine::layout::Slots;
 use crate::engine::tile::Tile;
 use core::f64::consts::TAU;
 use mlp_simd::math::sin_cos;
@@ -22,15 +23,6 @@ fn scalars_of<'a, V: Vector, const N: usize>(
     let ranges = slots.map(|(start, slots)| start..start + slots.lines);
     let lines = block.get_disjoint_mut(ranges);
     lines.expect("slots do not overlap").map(V::scalars_mut)
-}
-
-/// A column's values, in the lanes where its embedding's values are.
-#[inline(always)]
-fn column_of<V: Vector>(lanes: LaneLayout<V>, inputs: &[V::Scalar], column: usize) -> V {
-    match lanes.across {
-        Across::Samples => lanes.cpu.load(&inputs[column * V::LANES..]),
-        Across::Features => lanes.cpu.splat(inputs[column]),
-    }
 }
 
 /// Overwrites the output's values. A code that is out of range fails as a NaN among the inputs
@@ -64,13 +56,12 @@ pub fn forward<V: Vector>(
                         let codes = &inputs[it.column * step..][..step];
                         verdict = verdict.and(look_up(&parameters[..count * width], codes, values));
                     }
+                    Embedding::Waves { count } => {
+                        let x = lanes.feature(inputs, it.column);
+                        Waves::new(lanes, count, parameters).forward(x, values);
+                    }
                     Embedding::Periodic { .. } => {
-                        waves(
-                            lanes,
-                            parameters,
-                            column_of(lanes, inputs, it.column),
-                            values,
-                        );
+                        periodic(lanes, parameters, lanes.feature(inputs, it.column), values);
                     }
                 }
             }
@@ -105,7 +96,7 @@ fn look_up<F: mlp_simd::Float>(
 
 /// Fills the first half of `values` with `cos(2π f x)`, and the second with `sin(2π f x)`.
 #[inline(always)]
-fn waves<V: Vector>(
+fn periodic<V: Vector>(
     lanes: LaneLayout<V>,
     frequencies: &[V::Scalar],
     x: V,
@@ -121,8 +112,15 @@ fn waves<V: Vector>(
     }
 }
 
-/// Overwrites the input's deltas, and the output's terms with the frequencies' gradient. Those of a
-/// column start where its values do.
+/// Whether the deltas of the network's inputs will be read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum InputDeltas {
+    Wanted,
+    Unused,
+}
+
+/// Overwrites the output's terms with the frequencies' gradient. Those of a column start where its
+/// values do. The input's deltas are right only under [`InputDeltas::Wanted`].
 #[inline(never)]
 pub fn backward<V: Vector>(
     mut tile: Tile<'_, V>,
@@ -130,7 +128,12 @@ pub fn backward<V: Vector>(
     parameters: &[V::Scalar],
     input: &Slots,
     output: &Slots,
+    input_deltas: InputDeltas,
 ) {
+    let is_periodic = |it: &EmbeddedColumn| matches!(it.embedding, Embedding::Periodic { .. });
+    if input_deltas == InputDeltas::Unused && !embedded.iter().any(is_periodic) {
+        return;
+    }
     let cpu = tile.cpu;
     let lanes = LaneLayout::of(&tile, output);
     let step = lanes.rows_per_block();
@@ -150,13 +153,18 @@ pub fn backward<V: Vector>(
             }
             for it in embedded {
                 let mut input_delta = cpu.zero();
+                if let Embedding::Waves { count } = it.embedding {
+                    let x = lanes.feature(inputs, it.column);
+                    let waves = Waves::new(lanes, count, &parameters[it.start..]);
+                    input_delta = waves.backward(x, &deltas[it.first_output * step..]);
+                }
                 if let Embedding::Periodic { frequencies, .. } = it.embedding {
                     let first = it.first_output * step;
                     let half = frequencies * step;
-                    input_delta = waves_backward(
+                    input_delta = periodic_backward(
                         lanes,
                         &parameters[it.start..],
-                        column_of(lanes, inputs, it.column),
+                        lanes.feature(inputs, it.column),
                         &values[first..][..2 * half],
                         &deltas[first..][..2 * half],
                         &mut terms[first..][..half],
@@ -170,7 +178,7 @@ pub fn backward<V: Vector>(
 
 /// Returns the delta of `x`, and overwrites `terms` with that of each frequency.
 #[inline(always)]
-fn waves_backward<V: Vector>(
+fn periodic_backward<V: Vector>(
     lanes: LaneLayout<V>,
     frequencies: &[V::Scalar],
     x: V,
@@ -194,13 +202,21 @@ fn waves_backward<V: Vector>(
     lanes.sum(sum)
 }
 
-/// The gradient of a column's table or frequencies, with which `target` starts.
+/// The gradient of a column's tensor, with which `target` starts.
 pub fn gradient<V: Vector>(
     gradient: Gradient<'_, V>,
     embedded: &EmbeddedColumn,
+    parameters: &[V::Scalar],
     target: &mut [V::Scalar],
 ) {
     match embedded.embedding {
+        Embedding::Waves { count } => waves::gradient(
+            gradient,
+            embedded,
+            count,
+            &parameters[embedded.start..],
+            target,
+        ),
         Embedding::Categories { count, width } => {
             add_to_table(gradient, embedded, count, &mut target[..count * width]);
         }

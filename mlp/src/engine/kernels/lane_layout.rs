@@ -81,6 +81,15 @@ impl<V: Vector> LaneLayout<V> {
         }
     }
 
+    /// One feature among a slot's `scalars`, with each sample's value in all of that sample's lanes.
+    #[inline(always)]
+    pub fn feature(self, scalars: &[V::Scalar], feature: usize) -> V {
+        match self.across {
+            Across::Samples => self.cpu.load(&scalars[feature * V::LANES..]),
+            Across::Features => self.cpu.splat(scalars[feature]),
+        }
+    }
+
     /// Sets the lanes past the last feature.
     #[inline(always)]
     pub fn pad(self, lines: &mut [V::Line], value: V::Scalar) {

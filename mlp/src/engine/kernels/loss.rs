@@ -114,7 +114,7 @@ pub fn loss_and_deltas<V: Vector>(
         Loss::Poisson => apart(
             cpu,
             #[inline(always)]
-            || {
+            move || {
                 lanes.pad(values, num_traits::Float::min_value());
                 mean!(|y, t| {
                     let count = exp_of_any(cpu, y);
@@ -125,7 +125,7 @@ pub fn loss_and_deltas<V: Vector>(
         Loss::Gaussian => apart(
             cpu,
             #[inline(always)]
-            || gaussian(lanes, values, targets, deltas, factor),
+            move || gaussian(lanes, values, targets, deltas, factor),
         ),
         Loss::BinaryCrossEntropy | Loss::SmoothedBinaryCrossEntropy(_) => {
             lanes.pad(values, num_traits::Float::min_value());

@@ -13,3 +13,4 @@ pub mod own_loss;
 pub mod residual;
 pub mod scatter;
 pub mod transposition;
+pub mod waves;

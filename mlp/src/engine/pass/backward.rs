@@ -10,6 +10,7 @@ use crate::architecture::Operation;
 use crate::data::Batch;
 use crate::engine::kernels::dense::fused::FusedDerivative;
 use crate::engine::kernels::dense::gradient::Write;
+use crate::engine::kernels::embedding::InputDeltas;
 use crate::engine::kernels::gather::gather_targets;
 use crate::engine::kernels::loss::loss_backward;
 use crate::engine::kernels::norm::Norm;
@@ -92,7 +93,12 @@ impl Pass<'_> {
                 // These two also prepare their own gradient.
                 Operation::Embed => {
                     let embedded = &self.plan.architecture.embedded;
-                    embedding::backward(tile.local(), embedded, parameters, input, output);
+                    let deltas = if to_the_inputs {
+                        InputDeltas::Wanted
+                    } else {
+                        InputDeltas::Unused
+                    };
+                    embedding::backward(tile.local(), embedded, parameters, input, output, deltas);
                 }
                 Operation::LayerNorm(settings) => {
                     let norm = Norm::new(settings, parameters, input, output);

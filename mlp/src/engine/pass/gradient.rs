@@ -12,10 +12,12 @@ use mlp_simd::{Vector, threads, vectorized};
 
 impl Pass<'_> {
     /// Sums the gradient over the tile's samples. Threads take whole rows of weights.
+    /// Only embeddings read the `parameters`, so a plain stack may pass none.
     #[inline(always)]
     pub(in crate::engine) fn gradient<V: Vector>(
         &self,
         tile: &Tile<'_, V>,
+        parameters: &[V::Scalar],
         gradient: &mut [V::Scalar],
         write: Write,
         sharing: Sharing,
@@ -28,7 +30,7 @@ impl Pass<'_> {
             }
         }
         if self.helpers(tile.rows, sharing) < 2 {
-            return self.gradient_part(tile, GradientPart::Whole, gradient, write);
+            return self.gradient_part(tile, parameters, GradientPart::Whole, gradient, write);
         }
         for (index, stage) in self.plan.architecture.stages.iter().enumerate() {
             let mut rest = stage.start;
@@ -41,12 +43,12 @@ impl Pass<'_> {
                         stage: index,
                         outputs: share.first..share.first + share.values.len() / stage.inputs,
                     };
-                    self.gradient_part(tile, part, share.values, write);
+                    self.gradient_part(tile, parameters, part, share.values, write);
                 });
                 rest = stage.biases().start;
             }
             let part = GradientPart::Rest { stage: index };
-            self.gradient_part(tile, part, &mut gradient[rest..], write);
+            self.gradient_part(tile, parameters, part, &mut gradient[rest..], write);
         }
     }
 
@@ -54,13 +56,14 @@ impl Pass<'_> {
     fn gradient_part<V: Vector>(
         &self,
         tile: &Tile<'_, V>,
+        parameters: &[V::Scalar],
         part: GradientPart,
         target: &mut [V::Scalar],
         write: Write,
     ) {
         vectorized!(
             tile.cpu,
-            self.gradient_inlined(tile, Widths::Any, part, target, write)
+            self.gradient_inlined(tile, parameters, Widths::Any, part, target, write)
         )
     }
 
@@ -70,6 +73,7 @@ impl Pass<'_> {
     pub(in crate::engine) fn gradient_inlined<V: Vector>(
         &self,
         tile: &Tile<'_, V>,
+        parameters: &[V::Scalar],
         widths: Widths,
         part: GradientPart,
         target: &mut [V::Scalar],
@@ -110,7 +114,12 @@ impl Pass<'_> {
                 GradientPart::Weights { .. } | GradientPart::Rest { .. } => 0,
             };
             if !matches!(widths.operation(stage), Operation::Dense { .. }) {
-                self.other_gradient(gradient, index, &mut target[position(stage.start)..]);
+                self.other_gradient(
+                    gradient,
+                    parameters,
+                    index,
+                    &mut target[position(stage.start)..],
+                );
                 continue;
             }
             // Each kernel is called in one place, because each call is a copy of it.
@@ -134,6 +143,7 @@ impl Pass<'_> {
     fn other_gradient<V: Vector>(
         &self,
         gradient: Gradient<'_, V>,
+        parameters: &[V::Scalar],
         stage: usize,
         target: &mut [V::Scalar],
     ) {
@@ -147,8 +157,13 @@ impl Pass<'_> {
             match tensor.role {
                 Role::Scale => gradient.sums_apart(output.terms, 0..output.width, target),
                 Role::Shift => gradient.sums_apart(output.delta, 0..output.width, target),
-                Role::Category | Role::Frequency => {
-                    embedding::gradient(gradient, &architecture.embedded[index], target);
+                Role::Category | Role::Frequency | Role::Wave => {
+                    embedding::gradient(
+                        gradient,
+                        &architecture.embedded[index],
+                        parameters,
+                        target,
+                    );
                 }
                 Role::Weight | Role::Bias => unreachable!("they belong to dense stages"),
             }

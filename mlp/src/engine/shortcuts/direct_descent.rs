@@ -21,6 +21,6 @@ pub fn step<V: Vector<Scalar: Float>>(
     batch: &Batch<'_, V::Scalar>,
 ) -> Result<f64, UserError> {
     let loss = pass.propagate(tile, parameters, batch, Sharing::WithHelpers)?;
-    pass.gradient(tile, parameters, Write::Add, Sharing::WithHelpers);
+    pass.gradient(tile, &[], parameters, Write::Add, Sharing::WithHelpers);
     Ok(loss)
 }

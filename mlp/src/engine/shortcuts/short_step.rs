@@ -95,6 +95,13 @@ fn on_blocks<V: Vector<Scalar: Float>, const BLOCKS: usize>(
         } => (gradient, *write),
         Target::Parameters(parameters) => (parameters, Write::Add),
     };
-    pass.gradient_inlined(tile, Widths::Small, GradientPart::Whole, gradient, write);
+    pass.gradient_inlined(
+        tile,
+        &[],
+        Widths::Small,
+        GradientPart::Whole,
+        gradient,
+        write,
+    );
     tile.loss()
 }

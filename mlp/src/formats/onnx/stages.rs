@@ -3,7 +3,7 @@
 use super::graph::{Graph, Setting};
 use super::proto;
 use crate::activation::Activation;
-use crate::architecture::{Embedding, Operation, Tensor, plain_columns};
+use crate::architecture::{Embedding, MIXTURES, Operation, Tensor, plain_columns};
 use crate::error::Result;
 use crate::float::Float;
 use crate::network::Network;
@@ -56,16 +56,25 @@ impl Graph {
             let Some((it, tensor)) = embedded.next() else {
                 break;
             };
-            let parameter = self.parameter(network, tensor);
             let column = it.column..it.column + 1;
             match it.embedding {
+                Embedding::Waves { count } => {
+                    let numbers = self.columns(x, &[1], column);
+                    parts.push(self.waves(
+                        &numbers,
+                        count,
+                        &network.parameters()[tensor.range.clone()],
+                    ));
+                }
                 Embedding::Categories { .. } => {
+                    let parameter = self.parameter(network, tensor);
                     let codes = self.columns(x, &[], column);
                     let integers = Setting::Integer(proto::INT64.into());
                     let rows = self.node_with("Cast", &[&codes], "to", integers);
                     parts.push(self.node("Gather", &[&parameter, &rows]));
                 }
                 Embedding::Periodic { .. } => {
+                    let parameter = self.parameter(network, tensor);
                     let numbers = self.columns(x, &[1], column);
                     let speeds = self.by("Mul", &parameter, &[core::f32::consts::TAU]);
                     let angles = self.node("Mul", &[&speeds, &numbers]);
@@ -76,6 +85,22 @@ impl Graph {
         }
         let parts: Vec<&str> = parts.iter().map(String::as_str).collect();
         self.node_with("Concat", &parts, "axis", Setting::Integer(1))
+    }
+
+    fn waves(&mut self, x: &str, count: usize, tensor: &[f32]) -> String {
+        let (frequencies, rest) = tensor.split_at(count);
+        let (phases, shares) = rest.split_at(count);
+        let product = self.by("Mul", x, frequencies);
+        let turns = self.by("Add", &product, phases);
+        let nearest = self.node("Round", &[&turns]);
+        let offset = self.node("Sub", &[&turns, &nearest]);
+        let square = self.node("Mul", &[&offset, &offset]);
+        let lowered = self.by("Sub", &square, &[0.25_f32]);
+        let quartic = self.node("Mul", &[&lowered, &lowered]);
+        let raised = self.by("Mul", &quartic, &[32_f32]);
+        let waves = self.by("Sub", &raised, &[1_f32]);
+        let shares = self.tensor(&[MIXTURES, count], shares);
+        self.node_with("Gemm", &[&waves, &shares], "transB", Setting::Integer(1))
     }
 
     /// Opset 13 has no operator for a layer norm.

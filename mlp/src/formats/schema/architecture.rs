@@ -70,11 +70,16 @@ enum EmbeddedColumn {
         frequencies: usize,
         deviation: f64,
     },
+    Waves {
+        column: usize,
+        count: usize,
+    },
 }
 
 impl EmbeddedColumn {
     fn of((column, embedding): (usize, Embedding)) -> Self {
         match embedding {
+            Embedding::Waves { count } => Self::Waves { column, count },
             Embedding::Categories { count, width } => Self::Categories {
                 column,
                 count,
@@ -93,6 +98,7 @@ impl EmbeddedColumn {
 
     fn live(&self) -> (usize, Embedding) {
         match *self {
+            Self::Waves { column, count } => (column, Embedding::Waves { count }),
             Self::Categories {
                 column,
                 count,
