@@ -1,7 +1,7 @@
 //! Classes from scores, and how they compare with the truth.
 
 use crate::data::{AsMatrix, Matrix, TargetData, Targets, check_finite, check_probabilities};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::float::Float;
 use crate::metrics::columns::{check, column_means};
 use alloc::vec::Vec;
@@ -80,6 +80,15 @@ impl ConfusionMatrix {
     pub fn counts(&self) -> ArrayView2<'_, usize> {
         self.0.view()
     }
+
+    /// For each class, the share of its rows that were taken for it, if it has any.
+    pub fn recalls(&self) -> Vec<Option<f64>> {
+        let recall = |class: usize| {
+            let rows = self.0.row(class).sum();
+            (rows > 0).then(|| self.0[(class, class)] as f64 / rows as f64)
+        };
+        (0..self.0.nrows()).map(recall).collect()
+    }
 }
 
 impl fmt::Display for ConfusionMatrix {
@@ -115,4 +124,33 @@ pub fn true_classes<F: Float>(
         }
         TargetData::Classes(indices) => Ok(indices.to_vec()),
     }
+}
+
+/// Each row's score for class 1, and whether it has that class. The scores are one column, or the
+/// second of two.
+pub fn binary<F: Float>(
+    scores: ArrayView2<'_, F>,
+    truth: Targets<'_, F>,
+) -> Result<Vec<(f64, bool)>> {
+    let truth = true_classes(scores, truth)?;
+    if scores.ncols() > 2 {
+        return Err(Error::Usage(
+            "this metric is for two classes; pass one class's column, and 1 where a row has it",
+        ));
+    }
+    Ok(against_the_rest(scores, scores.ncols() - 1, &truth, 1))
+}
+
+pub fn against_the_rest<F: Float>(
+    scores: ArrayView2<'_, F>,
+    column: usize,
+    truth: &[usize],
+    class: usize,
+) -> Vec<(f64, bool)> {
+    let scores = scores.column(column);
+    scores
+        .iter()
+        .zip(truth)
+        .map(|(score, &own)| (score.widen(), own == class))
+        .collect()
 }

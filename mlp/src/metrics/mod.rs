@@ -15,11 +15,15 @@
 //! There is no row, the shapes differ, or a value is not finite or out of range.
 
 mod accuracy;
+mod calibration;
 mod classification;
 mod columns;
+mod ranking;
 mod regression;
 
 pub use crate::data::LabelList;
 pub use accuracy::{Kind, Predictions, accuracy};
+pub use calibration::{Bin, calibration};
 pub use classification::{ConfusionMatrix, classes, log_loss};
+pub use ranking::{Threshold, average_precision, best_threshold, roc_auc, thresholds};
 pub use regression::{mae, r2, rmse};
