@@ -27,11 +27,15 @@ impl Input<'_> {
     }
 
     /// What [`Treatment::put`] takes, for each row of a table's column.
-    fn values<'a, F: Float>(&self, table: &'a Table<F>, index: usize) -> Result<Cow<'a, [f64]>> {
+    fn values<'a, G: Float, F: Float>(
+        &self,
+        table: &'a Table<F>,
+        index: usize,
+    ) -> Result<Cow<'a, [f64]>> {
         let column = &table.columns[index];
         let style = self.note.style_for(&column.style);
         match self.note.treatment {
-            Treatment::Number { .. } => table.numbers_at(index, &style),
+            Treatment::Number { .. } => table.numbers_at::<G>(index, &style),
             Treatment::Date { .. } => Ok(table.seconds_at(index, &style)?.into()),
             _ => {
                 let distinct = column.cells.distinct();
@@ -59,11 +63,19 @@ impl Encoder {
     /// A column is missing, a column of numbers or dates has a bad cell, or the result would have
     /// over 2³¹ cells or not fit the memory.
     pub fn encode<F: Float>(&self, table: &Table<F>) -> Result<Array2<F>> {
+        self.encode_as(table)
+    }
+
+    /// The same in any type.
+    ///
+    /// # Errors
+    /// As [`encode`](Self::encode).
+    pub fn encode_as<G: Float, F: Float>(&self, table: &Table<F>) -> Result<Array2<G>> {
         let located = self.locate(table)?;
         let mut matrix = self.zeros(table.rows())?;
         let values = located
             .iter()
-            .map(|(input, index)| input.values(table, *index));
+            .map(|(input, index)| input.values::<G, F>(table, *index));
         let values = values.collect::<Result<Vec<_>>>()?;
 
         let width = matrix.ncols();

@@ -101,7 +101,7 @@ impl EncoderBuilder {
                     fit_dates(table.seconds_at(index, &column.style)?, memory.times_only)
                 }
                 Some(Kind::Number) => {
-                    let values = table.numbers_at(index, &column.style)?;
+                    let values = table.numbers_at::<F>(index, &column.style)?;
                     let has_name = !table.has_header() || name != names::by_position(index);
                     if !is_chosen && is_identifier(has_name.then_some(name), index == 0, &values) {
                         identifiers.push(index);

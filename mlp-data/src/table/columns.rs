@@ -173,11 +173,19 @@ impl<F: Float> Table<F> {
     /// # Errors
     /// There is no such column, or a cell is a word, is ambiguous or is too large for `F`.
     pub fn numbers(&self, name: &str) -> Result<Vec<Option<F>>> {
+        self.numbers_as(name)
+    }
+
+    /// The same in any type.
+    ///
+    /// # Errors
+    /// As [`numbers`](Self::numbers).
+    pub fn numbers_as<G: Float>(&self, name: &str) -> Result<Vec<Option<G>>> {
         let index = self.index(name)?;
-        let values = self.numbers_at(index, &self.columns[index].style)?;
+        let values = self.numbers_at::<G>(index, &self.columns[index].style)?;
         Ok(values
             .iter()
-            .map(|&value| (!value.is_nan()).then(|| F::of(value)))
+            .map(|&value| (!value.is_nan()).then(|| G::of(value)))
             .collect())
     }
 
@@ -213,22 +221,19 @@ impl<F: Float> Table<F> {
         })
     }
 
-    /// The same table, to hand out its numbers in another type.
-    pub fn cast<G: Float>(self) -> Table<G> {
-        let Self {
-            names,
-            columns,
-            lines,
-            source,
-            ..
-        } = self;
-        Table {
-            names,
-            columns,
-            lines,
-            source,
-            float: PhantomData,
-        }
+    /// For each row, a number that it shares with the rows that have the same value in this column.
+    /// Missing cells share one too.
+    ///
+    /// # Errors
+    /// There is no such column.
+    pub fn groups(&self, name: &str) -> Result<Vec<usize>> {
+        let column = self.column(name)?;
+        let categories = column.to_categories(&column.style.missing);
+        Ok(categories
+            .rows
+            .iter()
+            .map(|index| index.unwrap_or(categories.names.len()))
+            .collect())
     }
 
     /// One column at a time, so that the table is never there twice.
@@ -239,12 +244,16 @@ impl<F: Float> Table<F> {
         self.lines = rows.iter().map(|&row| self.lines[row]).collect();
     }
 
-    /// Each fits `F`, and is NaN where the cell is missing.
-    pub(crate) fn numbers_at(&self, index: usize, style: &Style) -> Result<Cow<'_, [f64]>> {
+    /// Each fits `G`, and is NaN where the cell is missing.
+    pub(crate) fn numbers_at<G: Float>(
+        &self,
+        index: usize,
+        style: &Style,
+    ) -> Result<Cow<'_, [f64]>> {
         let values = self.columns[index]
             .to_numbers(style)
             .map_err(|cell| self.error_at(index, cell))?;
-        match values.iter().position(|&value| F::of(value).is_infinite()) {
+        match values.iter().position(|&value| G::of(value).is_infinite()) {
             Some(row) => Err(self.error_at(
                 index,
                 BadCell {

@@ -87,7 +87,7 @@ impl<F: Float> Table<F> {
             Kind::Number => {}
         }
         let mut values = self
-            .numbers_at(index, &self.columns[index].style)?
+            .numbers_at::<F>(index, &self.columns[index].style)?
             .into_owned();
         values.retain(|value| !value.is_nan());
         let rows = values.len();
