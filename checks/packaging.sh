@@ -7,7 +7,7 @@ root=$PWD
 crates=(mlp-simd mlp-optim mlp mlp-data mlp-check neural95)
 export CARGO_TARGET_DIR=$tools/target
 
-for features in mlp-simd:{,std,threads,vectors} mlp-optim:{,std,serde,threads} mlp:{,std,serde,bytes,files,threads,onnx} mlp-check:{,proptest} mlp-data:{,tables,idx} neural95:; do
+for features in mlp-simd:{,std,threads,vectors} mlp-optim:{,std,serde,threads} mlp:{,std,serde,bytes,files,threads,onnx,tables} mlp-check:{,proptest} mlp-data:{,tables,idx} neural95:; do
     cargo clippy -q -p "${features%:*}" --no-default-features --features "${features#*:}" -- -D warnings
 done
 echo "each feature builds alone"

@@ -23,6 +23,7 @@ const ORDER: &[&str] = &[
     "train",
     "estimators",
     "formats",
+    "tables",
 ];
 
 /// Each module of a crate, as a path of names, with the paths that it imports from that crate.

@@ -175,6 +175,9 @@ pub enum Error {
     #[error(transparent)]
     Optimizer(mlp_optim::Error),
     /// The bytes are not the model that was asked for.
+    #[cfg(feature = "tables")]
+    #[error("{0}")]
+    Table(#[from] mlp_data::Error),
     #[error("cannot read the model: {0}")]
     Format(String),
     /// The network does not fit the PyTorch file that it is to be written into.

@@ -22,6 +22,8 @@ mod network;
 mod parse;
 mod place;
 mod random;
+#[cfg(feature = "tables")]
+pub mod tables;
 mod train;
 
 pub use mlp_optim as optim;
@@ -33,7 +35,9 @@ pub use architecture::{Embedding, LayerNorm, MAX_PARAMETERS, Operation, Stage, T
 pub use backprop::Backprop;
 pub use data::{AsMatrix, Labels, Samples, Targets, from_rows};
 pub use error::{Error, Result};
-pub use estimators::{Classifier, Fit, FitSettings, Progress, Regressor};
+pub use estimators::{
+    Classifier, EnsemblePredictor, Fit, FitSettings, Intervals, Progress, Recipe, Regressor,
+};
 pub use float::Float;
 #[cfg(feature = "bytes")]
 pub use formats::{Model, StateDict};

@@ -2,6 +2,7 @@
 
 use crate::float::Float;
 use alloc::boxed::Box;
+use alloc::sync::Arc;
 use mlp_optim::UserError;
 use mlp_simd::{Allowed, OutOfRange};
 
@@ -168,4 +169,4 @@ macro_rules! through_pointer {
     )*};
 }
 
-through_pointer!(&L, Box<L>);
+through_pointer!(&L, Box<L>, Arc<L>);

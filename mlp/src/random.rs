@@ -17,6 +17,8 @@ pub enum Use {
     Members,
     /// Counted by column.
     Embeddings,
+    #[cfg(feature = "tables")]
+    Importance,
 }
 
 pub struct Stream(ChaCha8Rng);

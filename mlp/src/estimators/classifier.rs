@@ -1,18 +1,18 @@
 //! Classes from rows.
 
 use crate::activation::Activation;
-use crate::data::{AsMatrix, LabelData, LabelList, Labels, check_probabilities};
+use crate::data::{AsMatrix, LabelData, LabelList, Labels, Targets, check_probabilities};
 use crate::error::{Error, Result, same_size};
 use crate::estimators::classes::Classes;
 use crate::estimators::ensemble::Ensemble;
 use crate::estimators::fit::Fit;
-use crate::estimators::members::Task;
+use crate::estimators::training::{HeldOut, Task};
 use crate::float::Float;
 use crate::loss::Loss;
 use crate::metrics;
-use crate::network::Network;
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::string::String;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use ndarray::{Array2, ArrayView2, Axis};
 
@@ -65,8 +65,14 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
         inputs: impl AsMatrix<'b, F>,
         labels: impl Into<Labels<'b, F>>,
     ) -> Result<Classifier<F>> {
-        let inputs = inputs.into();
-        let Labels(labels) = labels.into();
+        Ok(self.fit_and_hold_out(inputs.into(), labels.into())?.0)
+    }
+
+    pub(crate) fn fit_and_hold_out(
+        &self,
+        inputs: ArrayView2<'_, F>,
+        Labels(labels): Labels<'_, F>,
+    ) -> Result<(Classifier<F>, HeldOut<F>)> {
         let classes = match &self.settings.class_names {
             Some(names) => Classes::named(names.clone()),
             None => Classes::found_in(&labels),
@@ -78,58 +84,78 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
             ));
         }
 
-        let ensemble = match &labels {
+        let (ensemble, held_out) = self.with_task(inputs, &labels, &classes, |task| {
+            let rows = task.rows();
+            let first = task.class_of(rows[0]);
+            if first.is_some() && rows.iter().all(|&row| task.class_of(row) == first) {
+                return Err(Error::Usage(
+                    "a classifier needs rows of at least two classes, but all have one",
+                ));
+            }
+            self.train(task)
+        })?;
+        Ok((Classifier { ensemble, classes }, held_out))
+    }
+
+    /// Trains a fitted classifier on these rows, by default at a fifth of the rate. It keeps its scaling, its
+    /// classes and its members, each of which keeps its best epoch on a fold of these rows. To keep
+    /// what it knows, include some old rows.
+    ///
+    /// # Errors
+    /// As [`fit`](Self::fit), or a label is not among its classes. Then the model is as it was.
+    pub fn train_further<'b>(
+        self,
+        model: &mut Classifier<F>,
+        inputs: impl AsMatrix<'b, F>,
+        labels: impl Into<Labels<'b, F>>,
+    ) -> Result<()> {
+        let Labels(labels) = labels.into();
+        if matches!(labels, LabelData::Several(_)) != model.is_multi_label() {
+            return Err(Error::Usage(
+                "the labels must be a matrix if, and only if, the model is multi-label",
+            ));
+        }
+        let train = |task: &Task<'_, F>| self.train_on(task, &model.ensemble);
+        model.ensemble = self
+            .with_task(inputs.into(), &labels, &model.classes, train)?
+            .0;
+        Ok(())
+    }
+
+    fn with_task<T>(
+        &self,
+        inputs: ArrayView2<'_, F>,
+        labels: &LabelData<'_, F>,
+        classes: &Classes,
+        run: impl FnOnce(&Task<'_, F>) -> Result<T>,
+    ) -> Result<T> {
+        let outputs = classes.names.len();
+        let inputs = inputs.view();
+        match labels {
             LabelData::OnePerRow(list) => {
-                self.fit_classes(inputs, &classes.indices(list)?, outputs)?
+                let indices = classes.indices(list)?;
+                run(&Task {
+                    inputs,
+                    targets: Targets::from(&indices).0,
+                    outputs,
+                    last_activation: Activation::Softmax,
+                    loss: Arc::new(Loss::CrossEntropy),
+                    weights: self.row_weights(inputs, indices.len(), &indices)?,
+                })
             }
             LabelData::Several(matrix) => {
                 same_size("the number of class names", matrix.ncols(), outputs)?;
-                self.fit_labels(inputs, matrix.view())?
+                check_probabilities("the labels", &matrix.view())?;
+                run(&Task {
+                    inputs,
+                    targets: Targets::from(matrix.view()).0,
+                    outputs,
+                    last_activation: Activation::Sigmoid,
+                    loss: Arc::new(Loss::BinaryCrossEntropy),
+                    weights: self.row_weights(inputs, matrix.nrows(), &[])?,
+                })
             }
-        };
-        Ok(Classifier { ensemble, classes })
-    }
-
-    /// For one class in each row.
-    fn fit_classes(
-        &self,
-        inputs: ArrayView2<'_, F>,
-        classes: &[usize],
-        outputs: usize,
-    ) -> Result<Ensemble<F>> {
-        let rows = self.rows_that_count(inputs, classes.len(), classes)?;
-        if rows.iter().all(|&row| classes[row] == classes[rows[0]]) {
-            return Err(Error::Usage(
-                "a classifier needs rows of at least two classes, but all have one",
-            ));
         }
-        self.train(Task {
-            inputs,
-            targets: classes.into(),
-            outputs,
-            last_activation: Activation::Softmax,
-            loss: Loss::CrossEntropy,
-            classes,
-            rows,
-        })
-    }
-
-    /// For any number of labels in each row.
-    fn fit_labels(
-        &self,
-        inputs: ArrayView2<'_, F>,
-        labels: ArrayView2<'_, F>,
-    ) -> Result<Ensemble<F>> {
-        check_probabilities("the labels", &labels)?;
-        self.train(Task {
-            inputs,
-            targets: labels.view().into(),
-            outputs: labels.ncols(),
-            last_activation: Activation::Sigmoid,
-            loss: Loss::BinaryCrossEntropy,
-            classes: &[],
-            rows: self.rows_that_count(inputs, labels.nrows(), &[])?,
-        })
     }
 }
 
@@ -158,6 +184,18 @@ impl<F: Float> Classifier<F> {
     /// Settings to change before fitting.
     pub fn builder<'a>() -> Fit<'a, F, Self> {
         Fit::new()
+    }
+
+    /// Trains on with the default settings, as [`Fit::train_further`] says.
+    ///
+    /// # Errors
+    /// As that.
+    pub fn train_further<'a>(
+        &mut self,
+        inputs: impl AsMatrix<'a, F>,
+        labels: impl Into<Labels<'a, F>>,
+    ) -> Result<()> {
+        Self::builder().train_further(self, inputs, labels)
     }
 
     /// The name of each class or label.
@@ -279,12 +317,7 @@ impl<F: Float> Classifier<F> {
 
     /// The number of input columns.
     pub fn inputs(&self) -> usize {
-        self.ensemble.scaler.centres.len()
-    }
-
-    /// The networks whose outputs are averaged. They take scaled inputs.
-    pub fn members(&self) -> &[Network<F>] {
-        &self.ensemble.members
+        self.ensemble.preparation.inputs()
     }
 
     /// Text of your own, such as a fitted column encoder, which is saved and loaded with the model.

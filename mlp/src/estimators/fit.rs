@@ -3,9 +3,11 @@
 use crate::activation::Activation;
 use crate::data::View;
 use crate::error::Result;
+use crate::estimators::recipe::Recipe;
 use crate::estimators::settings::FitSettings;
 use crate::float::Float;
-use crate::train::Epoch;
+use crate::loss::LossFunction;
+use crate::train::{Control, Epoch};
 use alloc::sync::Arc;
 use core::fmt;
 use core::marker::PhantomData;
@@ -18,25 +20,28 @@ use ndarray::{AsArray, Ix1};
 pub struct Progress {
     /// The member, counted from 0. Several may train at once.
     pub member: usize,
-    /// The number of members.
+    /// The members that are to be trained. That may fall, as recipes drop out.
     pub members: usize,
     /// The most epochs that it will train.
     pub epochs: usize,
-    /// The epoch that it has finished. A classifier's validation loss is the mean squared error of
-    /// its probabilities. A regressor's losses are in scaled units.
+    /// The epoch that it has finished. A classifier's validation loss is a log loss that is less steep
+    /// near 0. A regressor's losses are in scaled units.
     pub epoch: Epoch,
 }
 
-pub type ProgressObserver<'a> = dyn Fn(Progress) -> Result<(), UserError> + Send + Sync + 'a;
+pub type ProgressObserver<'a> = dyn Fn(Progress) -> Result<Control, UserError> + Send + Sync + 'a;
 
 /// The settings with which a [`Classifier`](crate::Classifier) or a
 /// [`Regressor`](crate::Regressor), `M`, is fitted. None is required: those that are not given
-/// follow from the number of rows.
+/// follow from the [`Recipe`] and the number of rows.
 #[derive(Clone)]
 #[must_use = "nothing happens until `fit` is called"]
 pub struct Fit<'a, F: Float, M> {
     pub(super) settings: FitSettings,
     pub(super) sample_weights: Option<View<'a, F, Ix1>>,
+    pub(super) groups: Option<&'a [usize]>,
+    /// It takes the place of the settings' loss.
+    pub(super) own_loss: Option<Arc<dyn LossFunction<F>>>,
     pub(super) observer: Option<Arc<ProgressObserver<'a>>>,
     model: PhantomData<fn() -> M>,
 }
@@ -46,39 +51,56 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         Self {
             settings: FitSettings::default(),
             sample_weights: None,
+            groups: None,
+            own_loss: None,
             observer: None,
             model: PhantomData,
         }
     }
 
-    /// The widths of the hidden layers. By default there are three of 64, or of 96 from 3,000 rows
-    /// on.
+    /// The widths of the hidden layers.
     pub fn hidden(mut self, widths: &[usize]) -> Self {
         self.settings.hidden = Some(widths.into());
         self
     }
 
-    /// Their activation; `Gelu` by default.
+    /// Their activation.
     pub fn activation(mut self, activation: Activation) -> Self {
-        self.settings.activation = activation;
+        self.settings.activation = Some(activation);
         self
     }
 
-    /// The networks that are averaged; 5 by default, and at most 1,000.
+    /// Says that a column of the inputs holds codes from 0 to below `count`. Its commonest categories
+    /// get a flag each, and if it has over 12, all get statistics of the target. A code that no row
+    /// has stands for an unseen category.
+    pub fn categories(mut self, column: usize, count: usize) -> Self {
+        self.settings.categories.insert(column, count);
+        self
+    }
+
+    /// The kinds of member; all by default.
+    pub fn recipes(mut self, recipes: &[Recipe]) -> Self {
+        self.settings.recipes = recipes.into();
+        self
+    }
+
+    /// Trains just this many networks, at most 1,000, and weighs them equally: the first recipe on
+    /// each fold, then the next, and so on. By default, each recipe is trained on each fold for as
+    /// long as it earns a weight.
     pub fn members(mut self, members: usize) -> Self {
-        self.settings.members = members;
+        self.settings.members = Some(members);
         self
     }
 
     /// Each member holds out another of this many parts of the rows, and keeps its best epoch on
     /// them; 5 by default. With 1, or fewer than 4 rows for each part, none is held out and the
-    /// last epoch is kept.
+    /// last epoch is kept. Copies of a row stay in one part.
     pub fn folds(mut self, folds: usize) -> Self {
         self.settings.folds = folds;
         self
     }
 
-    /// The most epochs of each member; by default 320,000 over the rows, but from 40 to 200.
+    /// The most epochs of each member.
     pub fn epochs(mut self, epochs: usize) -> Self {
         self.settings.epochs = Some(epochs);
         self
@@ -90,15 +112,15 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         self
     }
 
-    /// The rows of a step; by default 64, or 128 from 3,000 rows on.
+    /// The rows of a step.
     pub fn batch_size(mut self, rows: usize) -> Self {
         self.settings.batch_size = Some(rows);
         self
     }
 
-    /// AdamW's highest learning rate; 0.01 by default.
+    /// AdamW's highest learning rate.
     pub fn rate(mut self, rate: f64) -> Self {
-        self.settings.rate = rate;
+        self.settings.rate = Some(rate);
         self
     }
 
@@ -114,8 +136,7 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         self
     }
 
-    /// The dropout rate in the first three quarters of the epochs; by default 0.1, or 0.05 from
-    /// 3,000 rows on.
+    /// The dropout rate in the first three quarters of the epochs.
     pub fn dropout(mut self, rate: f64) -> Self {
         self.settings.dropout = Some(rate);
         self
@@ -152,21 +173,29 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         self
     }
 
-    /// Calls `observer` after each epoch of each member, from whichever thread trains it.
-    pub fn on_progress(self, observer: impl Fn(Progress) + Send + Sync + 'a) -> Self {
-        self.try_on_progress(move |progress| {
-            observer(progress);
-            Ok(())
-        })
+    /// A group for each row, such as its patient. Whole groups are held out, so the model is chosen
+    /// for groups that it has not seen.
+    pub fn groups(mut self, groups: &'a [usize]) -> Self {
+        self.groups = Some(groups);
+        self
     }
 
-    /// The same for an observer that can fail. A failure ends that member's training, and `fit`
-    /// returns it as [`Error::Observer`](crate::Error::Observer).
-    pub fn try_on_progress(
-        mut self,
-        observer: impl Fn(Progress) -> Result<(), UserError> + Send + Sync + 'a,
+    /// Calls `observer` after each epoch of each member, from whichever thread trains it. If it
+    /// returns [`Control::Stop`], the fit ends with what has been learned so far.
+    pub fn on_progress<C: Into<Control>>(
+        self,
+        observer: impl Fn(Progress) -> C + Send + Sync + 'a,
     ) -> Self {
-        self.observer = Some(Arc::new(observer));
+        self.try_on_progress(move |progress| Ok(observer(progress)))
+    }
+
+    /// The same for an observer that can fail. A failure ends the fit, which returns it as
+    /// [`Error::Observer`](crate::Error::Observer).
+    pub fn try_on_progress<C: Into<Control>>(
+        mut self,
+        observer: impl Fn(Progress) -> Result<C, UserError> + Send + Sync + 'a,
+    ) -> Self {
+        self.observer = Some(Arc::new(move |progress| observer(progress).map(C::into)));
         self
     }
 

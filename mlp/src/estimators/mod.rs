@@ -1,24 +1,36 @@
 //! Level 1: arrays in, a fitted model out.
 //!
-//! [`classifier`] and [`regressor`] turn their targets into a task. [`members`] trains an
-//! [`ensemble`] on it, with the [`settings`] that [`fit`] has collected.
+//! [`classifier`] and [`regressor`] turn their targets into a task. [`training`] fits a
+//! [`preparation`] of the inputs and then an [`ensemble`], with the [`settings`] that [`fit`] has
+//! collected.
 
 mod classes;
 mod classifier;
 mod ensemble;
 mod fit;
-mod members;
+mod intervals;
+mod open;
+mod predictor;
+mod preparation;
+mod recipe;
 mod regressor;
-mod scaler;
 mod settings;
+mod training;
 
 pub use classifier::Classifier;
 #[cfg(any(feature = "serde", feature = "onnx"))]
 pub(crate) use ensemble::Ensemble;
 pub use fit::{Fit, Progress};
-pub use regressor::Regressor;
+pub use intervals::Intervals;
+pub use predictor::EnsemblePredictor;
 #[cfg(feature = "onnx")]
-pub(crate) use scaler::REACH;
+pub(crate) use preparation::REACH;
+#[cfg(any(feature = "serde", feature = "onnx"))]
+pub(crate) use preparation::{CategoryTable, Curve, Preparation};
+pub use recipe::Recipe;
+pub use regressor::Regressor;
 pub use settings::FitSettings;
+#[cfg(feature = "tables")]
+pub(crate) use training::HeldOut;
 #[cfg(feature = "serde")]
-pub(crate) use {classes::Classes, scaler::Scaler};
+pub(crate) use {classes::Classes, preparation::Scaler};

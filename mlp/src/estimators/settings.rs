@@ -1,25 +1,30 @@
 //! An estimator's settings, their defaults and their ranges.
 
 use crate::activation::Activation;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::estimators::recipe::Recipe;
 use crate::loss::Loss;
+use alloc::collections::BTreeMap;
 use alloc::string::String;
-use alloc::vec;
 use alloc::vec::Vec;
 use mlp_optim::Schedule;
 use mlp_simd::{Allowed, require};
 
 /// The settings of a [`Fit`](crate::Fit). Its methods of the same names say more. `None` stands for
-/// the default that follows from the number of rows.
+/// the default that follows from the recipe and the number of rows.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FitSettings {
+    /// The kinds of member.
+    pub recipes: Vec<Recipe>,
+    /// The columns that hold codes, each with their number.
+    pub categories: BTreeMap<usize, usize>,
     /// The widths of the hidden layers.
     pub hidden: Option<Vec<usize>>,
     /// Their activation.
-    pub activation: Activation,
-    /// The networks that are averaged.
-    pub members: usize,
+    pub activation: Option<Activation>,
+    /// The networks that are trained.
+    pub members: Option<usize>,
     /// The parts of the rows, of which each member holds one out.
     pub folds: usize,
     /// The most epochs of each member.
@@ -29,7 +34,7 @@ pub struct FitSettings {
     /// The rows of a step.
     pub batch_size: Option<usize>,
     /// AdamW's highest learning rate.
-    pub rate: f64,
+    pub rate: Option<f64>,
     /// AdamW's betas.
     pub betas: [f64; 2],
     /// AdamW's weight decay.
@@ -55,14 +60,16 @@ pub struct FitSettings {
 impl Default for FitSettings {
     fn default() -> Self {
         Self {
+            recipes: Recipe::ALL.into(),
+            categories: BTreeMap::new(),
             hidden: None,
-            activation: Activation::Gelu,
-            members: 5,
+            activation: None,
+            members: None,
             folds: 5,
             epochs: None,
             patience: None,
             batch_size: None,
-            rate: 0.01,
+            rate: None,
             betas: [0.9, 0.99],
             weight_decay: 0.05,
             dropout: None,
@@ -80,47 +87,20 @@ impl Default for FitSettings {
 impl FitSettings {
     /// Checks those that the members' trainers do not.
     pub(super) fn validate(&self) -> Result<()> {
-        let is_in_range = (1..=1000).contains(&self.members);
+        let members = self.members.unwrap_or(1);
         require(
-            is_in_range,
+            (1..=1000).contains(&members),
             "the number of members",
             "from 1 to 1000",
-            self.members as f64,
+            members as f64,
         )?;
+        if self.recipes.is_empty() {
+            return Err(Error::empty("a fit", "recipe"));
+        }
         Allowed::AtLeastOne.check("the number of folds", self.folds as f64)?;
         if let Some(epochs) = self.epochs {
             Allowed::AtLeastOne.check("the number of epochs", epochs as f64)?;
         }
         Ok(())
-    }
-}
-
-/// The settings that follow from the number of rows. They were chosen on the tuning tables of
-/// `docs/benchmarks.md`.
-pub struct Defaults {
-    pub hidden: Vec<usize>,
-    pub batch_size: usize,
-    pub dropout: f64,
-    pub epochs: usize,
-}
-
-impl Defaults {
-    pub fn for_rows(rows: usize) -> Self {
-        let epochs = (320_000 / rows).clamp(40, 200);
-        if rows < 3000 {
-            Self {
-                hidden: vec![64; 3],
-                batch_size: 64,
-                dropout: 0.1,
-                epochs,
-            }
-        } else {
-            Self {
-                hidden: vec![96; 3],
-                batch_size: 128,
-                dropout: 0.05,
-                epochs,
-            }
-        }
     }
 }

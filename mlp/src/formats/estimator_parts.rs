@@ -5,11 +5,14 @@ use super::schema;
 use crate::activation::Activation;
 use crate::architecture::Architecture;
 use crate::error::{Result, bad_file};
-use crate::estimators::{Classes, Classifier, Ensemble, Regressor, Scaler};
+use crate::estimators::{
+    CategoryTable, Classes, Classifier, Curve, Ensemble, Preparation, Regressor, Scaler,
+};
 use crate::float::Float;
 use crate::network::Network;
 use alloc::vec::Vec;
 use alloc::{format, vec};
+use ndarray::Array2;
 
 /// Where an estimator's numbers go.
 pub trait Sink<F: Float> {
@@ -66,33 +69,89 @@ pub fn put_regressor<F: Float>(
     model: &Regressor<F>,
 ) -> Result<schema::Estimator> {
     put_scaler(sink, "targets", &model.targets);
-    put_ensemble(sink, &model.ensemble)
+    for (target, sizes) in model.errors.iter().enumerate() {
+        sink.put_vector(&format!("errors.{target}"), sizes);
+    }
+    Ok(schema::Estimator {
+        origin: model.origin,
+        ..put_ensemble(sink, &model.ensemble)?
+    })
 }
 
 pub fn take_regressor<F: Float>(
     source: &mut impl Source<F>,
     saved: schema::Estimator,
 ) -> Result<Regressor<F>> {
+    let origin = saved.origin;
     let ensemble = take_ensemble(source, saved)?;
-    let targets = take_scaler(source, "targets", ensemble.members[0].outputs())?;
-    Ok(Regressor { ensemble, targets })
+    let targets = take_scaler(source, "targets", ensemble.outputs())?;
+    let mut errors = Vec::new();
+    if source.has("errors.0") {
+        for target in 0..ensemble.outputs() {
+            errors.push(source.take_vector(&format!("errors.{target}"))?);
+        }
+    }
+    Ok(Regressor {
+        ensemble,
+        targets,
+        origin,
+        errors,
+    })
 }
 
 fn put_ensemble<F: Float>(
     sink: &mut impl Sink<F>,
     ensemble: &Ensemble<F>,
 ) -> Result<schema::Estimator> {
-    put_scaler(sink, "inputs", &ensemble.scaler);
+    let Preparation {
+        scaler,
+        tables,
+        curves,
+    } = &ensemble.preparation;
+    put_scaler(sink, "inputs", scaler);
+    for CategoryTable {
+        column,
+        common,
+        statistics,
+    } in tables
+    {
+        sink.put_vector(&format!("categories.{column}.common"), common);
+        sink.put_vector(
+            &format!("categories.{column}.statistics"),
+            &Vec::from_iter(statistics.iter().copied()),
+        );
+    }
+    for Curve {
+        column,
+        knots,
+        values,
+    } in curves
+    {
+        sink.put_vector(&format!("curves.{column}.knots"), knots);
+        sink.put_vector(&format!("curves.{column}.values"), values);
+    }
+    sink.put_vector("members.weight", &ensemble.weights);
+    let mut later_architectures = Vec::new();
     for (index, member) in ensemble.members.iter().enumerate() {
         sink.put_member(index, member)?;
+        if index > 0 && member.architecture() != ensemble.members[index - 1].architecture() {
+            later_architectures.push((index, schema::Architecture::of(member)));
+        }
     }
     Ok(schema::Estimator {
         architecture: schema::Architecture::of(&ensemble.members[0]),
         members: ensemble.members.len(),
-        clip: ensemble.scaler.knees.is_some(),
+        clip: scaler.knees.is_some(),
         classes: Vec::new(),
         integer_labels: false,
         entries: ensemble.entries.clone(),
+        later_architectures,
+        categories: tables
+            .iter()
+            .map(|it| (it.column, it.statistics.nrows()))
+            .collect(),
+        curves: curves.iter().map(|curve| curve.column).collect(),
+        origin: 0.0,
     })
 }
 
@@ -100,19 +159,96 @@ fn take_ensemble<F: Float>(
     source: &mut impl Source<F>,
     saved: schema::Estimator,
 ) -> Result<Ensemble<F>> {
-    let architecture = saved.architecture.checked()?;
-    let mut scaler = take_scaler(source, "inputs", architecture.inputs())?;
-    if saved.clip {
-        scaler.knees = Some(take_knees(source, architecture.inputs())?);
-    }
+    let mut architecture = saved.architecture.checked()?;
+    let preparation = take_preparation(source, &saved, architecture.inputs())?;
+    let ends = |it: &Architecture| (it.inputs(), it.outputs(), it.last().activation);
+    let first_ends = ends(&architecture);
+    let mut later = saved.later_architectures.iter().peekable();
     let mut members = Vec::new();
     for index in 0..saved.members.max(1) {
+        if let Some((_, next)) = later.next_if(|(first, _)| *first == index) {
+            architecture = next.checked()?;
+        }
+        if ends(&architecture) != first_ends {
+            return Err(bad_file(format!(
+                "its member {index} has other inputs or outputs than the first"
+            )));
+        }
         members.push(source.take_member(index, architecture.clone())?);
     }
+    // Format 1 weighs all alike.
+    let mut weights = vec![F::one(); members.len()];
+    if source.has("members.weight") {
+        weights = source.take_vector("members.weight")?;
+    }
+    if weights.len() != members.len() || weights.iter().any(|&weight| weight <= F::zero()) {
+        return Err(bad_file("each member must have a weight above 0"));
+    }
     Ok(Ensemble {
-        scaler,
+        preparation,
         members,
+        weights,
         entries: saved.entries,
+    })
+}
+
+fn take_preparation<F: Float>(
+    source: &mut impl Source<F>,
+    saved: &schema::Estimator,
+    features: usize,
+) -> Result<Preparation<F>> {
+    let mut tables = Vec::new();
+    for &(column, count) in &saved.categories {
+        let common = source.take_vector(&format!("categories.{column}.common"))?;
+        let values = source.take_vector(&format!("categories.{column}.statistics"))?;
+        let shape = values.len().checked_div(count).map(|width| (count, width));
+        let statistics = shape
+            .filter(|it| it.0 * it.1 == values.len())
+            .and_then(|it| Array2::from_shape_vec(it, values).ok());
+        let statistics = statistics.ok_or_else(|| {
+            bad_file(format!(
+                "column {column} must have statistics for each code"
+            ))
+        })?;
+        tables.push(CategoryTable {
+            column,
+            common,
+            statistics,
+        });
+    }
+    let mut curves = Vec::new();
+    for &column in &saved.curves {
+        let knots = source.take_vector(&format!("curves.{column}.knots"))?;
+        let values = source.take_vector(&format!("curves.{column}.values"))?;
+        if knots.len() < 2 || knots.len() != values.len() || !knots.is_sorted() {
+            return Err(bad_file(format!(
+                "the curve of column {column} must have ascending knots, each with a value"
+            )));
+        }
+        curves.push(Curve {
+            column,
+            knots,
+            values,
+        });
+    }
+
+    let added = curves.len() + tables.iter().map(CategoryTable::width).sum::<usize>();
+    let inputs = features.saturating_sub(added);
+    let mut columns = tables
+        .iter()
+        .map(|it| it.column)
+        .chain(curves.iter().map(|it| it.column));
+    if columns.any(|column| column >= inputs) {
+        return Err(bad_file("its categories or curves do not fit its inputs"));
+    }
+    let mut scaler = take_scaler(source, "inputs", inputs)?;
+    if saved.clip {
+        scaler.knees = Some(take_knees(source, inputs)?);
+    }
+    Ok(Preparation {
+        scaler,
+        tables,
+        curves,
     })
 }
 

@@ -25,5 +25,7 @@ mod tensors;
 #[cfg(feature = "serde")]
 mod with_serde;
 
+#[cfg(feature = "tables")]
+pub(crate) use disk::write as write_file;
 #[cfg(feature = "bytes")]
 pub use {models::Model, state_dict::StateDict};

@@ -5,7 +5,7 @@ use crate::float::Float;
 use crate::memory;
 use alloc::vec;
 use alloc::vec::Vec;
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2};
 
 /// Beyond its knee a value gains at most this many standard deviations, so that it cannot dominate.
 pub const REACH: f64 = 3.0;
@@ -91,22 +91,44 @@ impl<F: Float> Scaler<F> {
         let mut scaled = memory::zeros("a scaled copy of the data", values.dim())?;
         let factors = self.factors();
         for (row, mut scaled) in values.rows().into_iter().zip(scaled.rows_mut()) {
-            let scales = self.centres.iter().zip(&factors);
-            for ((&value, scaled), (&centre, &factor)) in row.iter().zip(&mut scaled).zip(scales) {
-                *scaled = if factor == F::zero() {
-                    F::zero()
-                } else {
-                    (value - centre) * factor
-                };
-            }
-            for (scaled, &knee) in scaled
-                .iter_mut()
-                .zip(self.knees.as_deref().unwrap_or_default())
-            {
-                *scaled = held_back(*scaled, knee);
-            }
+            self.scale_row(&factors, row, scaled.as_slice_mut().expect("it is new"));
         }
         Ok(scaled)
+    }
+
+    /// Fills the start of `scaled`.
+    #[inline]
+    pub fn scale_row(&self, factors: &[F], row: ArrayView1<'_, F>, scaled: &mut [F]) {
+        let scales = self.centres.iter().zip(factors);
+        for ((&value, scaled), (&centre, &factor)) in row.iter().zip(&mut *scaled).zip(scales) {
+            *scaled = if factor == F::zero() {
+                F::zero()
+            } else {
+                (value - centre) * factor
+            };
+        }
+        for (scaled, &knee) in scaled
+            .iter_mut()
+            .zip(self.knees.as_deref().unwrap_or_default())
+        {
+            *scaled = held_back(*scaled, knee);
+        }
+    }
+
+    /// The derivative of a column's scaled value.
+    pub fn slope(&self, column: usize, value: F) -> F {
+        let spread = self.spreads[column];
+        if spread == F::zero() {
+            return F::zero();
+        }
+        let size = ((value - self.centres[column]) / spread).abs();
+        let excess = self
+            .knees
+            .as_ref()
+            .map_or(F::zero(), |knees| (size - knees[column]).max(F::zero()));
+        let ratio = excess / F::of(REACH);
+        let square = F::one() + ratio * ratio;
+        (spread * square * square.sqrt()).recip()
     }
 
     pub fn unscale(&self, scaled: &mut Array2<F>) {

@@ -3,7 +3,6 @@
 use super::proto;
 use crate::error::{Error, Result};
 use crate::float::Float;
-use crate::network::Network;
 use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -23,7 +22,7 @@ pub enum Setting {
     List(i64),
 }
 
-fn data_type<F: Float>() -> i32 {
+pub fn data_type<F: Float>() -> i32 {
     if size_of::<F>() == 4 {
         proto::FLOAT
     } else {
@@ -130,7 +129,7 @@ impl Graph {
     /// The file, whose output is the last node's.
     pub fn finish<F: Float>(
         mut self,
-        sizes: &Network<F>,
+        [inputs, outputs]: [usize; 2],
         entries: BTreeMap<String, String>,
     ) -> Result<Vec<u8>> {
         let port = |name: &str, columns: usize| {
@@ -164,8 +163,8 @@ impl Graph {
             producer_name: "mlp".into(),
             graph: Some(proto::Graph {
                 name: "mlp".into(),
-                input: port("input", sizes.inputs()),
-                output: port("output", sizes.outputs()),
+                input: port("input", inputs),
+                output: port("output", outputs),
                 ..self.0
             }),
             opset_import: vec![proto::OperatorSet { version: 13 }],

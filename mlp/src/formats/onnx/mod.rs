@@ -3,46 +3,18 @@
 //! The input, the output and the scaling have the model's float type. The layers always run in
 //! `f32`, because runtimes lack several activations in `f64`.
 
+mod estimators;
 mod graph;
 mod proto;
 mod stages;
 
 use crate::error::Result;
-use crate::estimators::{Classifier, Ensemble, REACH, Regressor};
+use crate::estimators::{Classifier, Regressor};
 use crate::float::Float;
 use crate::network::Network;
 use alloc::format;
-use alloc::string::String;
 use alloc::vec::Vec;
 use graph::Graph;
-
-impl Graph {
-    fn ensemble<F: Float>(&mut self, ensemble: &Ensemble<F>) -> Result<String> {
-        let centred = self.by("Sub", "input", &ensemble.scaler.centres);
-        let mut x = self.by("Mul", &centred, &ensemble.scaler.factors());
-        if let Some(knees) = &ensemble.scaler.knees {
-            let near = self.clip(&x, knees);
-            let bounded = self.clip(&x, &[F::of(1e15)]);
-            let excess = self.node("Sub", &[&bounded, &near]);
-            let ratio = self.by("Div", &excess, &[F::of(REACH)]);
-            let square = self.node("Mul", &[&ratio, &ratio]);
-            let sum = self.by("Add", &square, &[F::one()]);
-            let root = self.node("Sqrt", &[&sum]);
-            let softened = self.node("Div", &[&excess, &root]);
-            x = self.node("Add", &[&near, &softened]);
-        }
-        let outputs = ensemble
-            .members
-            .iter()
-            .map(|member| self.network(member, x.clone()))
-            .collect::<Result<Vec<_>>>()?;
-        let sum = self.node(
-            "Sum",
-            &outputs.iter().map(String::as_str).collect::<Vec<_>>(),
-        );
-        Ok(self.by("Div", &sum, &[F::of(outputs.len() as f64)]))
-    }
-}
 
 impl<F: Float> Network<F> {
     /// The contents of an ONNX file, from `input` `[batch, inputs]` to `output` `[batch, outputs]`.
@@ -55,7 +27,7 @@ impl<F: Float> Network<F> {
     pub fn to_onnx(&self) -> Result<Vec<u8>> {
         let mut graph = Graph::default();
         graph.network(self, "input".into())?;
-        graph.finish(self, self.entries().clone())
+        graph.finish::<F>([self.inputs(), self.outputs()], self.entries().clone())
     }
 }
 
@@ -75,7 +47,7 @@ impl<F: Float> Classifier<F> {
                 .enumerate()
                 .map(|(index, name)| (format!("class.{index}"), name.clone())),
         );
-        graph.finish(&self.members()[0], entries)
+        graph.finish::<F>([self.inputs(), self.classes().len()], entries)
     }
 }
 
@@ -88,7 +60,7 @@ impl<F: Float> Regressor<F> {
         let mut graph = Graph::default();
         let mean = graph.ensemble(&self.ensemble)?;
         let spread = graph.by("Mul", &mean, &self.targets.spreads);
-        graph.by("Add", &spread, &self.targets.centres);
-        graph.finish(&self.members()[0], self.entries().clone())
+        graph.by("Add", &spread, &self.centres());
+        graph.finish::<F>([self.inputs(), self.outputs()], self.entries().clone())
     }
 }

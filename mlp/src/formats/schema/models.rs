@@ -41,4 +41,16 @@ pub struct Estimator {
     #[serde(default)]
     pub integer_labels: bool,
     pub entries: BTreeMap<String, String>,
+    /// Each with the first member that has it. Format 1 lacks this and all that follows.
+    #[serde(default)]
+    pub later_architectures: Vec<(usize, Architecture)>,
+    /// The columns of codes, each with their number.
+    #[serde(default)]
+    pub categories: Vec<(usize, usize)>,
+    /// The columns that have a curve.
+    #[serde(default)]
+    pub curves: Vec<usize>,
+    /// What is added to a regressor's outputs.
+    #[serde(default)]
+    pub origin: f64,
 }
