@@ -1,10 +1,9 @@
 //! Applies a model from `train` to a CSV file.
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use clap::Parser;
-use mlp::Model;
-use mlp_data::Encoder;
-use mlp_examples::tables::{ENCODER, FormatOptions, TARGET_ORIGIN, as_text, totals_note};
+use mlp::tables::{Prediction, TableModel};
+use mlp_examples::tables::{FormatOptions, as_text, totals_note};
 use std::path::PathBuf;
 
 /// Writes CSV to standard output: a prediction for each row of a table, and each class's
@@ -37,18 +36,13 @@ fn main() -> std::process::ExitCode {
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
-    let model = Model::<f32>::load(&arguments.model)?;
-    let encoder = model
-        .entries()
-        .get(ENCODER)
-        .context("the model has no column encoder; `train` writes one that has")?;
-    let encoder = Encoder::from_json(encoder)?;
+    let model = TableModel::load(&arguments.model)?;
     let table = arguments
         .format
-        .tell(encoder.reader())?
-        .read(&arguments.file)?;
-    let inputs = encoder.encode(&table)?;
-    let unseen = encoder.unseen(&table)?;
+        .tell(model.reader())?
+        .read::<f64>(&arguments.file)?;
+    let predictions = model.predict(&table)?;
+    let unseen = model.encoder().unseen(&table)?;
     if let Some((column, category)) = unseen.first() {
         eprintln!(
             "note: {} value(s) were not seen in training, such as {category:?} in {column:?}",
@@ -72,47 +66,32 @@ fn run(arguments: &Arguments) -> Result<()> {
                 other => std::io::Error::other(format!("{other:?}")),
             })
     };
-    match &model {
-        Model::Classifier(model) if !model.is_multi_label() => {
-            let probabilities = model.probabilities(&inputs)?;
-            write(
-                ["prediction".into()]
-                    .into_iter()
-                    .chain(
-                        model
-                            .classes()
-                            .iter()
-                            .map(|name| format!("probability_{name}")),
-                    )
-                    .collect(),
-            )?;
-            for (class, row) in mlp::metrics::classes(&probabilities)?
-                .into_iter()
-                .zip(probabilities.rows())
-            {
-                write(
-                    [as_text(&model.classes()[class]).into()]
-                        .into_iter()
-                        .chain(row.iter().map(|it| format!("{it:.6}")))
-                        .collect(),
-                )?;
-            }
-        }
-        Model::Regressor(model) if model.outputs() == 1 => {
-            let values = model.predict(&inputs)?;
-            write(vec!["prediction".into()])?;
-            let origin = model
-                .entries()
-                .get(TARGET_ORIGIN)
-                .map(|it| it.parse::<f64>())
-                .transpose()?;
-            for &value in &values {
-                write(vec![origin.map_or(value.to_string(), |it| {
-                    (it + f64::from(value)).to_string()
-                })])?;
-            }
-        }
-        _ => bail!("the model is not one that `train` writes"),
-    }
+    let classes = model.classes().unwrap_or_default().iter();
+    let mut header = vec!["prediction".into()];
+    header.extend(classes.map(|name| format!("probability_{name}")));
+    write(header)?;
+    predictions
+        .iter()
+        .try_for_each(|prediction| write(cells(prediction)))?;
     Ok(out.flush()?)
+}
+
+fn cells(prediction: &Prediction<'_>) -> Vec<String> {
+    match *prediction {
+        // Only a target far from 0 has more digits than an `f32`.
+        Prediction::Value(value) if f64::from(value as f32) == value && value.abs() < 1e7 => {
+            vec![(value as f32).to_string()]
+        }
+        Prediction::Value(value) => vec![value.to_string()],
+        Prediction::Class {
+            name,
+            ref probabilities,
+        } => {
+            let probabilities = probabilities.iter().map(|it| format!("{it:.6}"));
+            [as_text(name).into()]
+                .into_iter()
+                .chain(probabilities)
+                .collect()
+        }
+    }
 }

@@ -143,3 +143,37 @@ pub fn losses(panel: &Panel<'_>, epochs: &[mlp::Epoch], held_out: &str) -> Resul
     ];
     curves(panel, "Loss", ["epoch", "loss"], &all)
 }
+
+/// A bar for each of the columns that matter most.
+pub fn importances(panel: &Panel<'_>, report: &mlp::tables::Report) -> Result<()> {
+    let shown = &report.importances[..report.importances.len().min(15)];
+    let rises = span(shown.iter().map(|it| 1.05 * it.rise).chain([0.0]));
+    let mut chart = frame(panel, "Columns that matter")
+        .y_label_area_size(150)
+        .build_cartesian_2d(rises, -0.5..shown.len() as f64 - 0.5)?;
+    // The first bar is on top.
+    let from_top = |place: f64| (shown.len() - 1) as f64 - place;
+    let name = |&place: &f64| match shown.get(from_top(place) as usize) {
+        Some(it) if place.fract() == 0.0 => {
+            format!("{:.22}", it.column.replace(char::is_control, " "))
+        }
+        _ => String::new(),
+    };
+    chart
+        .configure_mesh()
+        .light_line_style(TRANSPARENT)
+        .disable_y_mesh()
+        .x_desc(format!("rise in the {} when shuffled", report.error_name()))
+        .x_labels(6)
+        .y_labels(shown.len() + 1)
+        .y_label_formatter(&name)
+        .draw()?;
+    chart.draw_series(shown.iter().enumerate().map(|(index, it)| {
+        let place = from_top(index as f64);
+        Rectangle::new(
+            [(0.0, place - 0.35), (it.rise, place + 0.35)],
+            COLOURS[0].filled(),
+        )
+    }))?;
+    Ok(())
+}

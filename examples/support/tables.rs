@@ -4,12 +4,6 @@ use clap::{Args, ValueEnum};
 use mlp_data::{CsvFormat, DateOrder, Reader, Table};
 use std::borrow::Cow;
 
-/// The entry of a model file that holds its column encoder.
-pub const ENCODER: &str = "encoder";
-
-/// The entry that holds what was taken off a regression's target, so that `f32` keeps its digits.
-pub const TARGET_ORIGIN: &str = "target_origin";
-
 /// Options for what a file leaves open.
 #[derive(Args)]
 pub struct FormatOptions {
