@@ -24,7 +24,7 @@ use alloc::vec::Vec;
 #[non_exhaustive]
 pub enum Recipe {
     /// Dense layers on the scaled inputs: for smooth functions, and for many inputs of one kind.
-    /// Where a regression has next to no noise, it trains up to 15 times as long.
+    /// Where a regression has next to no noise, it trains up to 18 times as long.
     Smooth,
     /// For steps, spikes and many small effects. Each number's rank also passes through
     /// [waves](crate::Embedding::Waves), and a penalty mutes useless features.

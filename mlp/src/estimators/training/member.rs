@@ -27,9 +27,9 @@ const LITTLE_NOISE: f64 = 0.1;
 const NEARLY_EXACT: core::ops::Range<f64> = 5e-7..3e-4;
 /// Such data get these further runs, as multiples of the first. A run must halve the error to earn
 /// the next, which noise does not allow.
-const FURTHER_RUNS: [usize; 2] = [2, 12];
+const FURTHER_RUNS: [usize; 2] = [2, 15];
 /// The weight decay of those, as a share of the first's.
-const FURTHER_DECAY: f64 = 0.15;
+const FURTHER_DECAY: f64 = 0.12;
 
 /// What all members of a fit share.
 pub struct Context<'a, F: Float> {

@@ -2,6 +2,7 @@
 
 use super::member::{Context, Member};
 use crate::error::Result;
+use crate::estimators::recipe::Recipe;
 use crate::float::Float;
 use crate::memory;
 use alloc::vec;
@@ -11,6 +12,8 @@ use ndarray::Array2;
 
 /// The whole weight is handed out in this many parts.
 const PARTS: usize = 10;
+/// A squared error, in variances of the target.
+const NEGLIGIBLE_ERROR: f64 = 4e-6;
 
 /// A weight for each team.
 pub struct Weights {
@@ -125,14 +128,20 @@ fn select<F: Float>(
     count: usize,
     halves: Range<usize>,
 ) -> Result<Vec<f64>> {
+    let folds = || {
+        members
+            .iter()
+            .filter(|it| it.team == teams[0])
+            .map(|it| it.fold)
+    };
     let error_of = |weights: &[f64]| -> Result<f64> {
         let mut error = 0.0;
-        for Member { fold, .. } in members.iter().filter(|member| member.team == teams[0]) {
+        for fold in folds() {
             for half in halves.clone() {
-                let outputs = blend(members, *fold, half, weights).expect("a team has a weight");
+                let outputs = blend(members, fold, half, weights).expect("a team has a weight");
                 error += context
                     .task
-                    .error(context.folds.halves(*fold)[half], outputs.view())?;
+                    .error(context.folds.halves(fold)[half], outputs.view())?;
             }
         }
         Ok(error)
@@ -149,6 +158,27 @@ fn select<F: Float>(
             }
         }
         parts[best.1] += 1.0;
+    }
+
+    // Waves are level outside the data, and only a smooth member carries a trend on. So in a
+    // regression it keeps all weight, unless the others gain more than chance would give.
+    let is_smooth = |&&team: &&usize| context.settings.recipes[team] == Recipe::Smooth;
+    if let Some(&smooth) = teams
+        .iter()
+        .find(is_smooth)
+        .filter(|_| context.task.is_regression())
+    {
+        let alone = Vec::from_iter((0..count).map(|team| f64::from(team == smooth)));
+        let rows = Vec::from_iter(
+            folds().flat_map(|fold| context.folds.halves(fold)[halves.clone()].concat()),
+        );
+        let weight: f64 = rows.iter().map(|&row| context.task.weights[row]).sum();
+        let blended = error_of(&parts)?;
+        let chance =
+            blended.abs() / libm::sqrt(rows.len().max(1) as f64) + NEGLIGIBLE_ERROR * weight;
+        if error_of(&alone)? <= blended + chance {
+            return Ok(alone);
+        }
     }
     Ok(parts.iter().map(|parts| parts / PARTS as f64).collect())
 }
