@@ -16,5 +16,5 @@ with tempfile.TemporaryDirectory() as folder:
         for rows in (1, len(inputs)):
             errors.append(error(session.run(["output"], {"input": inputs[:rows]})[0], outputs[:rows]))
             assert errors[-1] < 1e-5, (path.name, errors[-1])
-assert len(errors) == 68
-print(f"ONNX Runtime {onnxruntime.__version__}: 34 models agree within {max(errors):.1e}")
+assert len(errors) == 72
+print(f"ONNX Runtime {onnxruntime.__version__}: 36 models agree within {max(errors):.1e}")

@@ -132,6 +132,23 @@ fn export<F: Float>(folder: &Path) -> Result {
         several.probabilities(&later)?,
         &[],
     )?;
+    // Members of each recipe, and a column of 25 categories.
+    let mut coded = x.clone();
+    coded
+        .column_mut(1)
+        .mapv_inplace(|value| (value * F::of(8.0)).abs().round());
+    let mixed = Regressor::builder()
+        .categories(1, 25)
+        .members(15)
+        .epochs(20)
+        .fit(&coded, x.column(0))?;
+    write(
+        "recipes",
+        mixed.to_onnx()?,
+        &coded,
+        mixed.predict(&coded)?,
+        &[],
+    )?;
     let regressor = Regressor::fit(&table, table.slice(s![.., ..3]))?;
     write(
         "regressor",

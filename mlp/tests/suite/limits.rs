@@ -83,6 +83,7 @@ fn do_large_work() {
     );
     assert_eq!(
         Classifier::builder()
+            .members(5)
             .epochs(1)
             .fit(&x, &classes)
             .unwrap()

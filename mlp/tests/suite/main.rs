@@ -31,8 +31,11 @@ mod metrics;
 mod network;
 #[cfg(feature = "onnx")]
 mod onnx;
+mod open_estimators;
 mod pytorch;
 mod pytorch_models;
+mod ranking;
+mod recipes;
 mod reference;
 mod scaling;
 mod slices;
@@ -41,5 +44,7 @@ mod stored;
 mod streams;
 mod support;
 mod surgery;
+#[cfg(feature = "tables")]
+mod tables;
 mod training;
 mod user_code;

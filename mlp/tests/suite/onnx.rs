@@ -14,6 +14,7 @@ use std::collections::BTreeMap;
 in_both_types!(
     each_activation_is_exported_as_itself,
     each_stage_is_exported,
+    so_are_categories_curves_and_waves,
     estimators_are_exported_with_their_scaling
 );
 
@@ -48,7 +49,9 @@ fn apply(node: &proto::Node, inputs: &[&Value]) -> Value {
     };
     let result = match &node.op_type[..] {
         "Cast" => return (attribute("to", 2).i.unwrap() as i32, x.clone()),
-        "Gemm" if attribute("transB", 2).i == Some(1) => x.dot(&inputs[1].1.t()) + &inputs[2].1,
+        "Gemm" if inputs.len() == 3 && attribute("transB", 2).i == Some(1) => {
+            x.dot(&inputs[1].1.t()) + &inputs[2].1
+        }
         "Sum" => inputs[1..]
             .iter()
             .fold(x.clone(), |sum, input| sum + &input.1),
@@ -60,6 +63,10 @@ fn apply(node: &proto::Node, inputs: &[&Value]) -> Value {
         "ReduceMean" if attribute("axes", 7).ints == [1] => {
             x.mean_axis(Axis(1)).unwrap().insert_axis(Axis(1))
         }
+        "Gemm" if attribute("transB", 2).i == Some(1) => x.dot(&inputs[1].1.t()),
+        "MatMul" => x.dot(&inputs[1].1),
+        "Equal" => both(|a, b| f64::from(a == b)),
+        "Round" => x.mapv(f64::round_ties_even),
         "Add" => both(|a, b| a + b),
         "Sub" => both(|a, b| a - b),
         "Mul" => both(|a, b| a * b),
@@ -88,6 +95,17 @@ fn assert_runs_as<F: Float>(
     file: &[u8],
     x: &Array2<F>,
     expected: &Array2<F>,
+) -> BTreeMap<String, String> {
+    assert_runs_within(file, x, expected, 1.0)
+}
+
+/// The outputs are compared in this `unit`.
+#[track_caller]
+fn assert_runs_within<F: Float>(
+    file: &[u8],
+    x: &Array2<F>,
+    expected: &Array2<F>,
+    unit: f64,
 ) -> BTreeMap<String, String> {
     let model = proto::Model::decode(file).unwrap();
     let graph = model.graph.unwrap();
@@ -144,8 +162,8 @@ fn assert_runs_as<F: Float>(
     // The layers are stored in f32, and so is the tolerance.
     assert_close(
         "output",
-        &output.1.mapv(|value| value as f32),
-        &widened(expected),
+        &output.1.mapv(|value| (value / unit) as f32),
+        &widened(&expected.mapv(|value| value.widen() / unit)),
     );
     model
         .metadata_props
@@ -180,6 +198,16 @@ fn each_stage_is_exported<F: Float>() {
         &x,
         &network.predict(&x).unwrap(),
     );
+}
+
+fn so_are_categories_curves_and_waves<F: Float>() {
+    let model = crate::recipes::every_recipe::<F>();
+    let (mut x, _) = crate::recipes::mixed::<F>(30, 1);
+    x.row_mut(0)
+        .assign(&Array1::from([-9.0, 40.0, 1e6].map(F::of).to_vec()));
+    // In the hundreds, the targets magnify the rounding of `f32`.
+    let expected = model.predict(&x).unwrap();
+    assert_runs_within(&model.to_onnx().unwrap(), &x, &expected, 100.0);
 }
 
 fn estimators_are_exported_with_their_scaling<F: Float>() {

@@ -2,6 +2,7 @@
 
 use mlp::ndarray::Array2;
 use mlp::{Activation, Embedding, Float, LayerNorm, Network, Result, Role};
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
 /// Values from −1 to 1 without a pattern.
 pub fn values<F: Float>(rows: usize, columns: usize) -> Array2<F> {
@@ -16,6 +17,12 @@ pub fn values<F: Float>(rows: usize, columns: usize) -> Array2<F> {
     Array2::from_shape_fn((rows, columns), |(row, column)| {
         F::of(value(row * columns + column))
     })
+}
+
+/// Independent values from −1 to 1. Those of [`values`] have a pattern that a network can find.
+pub fn noise<F: Float>(rows: usize, columns: usize, seed: u64) -> Array2<F> {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    Array2::from_shape_simple_fn((rows, columns), || F::of(random.random_range(-1.0..1.0)))
 }
 
 pub fn matrix<F: Float, const N: usize>(rows: &[[f64; N]]) -> Array2<F> {
