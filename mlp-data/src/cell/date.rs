@@ -27,6 +27,7 @@ const YEAR_FIRST: &[&str] = &[
     "%Y/%m/%d",
     "%Y.%m.%d",
     "%Y. %m. %d.",
+    "%Y年%m月%d日",
     "%Y-%b-%d",
     "%Y-%m",
     "%Y/%m",
@@ -63,6 +64,12 @@ const NAME_FIRST: &[&str] = &[
     "%B-%y",
 ];
 const WEEKDAYS: &[&str] = &["%A, ", "%a, ", "%A ", "%a "];
+/// Each with its hours ahead of UTC. The American ones are those of RFC 2822.
+#[rustfmt::skip]
+const ZONES: &[(&str, i32)] = &[
+    ("Z", 0), ("UTC", 0), ("GMT", 0), ("CET", 1), ("CEST", 2), ("EET", 2), ("EEST", 3), ("JST", 9),
+    ("EDT", -4), ("EST", -5), ("CDT", -5), ("CST", -6), ("MDT", -6), ("MST", -7), ("PDT", -7), ("PST", -8),
+];
 const TIMES: &[&str] = &["%I:%M:%S%.f %p", "%H:%M:%S%.f", "%I:%M %p", "%H:%M"];
 
 /// A cell's date and time.
@@ -80,14 +87,12 @@ pub struct Moment {
 }
 
 impl Moment {
-    /// The text as a moment, in each order that allows it. Without a `given` order, a year of two
-    /// digits may come first only before a dash.
+    /// The text as a moment, in each order that allows it, or else in the `given` one.
     pub fn readings(text: &str, given: Option<DateOrder>) -> Vec<(DateOrder, Self)> {
         use DateOrder::*;
         let orders = match given {
             Some(order) => &[order][..],
-            None if text.get(2..3) == Some("-") => &[DayFirst, MonthFirst, YearFirst],
-            None => &[DayFirst, MonthFirst],
+            None => &[DayFirst, MonthFirst, YearFirst],
         };
         let mut readings = Vec::new();
         for &order in orders {
@@ -178,8 +183,9 @@ fn ordered_pattern(text: &str, order: DateOrder) -> Option<String> {
     };
     let mut lengths = text.splitn(3, separator).map(digits);
     let year = match [lengths.next()?, lengths.next()?, lengths.next()?] {
-        [1 | 2, 1 | 2, 4] => "%Y",
         [2, 2, 2] => "%y",
+        _ if order == DateOrder::YearFirst => return None,
+        [1 | 2, 1 | 2, 4] => "%Y",
         // With dots or dashes, that would rather be a version or a score.
         [1 | 2, 1 | 2, 2] if separator == '/' => "%y",
         _ => return None,
@@ -222,7 +228,7 @@ fn quarter(text: &str) -> Option<Date> {
     Date::new(year, 3 * quarter - 2, 1).ok()
 }
 
-/// A time of day, and its offset from UTC. The name of another zone, such as `CET`, gives none.
+/// A time of day, and its offset from UTC. The name of a zone that is not in [`ZONES`] gives none.
 fn time_of(text: &str) -> Option<(Time, Option<i32>)> {
     let has_meridiem = text.contains(['M', 'm']);
     let mut patterns = TIMES
@@ -231,10 +237,12 @@ fn time_of(text: &str) -> Option<(Time, Option<i32>)> {
     let (parts, length) = patterns.find_map(|it| BrokenDownTime::parse_prefix(it, text).ok())?;
     let offset = match text[length..].trim_start() {
         "" => None,
-        "Z" | "UTC" | "GMT" => Some(0),
-        name if name.len() > 2 && name.bytes().all(|it| it.is_ascii_uppercase()) => None,
+        name if name.bytes().all(|it| it.is_ascii_uppercase()) => {
+            let hours = ZONES.iter().find(|zone| zone.0 == name).map(|zone| zone.1);
+            (hours.is_some() || name.len() > 2).then_some(hours.map(|hours| 3600 * hours))?
+        }
         zone => {
-            let zone = zone.trim_start_matches("UTC").trim_start_matches("GMT");
+            let zone = zone.trim_matches(|it: char| it.is_ascii_uppercase() || it == ' ');
             let mut found = ["%:::z", "%z"]
                 .iter()
                 .flat_map(|it| BrokenDownTime::parse(it, zone));

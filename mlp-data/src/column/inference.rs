@@ -164,12 +164,12 @@ fn are_dates(texts: &[(&str, usize)], present: usize, style: &mut Style) -> bool
     let mut complete = 0;
     let mut times = 0;
     let mut others_with_digits = 0;
-    let mut votes = [
+    let mut orders = [
         DateOrder::DayFirst,
         DateOrder::MonthFirst,
         DateOrder::YearFirst,
     ]
-    .map(|it| (it, 0));
+    .map(Votes::new);
     for &(text, count) in texts {
         let readings = readings(text);
         let Some((_, moment)) = readings.first() else {
@@ -181,17 +181,56 @@ fn are_dates(texts: &[(&str, usize)], present: usize, style: &mut Style) -> bool
         complete += count * usize::from(moment.is_complete);
         times += count * usize::from(!moment.has_date);
         style.offset = style.offset.or(moment.offset);
-        for (order, _) in readings.iter().filter(|(_, moment)| moment.needs_order) {
-            votes[*order as usize].1 += count;
+        for (order, moment) in readings.iter().filter(|(_, moment)| moment.needs_order) {
+            orders[*order as usize].add(moment, count);
         }
     }
-    votes.sort_by_key(|&(_, count)| count);
-    let [_, (_, second), (order, most)] = votes;
-    style.date_order = style.date_order.or((most > second).then_some(order));
+    let has_dashes = texts.iter().any(|(text, _)| text.get(2..3) == Some("-"));
+    style.date_order = style.date_order.or(Votes::winner(orders, has_dashes));
     style.times_only = 2 * times > dates;
 
     // `2011-12` and `23:59` are no dates beside `2012-13` and `24:10`.
     let may_be_others = 2 * complete < dates && 20 * others_with_digits > present;
     let others_are_words = texts.len() > FEW && complete == dates && dates > FEW;
     !may_be_others && (2 * dates > present || others_are_words)
+}
+
+/// The cells that one order of dates can read, and the times that they then span.
+#[derive(Clone, Copy)]
+struct Votes {
+    order: DateOrder,
+    cells: usize,
+    earliest: f64,
+    latest: f64,
+}
+
+impl Votes {
+    fn new(order: DateOrder) -> Self {
+        Self {
+            order,
+            cells: 0,
+            earliest: f64::MAX,
+            latest: f64::MIN,
+        }
+    }
+
+    fn add(&mut self, moment: &Moment, cells: usize) {
+        self.cells += cells;
+        self.earliest = self.earliest.min(moment.seconds(None));
+        self.latest = self.latest.max(moment.seconds(None));
+    }
+
+    /// The order that reads more cells than any other. Nearly any `31/01/24` could also start with
+    /// its year, which is rare. So that counts only with dashes, or where the dates then lie closer
+    /// together.
+    fn winner([day, month, mut year]: [Self; 3], has_dashes: bool) -> Option<DateOrder> {
+        let span = |votes: Self| votes.latest - votes.earliest;
+        let usual = if day.cells >= month.cells { day } else { month };
+        if !has_dashes && year.cells == usual.cells && span(year) >= span(usual) {
+            year.cells = 0;
+        }
+        let mut all = [day, month, year];
+        all.sort_by_key(|votes| votes.cells);
+        (all[2].cells > all[1].cells).then_some(all[2].order)
+    }
 }

@@ -39,7 +39,7 @@ impl Assembly {
                 title_rows: layout.rows_to_skip - usize::from(layout.has_header),
                 ..Source::default()
             },
-            has_semicolons: layout.delimiter == b';',
+            has_semicolons: layout.delimiter == b';' && layout.names.len() > 1,
             styles: vec![given; layout.names.len()],
         }
     }

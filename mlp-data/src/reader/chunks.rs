@@ -180,8 +180,13 @@ fn check_width(row: &Row<'_>, width: usize, delimiter: char) -> Result<()> {
     let cells = row.cells;
     let has_more = cells.len() > width && cells.iter().skip(width).any(|it| !it.trim().is_empty());
     if cells.len() < width || has_more {
+        let advice = if has_more {
+            format!("a cell that holds {delimiter:?} needs quotes")
+        } else {
+            "complete it, or delete it if it is a note".into()
+        };
         let cause = format!(
-            "the row has {} cell(s), but the table has {width} columns; a cell that holds {delimiter:?} needs quotes",
+            "the row has {} cell(s), but the table has {width} columns; {advice}",
             cells.len()
         );
         return Err(Error::line(row.line, cause));

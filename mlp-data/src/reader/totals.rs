@@ -11,6 +11,10 @@ const LABELS: [&str; 12] = [
 ];
 /// A total is rounded, or sums numbers that were.
 const TOLERANCE: f64 = 1e-3;
+/// A row that says that it is a total may date from before some rows were changed.
+const STALE_TOLERANCE: f64 = 0.2;
+/// Those at the end that may be totals without a label.
+const LAST_ROWS: usize = 3;
 /// Fewer rows may add up to the next by chance.
 const ROWS_WITHOUT_LABEL: usize = 5;
 
@@ -49,6 +53,11 @@ impl Sum {
         self.not_zero >= rows && value.abs() > self.largest && is_near(value, self.total)
     }
 
+    fn gives_stale_total(&self, value: f64) -> bool {
+        let is_close = (value - self.total).abs() <= STALE_TOLERANCE * self.total.abs();
+        self.not_zero >= ROWS_WITHOUT_LABEL && value.abs() > self.largest && is_close
+    }
+
     fn gives_mean(&self, value: f64) -> bool {
         self.count >= 2 && is_near(value, self.total / self.count as f64)
     }
@@ -82,7 +91,7 @@ impl Totals {
             cells.filter(|(_, value)| !value.is_nan())
         };
         let mut candidates = labelled.clone();
-        candidates.extend(table.rows().checked_sub(1));
+        candidates.extend(table.rows().saturating_sub(LAST_ROWS)..table.rows());
 
         let mut totals = Vec::new();
         let mut summed = 0;
@@ -96,7 +105,9 @@ impl Totals {
                     below.add(&columns, 1..table.rows());
                     below.explains(numbers_in(row), true)
                 } else {
-                    self.explains(numbers_in(row), labelled.contains(&row))
+                    // A row of means often follows one of totals.
+                    let follows_a_total = totals.last().is_some_and(|&last| last + 1 == row);
+                    self.explains(numbers_in(row), follows_a_total || labelled.contains(&row))
                 };
             if is_total {
                 totals.push(row);
@@ -135,7 +146,8 @@ impl Totals {
             if has_label {
                 // A constant column is its own mean.
                 let vary = count(&|sum, value| sum.gives_mean(value) && value.abs() < sum.largest);
-                count(&|sum, value| sum.gives_total(value, 2)) > 0 || means == all && vary > 0
+                count(&|sum, value| sum.gives_total(value, 2) || sum.gives_stale_total(value)) > 0
+                    || means == all && vary > 0
             } else {
                 // A lone number may just be the next of a series that doubles.
                 let needed = if all < sums.len() { 1 } else { 2 };

@@ -40,6 +40,7 @@ fn each_spelling_gives_its_date() {
         "Wednesday, January 31, 2024",
         "Wed, 31 Jan 2024",
         "2024-Jan-31",
+        "2024年1月31日",
     ];
     let times = [
         ("", "00:00:00"),
@@ -121,8 +122,16 @@ fn the_order_is_told_from_the_column_and_remembered() {
         dates(&["01/02/2024", "02/13/2024"]).unwrap()[0],
         "2024-01-02T00:00:00"
     );
+    assert_eq!(
+        dates(&["01/02/24", "13/02/24"]).unwrap()[0],
+        "2024-02-01T00:00:00"
+    );
     assert_eq!(dates(&["1/1/2020", "1/1/2021"]).unwrap().len(), 2);
-    for open in [["01/02/2024", "03/04/2024"], ["24-01-31", "24-02-15"]] {
+    for open in [
+        ["01/02/2024", "03/04/2024"],
+        ["24-01-31", "24-02-15"],
+        ["23/01/14", "23/02/20"],
+    ] {
         assert_eq!(dates(&open).unwrap_err().option(), Some("dates"));
     }
     assert_refused(dates(&["13/01/2024", "14/01/2024", "01/15/2024"]), "line 4");
@@ -156,6 +165,9 @@ fn one_instant_gives_one_row_in_any_offset() {
     ]));
     let expected = field(&encoder, "2024-01-03T00:30+01:00").unwrap();
     assert_eq!(field(&encoder, "2024-01-02T23:30:00Z").unwrap(), expected);
+    for same in ["2024-01-02 18:30 EST", "2024-01-02 23:30:00 +0000 UTC"] {
+        assert_eq!(field(&encoder, same).unwrap(), expected);
+    }
     assert_eq!(expected[1], 0.5);
 }
 

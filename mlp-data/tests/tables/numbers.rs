@@ -135,6 +135,10 @@ fn a_dot_that_may_part_thousands_is_never_guessed() {
     assert_eq!(precise(&late).numbers("x").unwrap()[1], Some(1001.0));
 
     assert_eq!(asked(&fitted("x\n0.5\n2\n"), "x\n1.234").unwrap(), [1.234]);
+    assert_refused(
+        asked(&fitted("x\n0.5\n2\n"), "x\n1,500"),
+        "may be thousands",
+    );
     assert_refused(asked(&fitted("x\n5\n2\n"), "x\n1.234"), "may be thousands");
 }
 

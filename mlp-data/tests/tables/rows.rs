@@ -138,6 +138,8 @@ fn rows_of_totals_are_left_out() {
     for (text, lines) in [
         (format!("{SALES}Total,30,15"), &[8][..]),
         (format!("{SALES},30,2.5"), &[8]),
+        (format!("{SALES},30,15\n,5,2.5"), &[8, 9]),
+        (format!("{SALES}Total,32,16"), &[8]),
         (format!("{SALES}Összesen,30,15"), &[8]),
         (format!("{SALES},Total:,15"), &[8]),
         (format!("{SALES}Grand Total,30,15\nAverage,5,2.5"), &[8, 9]),
