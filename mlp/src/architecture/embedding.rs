@@ -59,15 +59,7 @@ impl Embedding {
             return Err(Error::empty("an embedding", "value"));
         }
         match self {
-            Self::Categories { count, .. } => {
-                let fits = (1..=MAX_CATEGORIES).contains(&count);
-                require(
-                    fits,
-                    "the number of categories",
-                    "from 1 to 16777216",
-                    count as f64,
-                )?;
-            }
+            Self::Categories { count, .. } => check_categories(count)?,
             Self::Waves { count: 0 } => return Err(Error::empty("an embedding", "wave")),
             Self::Waves { .. } => {}
             Self::Periodic { deviation, .. } => {
@@ -77,6 +69,16 @@ impl Embedding {
         }
         Ok(())
     }
+}
+
+pub fn check_categories(count: usize) -> Result<()> {
+    let fits = (1..=MAX_CATEGORIES).contains(&count);
+    Ok(require(
+        fits,
+        "the number of categories",
+        "from 1 to 16777216",
+        count as f64,
+    )?)
 }
 
 /// The row of a table of `count` rows that `code` picks, if it is a code of that table.

@@ -10,7 +10,9 @@ mod sequence;
 mod stage;
 mod tensor;
 
-pub use embedding::{EmbeddedColumn, Embedding, MIXTURES, plain_columns, row_of_code};
+pub use embedding::{
+    EmbeddedColumn, Embedding, MIXTURES, check_categories, plain_columns, row_of_code,
+};
 pub use layer_range::LayerRange;
 pub use sequence::{Architecture, Description, MAX_PARAMETERS, Output};
 pub use stage::{LayerNorm, Operation, Stage};

@@ -93,6 +93,15 @@ fn copies_of_coin_flips_score_as_coin_flips() {
     let copies = flips.select(&Vec::from_iter(0..100).repeat(10)).unwrap();
     let accuracy = classes(&quick().fit(&copies, "y").unwrap())[0].accuracy;
     assert!((0.35..0.62).contains(&accuracy), "{accuracy}");
+
+    let mut grouped = copies;
+    let days = mlp::tables::Column::numbers((0..1000).map(|row| f64::from(row / 7)));
+    grouped.set_column("day", days).unwrap();
+    let model = quick()
+        .hold_out(HoldOut::Groups("day".into()))
+        .fit(&grouped, "y")
+        .unwrap();
+    assert!(classes(&model)[0].accuracy < 0.62);
 }
 
 #[test]

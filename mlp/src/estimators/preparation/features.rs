@@ -3,6 +3,7 @@
 use super::categories::{CategoryTable, Evidence, check_codes};
 use super::curve::Curve;
 use super::scaler::{Role, Scaler};
+use crate::architecture::check_categories;
 use crate::data::{Matrix, TargetData, check_finite};
 use crate::error::{Result, below, same_size};
 use crate::estimators::settings::FitSettings;
@@ -10,7 +11,6 @@ use crate::float::Float;
 use crate::memory;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
-use mlp_simd::require;
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
 /// With more columns of numbers, their waves would cost more than all else. Such inputs are mostly
@@ -18,8 +18,6 @@ use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 const MAX_CURVES: usize = 200;
 /// The most targets or classes of which categories keep a mean.
 const MAX_STATISTICS: usize = 8;
-/// Codes travel among the inputs, and `f32` holds whole numbers only up to this.
-const MAX_CODES: usize = 1 << 24;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Preparation<F> {
@@ -64,13 +62,7 @@ impl<F: Float> Preparation<F> {
             };
             for (&column, &count) in &settings.categories {
                 below("a column of categories", inputs.ncols(), column)?;
-                let fits = (1..=MAX_CODES).contains(&count);
-                require(
-                    fits,
-                    "the number of categories",
-                    "from 1 to 16777216",
-                    count as f64,
-                )?;
+                check_categories(count)?;
                 check_codes(inputs, column, count)?;
                 scaler.spreads[column] = F::zero();
                 let (table, own) =

@@ -33,15 +33,15 @@ impl Folds {
         stream: &mut Stream,
     ) -> Self {
         let rows = task.rows();
-        let sets = match groups {
-            None => with_copies(task, &rows, &settings.categories),
-            Some(groups) => {
-                let mut sets: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-                rows.iter()
-                    .for_each(|&row| sets.entry(groups[row]).or_default().push(row));
-                sets.into_values().collect()
+        let mut sets = with_copies(task, &rows, &settings.categories);
+        if let Some(groups) = groups {
+            // Copies in several groups go with the first.
+            let mut merged: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+            for set in sets {
+                merged.entry(groups[set[0]]).or_default().extend(set);
             }
-        };
+            sets = merged.into_values().collect();
+        }
         let mut order = Vec::from_iter(0..sets.len());
         stream.shuffle(&mut order);
         order.sort_by_key(|&set| task.class_of(sets[set][0]));
