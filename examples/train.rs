@@ -40,7 +40,8 @@ struct Arguments {
     /// A column to treat as dates, even if they look like numbers; may be repeated
     #[arg(long, value_name = "COLUMN")]
     date: Vec<String>,
-    /// Score on the latest fifth of the rows, by this column of dates or numbers, or else by their order
+    /// Score on the latest fifth of the rows, by this column of dates or numbers, or else by their
+    /// order
     #[arg(long, value_name = "COLUMN")]
     latest: Option<Option<String>>,
     /// Score on groups that were not trained on, such as patients, which this column names

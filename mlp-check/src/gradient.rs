@@ -82,7 +82,8 @@ impl GradientCheck {
         }
     }
 
-    /// Checks backpropagation, for the parameters and for the inputs that are not a category's code.
+    /// Checks backpropagation, for the parameters and for the inputs that are not a category's
+    /// code.
     ///
     /// # Errors
     /// A setting is out of range, or the data do not fit the network or the loss.

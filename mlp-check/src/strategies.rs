@@ -65,7 +65,8 @@ pub fn network<F: Float>(max_width: usize) -> impl Strategy<Value = Network<F>> 
         })
 }
 
-/// The same with embeddings, layer norms and residual blocks in any places. Its sizes are at least 2.
+/// The same with embeddings, layer norms and residual blocks in any places. Its sizes are at least
+/// 2.
 pub fn any_network<F: Float>(max_width: usize) -> impl Strategy<Value = Network<F>> {
     let width = 2..=max_width.max(2);
     let embedding = prop_oneof![
@@ -85,7 +86,8 @@ pub fn any_network<F: Float>(max_width: usize) -> impl Strategy<Value = Network<
                 .fold(builder, |all, it| all.embed(column, it));
         }
         for (kind, width, activation, [scale, shift]) in parts {
-            // A larger epsilon keeps a few values that happen to be alike from magnifying the rounding.
+            // A larger epsilon keeps a few values that happen to be alike from magnifying the
+            // rounding.
             let mut norm = LayerNorm::new().epsilon(0.05);
             (norm.scale, norm.shift) = (scale, shift);
             let block = |block: Builder<F>| block.layer(width, activation).layer(values, Linear);

@@ -48,8 +48,8 @@ impl fmt::Display for SymmetryReport {
     }
 }
 
-/// In each hidden layer, swaps the first and the last unit, and permutes all units. Those that a residual
-/// connection ties to the inputs or the outputs stay.
+/// In each hidden layer, swaps the first and the last unit, and permutes all units. Those that a
+/// residual connection ties to the inputs or the outputs stay.
 ///
 /// # Errors
 /// No hidden layer has two units, or the inputs are empty or do not fit.
@@ -89,11 +89,12 @@ pub fn symmetry<'a, F: Float>(
     })
 }
 
-/// The network in which unit `i` of a hidden layer is the one that was `order[i]`. Its norms, and the layers
-/// that residual connections tie to it, move along.
+/// The network in which unit `i` of a hidden layer is the one that was `order[i]`. Its norms, and
+/// the layers that residual connections tie to it, move along.
 ///
 /// # Errors
-/// The layer is not a hidden one or is tied to the inputs or the outputs, or `order` does not name each of its units once.
+/// The layer is not a hidden one or is tied to the inputs or the outputs, or `order` does not name
+/// each of its units once.
 pub fn permute_units<F: Float>(
     network: &Network<F>,
     layer: usize,

@@ -44,8 +44,8 @@ pub fn truth(text: &str) -> Option<f64> {
     position.map(|value| value as f64)
 }
 
-/// The value that a spreadsheet would make of a text, in one spelling: `True` is `1`, and `02020` is
-/// `2020`.
+/// The value that a spreadsheet would make of a text, in one spelling: `True` is `1`, and `02020`
+/// is `2020`.
 pub fn value(text: &str) -> Option<String> {
     // These may have more digits than a float.
     if text.starts_with(['0', '+']) || text.len() > 15 {

@@ -132,7 +132,8 @@ impl Encoder {
         self.encode_row_reporting(fields, |_, _| {})
     }
 
-    /// The same, and calls `on_unseen` with the column's name and the value of each unseen category.
+    /// The same, and calls `on_unseen` with the column's name and the value of each unseen
+    /// category.
     ///
     /// # Errors
     /// As [`encode_row`](Self::encode_row).
@@ -189,8 +190,8 @@ impl Encoder {
         self.inputs().map(locate).collect()
     }
 
-    /// For a table without a header, where each of the encoder's columns stands. Its width must leave
-    /// no doubt about that.
+    /// For a table without a header, where each of the encoder's columns stands. Its width must
+    /// leave no doubt about that.
     fn positions_in<F: Float>(&self, table: &Table<F>) -> Result<Option<Vec<usize>>> {
         let had_no_header = self
             .inputs()

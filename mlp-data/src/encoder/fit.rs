@@ -73,8 +73,8 @@ impl EncoderBuilder {
     /// Learns each column's treatment.
     ///
     /// # Errors
-    /// A chosen column is not there; a column of numbers or dates has a bad cell; no column is left;
-    /// or the table is past [`MAX_CATEGORIES`] or [`MAX_FEATURES`](crate::MAX_FEATURES).
+    /// A chosen column is not there; a column of numbers or dates has a bad cell; no column is
+    /// left; or the table is past [`MAX_CATEGORIES`] or [`MAX_FEATURES`](crate::MAX_FEATURES).
     pub fn fit<F: Float>(&self, table: &Table<F>) -> Result<Encoder> {
         let choices = self
             .choices

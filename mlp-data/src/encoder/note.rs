@@ -63,8 +63,8 @@ impl Memory {
 }
 
 impl ColumnNote {
-    /// What is taken off each number of the column: 0, unless `f32` would lose their differences, as
-    /// it would those of Unix times.
+    /// What is taken off each number of the column: 0, unless `f32` would lose their differences,
+    /// as it would those of Unix times.
     pub fn origin(&self) -> f64 {
         self.memory.origin
     }

@@ -20,8 +20,8 @@ const HEAD_BYTES: usize = 4 << 20;
 /// The head, and then the rest.
 type Text<R> = Chain<Cursor<Vec<u8>>, DecodeReaderBytes<R, Vec<u8>>>;
 
-/// The tables of [`Reader::chunks`]. A decimal mark or an order of dates that one of them shows also
-/// holds for the later ones. It ends at its first error.
+/// The tables of [`Reader::chunks`]. A decimal mark or an order of dates that one of them shows
+/// also holds for the later ones. It ends at its first error.
 pub struct Chunks<F, R> {
     rows: Rows<Text<R>>,
     assembly: Assembly,

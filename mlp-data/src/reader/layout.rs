@@ -133,7 +133,8 @@ impl Sample {
         let lines = &self.lines[self.named.map_or(0, |(row, _)| row)..];
         let (width, rows) = commonest(lines.iter().map(|line| line.cells.len()));
         let agreement = match self.delimiter {
-            // A file of one column is taken to be parted by commas, unless those are in its numbers.
+            // A file of one column is taken to be parted by commas, unless those are in its
+            // numbers.
             b',' if width < 2 => 2,
             b';' if width < 2 => 1,
             _ if width < 2 => 0,

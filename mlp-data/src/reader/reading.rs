@@ -14,8 +14,8 @@ impl Reader {
     ///
     /// # Errors
     /// It cannot be read or decoded, its rows differ in length, two columns share a name, or it has
-    /// more than [`MAX_COLUMNS`](crate::MAX_COLUMNS). A bad cell is an error only once its column is
-    /// used.
+    /// more than [`MAX_COLUMNS`](crate::MAX_COLUMNS). A bad cell is an error only once its column
+    /// is used.
     pub fn read<F: Float>(&self, path: impl AsRef<Path>) -> Result<Table<F>> {
         let file = File::open(&path).map_err(Error::from);
         file.and_then(|file| self.parse(file))

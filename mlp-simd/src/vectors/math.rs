@@ -97,8 +97,8 @@ fn rounder<V: Lanewise>() -> f64 {
     1.5 * (1_u64 << constants_of::<V>().fraction_bits) as f64
 }
 
-/// `x` less its nearest integer, from −½ to ½. That holds below 2²² in `f32` and 2⁵¹ in `f64`, beyond
-/// which a float has hardly a fraction left.
+/// `x` less its nearest integer, from −½ to ½. That holds below 2²² in `f32` and 2⁵¹ in `f64`,
+/// beyond which a float has hardly a fraction left.
 #[inline(always)]
 pub fn off_integer<V: Lanewise>(cpu: Cpu<V>, x: V) -> V {
     let rounder = cpu.constant(rounder::<V>());

@@ -40,8 +40,8 @@ pub enum Embedding {
     },
 }
 
-/// The values of [`Embedding::Waves`]. Its tensor has a row of frequencies, one of phases, and one of
-/// shares for each mixture.
+/// The values of [`Embedding::Waves`]. Its tensor has a row of frequencies, one of phases, and one
+/// of shares for each mixture.
 pub const MIXTURES: usize = 4;
 
 impl Embedding {

@@ -8,11 +8,11 @@ use mlp_optim::ParameterGroup;
 
 impl<F: Float> Backprop<F> {
     /// Leaves out what these groups, from [`Network::parameter_groups`], do not need. A frozen
-    /// tensor's gradient is 0, and the backward pass ends at the first layer that is trained, unless
-    /// the input gradient is wanted.
+    /// tensor's gradient is 0, and the backward pass ends at the first layer that is trained,
+    /// unless the input gradient is wanted.
     ///
-    /// Hand the same groups to the optimizer's `step_in_groups`: a gradient of 0 alone does not stop
-    /// its momentum or its decay.
+    /// Hand the same groups to the optimizer's `step_in_groups`: a gradient of 0 alone does not
+    /// stop its momentum or its decay.
     ///
     /// [`Network::parameter_groups`]: crate::Network::parameter_groups
     #[must_use]

@@ -97,9 +97,9 @@ impl<F: Float> Fit<'_, F, Classifier<F>> {
         Ok((Classifier { ensemble, classes }, held_out))
     }
 
-    /// Trains a fitted classifier on these rows, by default at a fifth of the rate. It keeps its scaling, its
-    /// classes and its members, each of which keeps its best epoch on a fold of these rows. To keep
-    /// what it knows, include some old rows.
+    /// Trains a fitted classifier on these rows, by default at a fifth of the rate. It keeps its
+    /// scaling, its classes and its members, each of which keeps its best epoch on a fold of these
+    /// rows. To keep what it knows, include some old rows.
     ///
     /// # Errors
     /// As [`fit`](Self::fit), or a label is not among its classes. Then the model is as it was.

@@ -24,8 +24,8 @@ pub struct Progress {
     pub members: usize,
     /// The most epochs that it will train.
     pub epochs: usize,
-    /// The epoch that it has finished. A classifier's validation loss is a log loss that is less steep
-    /// near 0. A regressor's losses are in scaled units.
+    /// The epoch that it has finished. A classifier's validation loss is a log loss that is less
+    /// steep near 0. A regressor's losses are in scaled units.
     pub epoch: Epoch,
 }
 
@@ -70,9 +70,9 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         self
     }
 
-    /// Says that a column of the inputs holds codes from 0 to below `count`. Its commonest categories
-    /// get a flag each, and if it has over 12, all get statistics of the target. A code that no row
-    /// has stands for an unseen category.
+    /// Says that a column of the inputs holds codes from 0 to below `count`. Its commonest
+    /// categories get a flag each, and if it has over 12, all get statistics of the target. A code
+    /// that no row has stands for an unseen category.
     pub fn categories(mut self, column: usize, count: usize) -> Self {
         self.settings.categories.insert(column, count);
         self

@@ -11,7 +11,8 @@ use alloc::vec::Vec;
 use ndarray::Array2;
 
 impl<F: Float> Classifier<F> {
-    /// The quickest way to get the probabilities of one row at a time. Making it copies the weights.
+    /// The quickest way to get the probabilities of one row at a time. Making it copies the
+    /// weights.
     pub fn predictor(&self) -> EnsemblePredictor<'_, F> {
         EnsemblePredictor::new(&self.ensemble, Vec::new())
     }
@@ -26,8 +27,8 @@ impl<F: Float> Classifier<F> {
         self.ensemble.shares()
     }
 
-    /// Each member's [`probabilities`](Self::probabilities). Where they disagree, the model has seen
-    /// little.
+    /// Each member's [`probabilities`](Self::probabilities). Where they disagree, the model has
+    /// seen little.
     ///
     /// # Errors
     /// As `probabilities`.
@@ -35,8 +36,8 @@ impl<F: Float> Classifier<F> {
         self.ensemble.predict_each(inputs.into())
     }
 
-    /// The derivative of a class's probability for each input, in that input's own units. It is 0 for
-    /// a column of codes.
+    /// The derivative of a class's probability for each input, in that input's own units. It is 0
+    /// for a column of codes.
     ///
     /// # Errors
     /// As [`probabilities`](Self::probabilities), or there is no such class.

@@ -17,9 +17,9 @@ use alloc::vec::Vec;
 /// | dropout | 0.05 | 0.05, and less with little noise | 0.05 |
 /// | epochs | 320,000 over the rows, from 40 to 200 | 0.6 of that | the same |
 ///
-/// Under 3,000 rows, `Smooth` has layers of 64 and `Detailed` of 96, the batch is 64 and dropout 0.1.
-/// From 25,000 rows on, the epochs fall with the root of the rows, to 5, and from 100,000 on the
-/// batches are doubled.
+/// Under 3,000 rows, `Smooth` has layers of 64 and `Detailed` of 96, the batch is 64 and dropout
+/// 0.1. From 25,000 rows on, the epochs fall with the root of the rows, to 5, and from 100,000 on
+/// the batches are doubled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Recipe {

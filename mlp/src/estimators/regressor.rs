@@ -86,9 +86,10 @@ impl<F: Float> Fit<'_, F, Regressor<F>> {
         ))
     }
 
-    /// Trains a fitted regressor on these rows, by default at a fifth of the rate. It keeps its scaling and its
-    /// members, each of which keeps its best epoch on a fold of these rows. To keep what it knows,
-    /// include some old rows. Its intervals come from the new errors, unless no row is held out.
+    /// Trains a fitted regressor on these rows, by default at a fifth of the rate. It keeps its
+    /// scaling and its members, each of which keeps its best epoch on a fold of these rows. To keep
+    /// what it knows, include some old rows. Its intervals come from the new errors, unless no row
+    /// is held out.
     ///
     /// # Errors
     /// As [`fit`](Self::fit). Then the model is as it was.
@@ -170,11 +171,13 @@ impl<F: Float> Regressor<F> {
     }
 
     /// Intervals that hold this share of new rows' targets, such as 0.9, if those rows are like the
-    /// ones that it was fitted on. Their width comes from its errors on held-out rows, and is the same
-    /// for all rows. Those errors are of fewer members, so the intervals tend to be a little wide.
+    /// ones that it was fitted on. Their width comes from its errors on held-out rows, and is the
+    /// same for all rows. Those errors are of fewer members, so the intervals tend to be a little
+    /// wide.
     ///
     /// # Errors
-    /// As [`predict`](Self::predict); or it held out too few rows, or none, as in the first release.
+    /// As [`predict`](Self::predict); or it held out too few rows, or none, as in the first
+    /// release.
     pub fn intervals<'a>(
         &self,
         inputs: impl AsMatrix<'a, F>,

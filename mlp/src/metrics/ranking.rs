@@ -67,8 +67,8 @@ pub fn thresholds<'a, F: Float>(
     sweep(binary(scores.into(), truth.into())?)
 }
 
-/// The one of the [`thresholds`] with the most `merit`, and of equals the highest. Choose it on other
-/// rows than those that you score it on.
+/// The one of the [`thresholds`] with the most `merit`, and of equals the highest. Choose it on
+/// other rows than those that you score it on.
 ///
 /// ```
 /// use mlp::metrics::{Threshold, best_threshold};

@@ -36,8 +36,8 @@ impl<F: Float> Network<F> {
 }
 
 impl<F: Float> LossFunction<F> for Loss {
-    /// For a loss of your own that builds on this one. The cross-entropies take logits. Slices whose
-    /// lengths do not fit give NaN.
+    /// For a loss of your own that builds on this one. The cross-entropies take logits. Slices
+    /// whose lengths do not fit give NaN.
     fn loss_and_gradient(&self, outputs: &[F], targets: &[F], gradient: &mut [F]) -> F {
         let count = outputs.len();
         if targets.is_empty()

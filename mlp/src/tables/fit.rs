@@ -14,8 +14,8 @@ use mlp_data::Table;
 use ndarray::Axis;
 
 impl TableModel {
-    /// Fits a model of the column `target` with the default settings. Rows without a target are left
-    /// out.
+    /// Fits a model of the column `target` with the default settings. Rows without a target are
+    /// left out.
     ///
     /// # Errors
     /// As [`TableFit::fit`].

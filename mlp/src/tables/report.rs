@@ -14,8 +14,8 @@ const SHOWN: usize = 20;
 
 /// A model's scores on rows that it neither trained on nor was tuned by. `Display` prints them.
 ///
-/// Unless the latest rows were held out, each row is answered by the fifth of the members that did not
-/// train on it. So the whole model tends to do a little better.
+/// Unless the latest rows were held out, each row is answered by the fifth of the members that did
+/// not train on it. So the whole model tends to do a little better.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
@@ -77,7 +77,8 @@ pub struct Importance {
 }
 
 impl Scores {
-    /// `outputs` has a row for each of the `scored` ones. The trivial model learns from the `trained`.
+    /// `outputs` has a row for each of the `scored` ones. The trivial model learns from the
+    /// `trained`.
     pub(super) fn new(
         truth: &Truth,
         outputs: ArrayView2<'_, f32>,

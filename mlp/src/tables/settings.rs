@@ -17,8 +17,8 @@ pub enum HoldOut {
     /// The same, but the rows that share a value in this column, such as a patient, are held out
     /// together. The column is no input.
     Groups(String),
-    /// The last fifth by this column of dates or numbers, or else by the table's order. They are scored
-    /// by another model, of the rows before them, so the fit takes nearly twice as long.
+    /// The last fifth by this column of dates or numbers, or else by the table's order. They are
+    /// scored by another model, of the rows before them, so the fit takes nearly twice as long.
     Latest(Option<String>),
 }
 

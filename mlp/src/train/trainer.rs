@@ -203,16 +203,16 @@ impl<F: Float> Trainer<F> {
     /// Adds a group of parameters with its own rate or decay, or freezes one.
     ///
     /// To thaw layers between calls, change [`TrainerSettings::groups`]. Adam and its kin then know
-    /// nothing of them yet, and their first steps are several times the rate, so reset the optimizer
-    /// or start a schedule with a warm-up.
+    /// nothing of them yet, and their first steps are several times the rate, so reset the
+    /// optimizer or start a schedule with a warm-up.
     #[must_use]
     pub fn group(mut self, group: Group) -> Self {
         self.settings.groups.push(group);
         self
     }
 
-    /// Keeps a moving average of the weights, in which each step counts `decay` times as much as the
-    /// next: 0.99 reaches back about a hundred steps. The average is what is validated, what
+    /// Keeps a moving average of the weights, in which each step counts `decay` times as much as
+    /// the next: 0.99 reaches back about a hundred steps. The average is what is validated, what
     /// observers of epochs see, and **what the network has after each call**. The next call carries
     /// on from the weights that were trained, unless you have changed the network's.
     #[must_use]

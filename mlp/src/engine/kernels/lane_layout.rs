@@ -4,8 +4,8 @@ use crate::engine::layout::{Across, Slots};
 use crate::engine::tile::Tile;
 use mlp_simd::{Cpu, Vector};
 
-/// How one sample's features lie in a block's lines. With it, softmax, norms and the losses serve both
-/// layouts.
+/// How one sample's features lie in a block's lines. With it, softmax, norms and the losses serve
+/// both layouts.
 #[derive(Clone, Copy)]
 pub struct LaneLayout<V: Vector> {
     pub cpu: Cpu<V>,
@@ -81,7 +81,8 @@ impl<V: Vector> LaneLayout<V> {
         }
     }
 
-    /// One feature among a slot's `scalars`, with each sample's value in all of that sample's lanes.
+    /// One feature among a slot's `scalars`, with each sample's value in all of that sample's
+    /// lanes.
     #[inline(always)]
     pub fn feature(self, scalars: &[V::Scalar], feature: usize) -> V {
         match self.across {

@@ -29,8 +29,8 @@ pub enum Target<'a, F> {
     Parameters(&'a mut [F]),
 }
 
-/// Returns the weighted sum of the samples' losses. The pass has no dropout, nothing frozen, and no gradient for
-/// the inputs.
+/// Returns the weighted sum of the samples' losses. The pass has no dropout, nothing frozen, and no
+/// gradient for the inputs.
 #[inline(always)]
 pub fn run<V: Vector<Scalar: Float>>(
     cpu: Cpu<V>,

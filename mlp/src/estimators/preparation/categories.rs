@@ -25,7 +25,8 @@ pub struct CategoryTable<F> {
 
 /// The rows that are trained on, and their standardised targets.
 pub struct Evidence<'a> {
-    /// In parts. No row's statistics may come from its own part, or they would give its target away.
+    /// In parts. No row's statistics may come from its own part, or they would give its target
+    /// away.
     pub parts: &'a [Vec<usize>],
     pub targets: ArrayView2<'a, f64>,
 }
@@ -63,7 +64,8 @@ impl Sums {
 }
 
 impl<F: Float> CategoryTable<F> {
-    /// Also returns each row's own statistics, which come from the other parts. The codes are valid.
+    /// Also returns each row's own statistics, which come from the other parts. The codes are
+    /// valid.
     pub fn fit(
         column: usize,
         count: usize,

@@ -167,7 +167,8 @@ impl<F: Float> Preparation<F> {
     }
 }
 
-/// Those of which categories keep a mean, each with a mean of 0 and a variance of 1 over the `rows`.
+/// Those of which categories keep a mean, each with a mean of 0 and a variance of 1 over the
+/// `rows`.
 fn standardised_targets<F: Float>(set: &TrainingSet<'_, F>, rows: &[usize]) -> Array2<f64> {
     let mut targets = match set.targets {
         TargetData::Values(values) => values

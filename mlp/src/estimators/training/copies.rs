@@ -1,7 +1,8 @@
 //! Rows that are copies of each other. If one were held out and another trained on, a model that
 //! learns by heart would seem perfect.
 //!
-//! Among a few categories, rows are also equal by chance. New rows will be too, so those stay apart.
+//! Among a few categories, rows are also equal by chance. New rows will be too, so those stay
+//! apart.
 
 use super::task::Task;
 use crate::float::Float;

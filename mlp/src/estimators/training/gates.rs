@@ -16,8 +16,8 @@ use mlp_optim::{AdamW, Optimizer, Result};
 /// The setting that multiplies `Σ |g|`.
 pub const PENALTY: &str = "penalty";
 
-/// Adam moves each number by about the rate. So one that is kept over its pace moves that many times
-/// as fast.
+/// Adam moves each number by about the rate. So one that is kept over its pace moves that many
+/// times as fast.
 const GATE_PACE: f64 = 3.0;
 /// That of a slow wave's shares.
 const SHARE_PACE: f64 = 6.0;

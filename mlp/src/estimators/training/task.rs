@@ -12,8 +12,8 @@ use alloc::vec::Vec;
 use mlp_simd::Allowed;
 use ndarray::{ArrayView2, Ix2};
 
-/// The log loss of the true class's probability, less steep near 0: otherwise one sure mistake would
-/// outweigh all else, and end training while the rest still improves.
+/// The log loss of the true class's probability, less steep near 0: otherwise one sure mistake
+/// would outweigh all else, and end training while the rest still improves.
 fn surprise(probability: f64) -> f64 {
     const OFFSET: f64 = 0.01;
     -libm::log((probability + OFFSET) / (1.0 + OFFSET))

@@ -119,8 +119,8 @@ impl Weights {
     }
 }
 
-/// Hands out the parts one by one, each to the team that then gives the lowest error on these halves
-/// (Caruana and others, 2004).
+/// Hands out the parts one by one, each to the team that then gives the lowest error on these
+/// halves (Caruana and others, 2004).
 fn select<F: Float>(
     context: &Context<'_, F>,
     members: &[Member<F>],

@@ -2,7 +2,8 @@
 //! users' files hold these names for good, so a field may be added, with a default, but never
 //! renamed or removed.
 //!
-//! The serde forms of `Activation`, `Loss`, `Role`, `Clip` and `Schedule` are public, and frozen alike.
+//! The serde forms of `Activation`, `Loss`, `Role`, `Clip` and `Schedule` are public, and frozen
+//! alike.
 
 mod architecture;
 mod models;

@@ -101,8 +101,8 @@ impl StateDict {
 }
 
 /// Refuses what lies beside the `scope` and may act on its values, as `bn1` does between `fc1` and
-/// `fc2`, or `action_scale` on the outputs. It has a vector as long as those, or a single slope, and
-/// no matrix of its own.
+/// `fc2`, or `action_scale` on the outputs. It has a vector as long as those, or a single slope,
+/// and no matrix of its own.
 fn check_siblings(scope: &str, outside: &Tensors<'_>, architecture: &Architecture) -> Result<()> {
     let parent_length = scope
         .trim_end_matches('.')

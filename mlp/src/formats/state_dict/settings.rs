@@ -75,7 +75,8 @@ impl StateDict {
         }
     }
 
-    /// Names the modules in their order, such as `["hidden", "head"]`, where numbers do not give it.
+    /// Names the modules in their order, such as `["hidden", "head"]`, where numbers do not give
+    /// it.
     pub fn layers(self, names: &[&str]) -> Self {
         Self {
             names: names.iter().map(|&name| name.into()).collect(),

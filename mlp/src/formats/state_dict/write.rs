@@ -15,7 +15,8 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 impl StateDict {
-    /// Writes what [`write`](Self::write) gives to `path`, atomically. That may be the `original`'s.
+    /// Writes what [`write`](Self::write) gives to `path`, atomically. That may be the
+    /// `original`'s.
     ///
     /// # Errors
     /// As `write`, or a file cannot be read or written.
