@@ -106,7 +106,8 @@ impl<'a, F: Float, M> Fit<'a, F, M> {
         self
     }
 
-    /// The epochs without a better one after which a member stops; by default half of all.
+    /// The epochs without a better one after which a member stops; by default half of all, and no
+    /// limit while a regression's error is under 2% of the variance.
     pub fn patience(mut self, epochs: usize) -> Self {
         self.settings.patience = Some(epochs);
         self

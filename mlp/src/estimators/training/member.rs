@@ -23,11 +23,16 @@ const WAVES: Embedding = Embedding::Waves { count: 32 };
 const AVERAGED_SHARE: f64 = 1.0 / 30.0;
 /// Below this squared error, in variances of the target, `Detailed` drops fewer neurons.
 const LITTLE_NOISE: f64 = 0.1;
-/// With a held-out squared error in this range, the data may be exact, and are not yet fitted.
-const NEARLY_EXACT: core::ops::Range<f64> = 5e-7..3e-4;
-/// Such data get these further runs, as multiples of the first. A run must halve the error to earn
-/// the next, which noise does not allow.
-const FURTHER_RUNS: [usize; 2] = [2, 15];
+/// The squared error that dropout alone can cause.
+const BLUR: f64 = 0.02;
+/// Data that may be exact get further runs: each if the held-out squared error is below its first
+/// number, and for that multiple of the first run's epochs. A run must halve the error to earn the
+/// next, which noise does not allow.
+const FURTHER_RUNS: [(f64, usize); 2] = [(3e-3, 2), (3e-4, 15)];
+/// Below this error, none is needed.
+const CLOSE_ENOUGH: f64 = 5e-7;
+/// In a large set, one meets at most this many rows, or else takes twice the first run's epochs.
+const FURTHER_ROWS: usize = 4_000_000;
 /// The weight decay of those, as a share of the first's.
 const FURTHER_DECAY: f64 = 0.12;
 
@@ -214,7 +219,11 @@ impl<F: Float> Training<'_, '_, F> {
             record.validation_loss = self.validate()?;
             self.loss = record.loss.clamp(0.0, 1.0);
             self.report(record, last)?;
-            if self.epochs_since_best >= patience.max(1) || context.is_stopped() {
+            // A small error that stalls is dropout's blur, and will fall once that ends.
+            let is_blurred = context.task.is_regression()
+                && context.settings.patience.is_none()
+                && self.lowest_error < BLUR;
+            if self.epochs_since_best >= patience.max(1) && !is_blurred || context.is_stopped() {
                 break;
             }
         }
@@ -227,12 +236,17 @@ impl<F: Float> Training<'_, '_, F> {
             .optimizer_mut()
             .set_setting("weight_decay", decay)?;
         let mut before = f64::INFINITY;
-        for multiple in FURTHER_RUNS {
+        for (highest, multiple) in FURTHER_RUNS {
             let error = self.lowest_error;
-            if !NEARLY_EXACT.contains(&error) || 2.0 * error > before || self.context.is_stopped() {
+            if !(CLOSE_ENOUGH..highest).contains(&error)
+                || 2.0 * error > before
+                || self.context.is_stopped()
+            {
                 break;
             }
-            self.run(multiple * first_epochs, 0, usize::MAX)?;
+            let epochs =
+                (FURTHER_ROWS / self.rows.len()).clamp(2 * first_epochs, multiple * first_epochs);
+            self.run(epochs, 0, usize::MAX)?;
             before = error;
         }
         Ok(())
