@@ -7,6 +7,7 @@ extern crate alloc;
 extern crate std;
 
 mod clip;
+mod control;
 mod error;
 mod group;
 mod optimizer;
@@ -15,6 +16,7 @@ mod schedule;
 mod user_error;
 
 pub use clip::{Clip, norm};
+pub use control::Control;
 pub use error::{Error, Result};
 pub use group::ParameterGroup;
 pub use mlp_simd::{Float, InstructionSet};

@@ -42,6 +42,7 @@ pub use float::Float;
 #[cfg(feature = "bytes")]
 pub use formats::{Model, StateDict};
 pub use loss::{Loss, LossFunction};
+pub use mlp_optim::Control;
 pub use network::{Builder, Group, Init, Layer, LayerMut, Network, Predictor, Scratch};
 pub use place::{Place, Role};
-pub use train::{Control, Epoch, History, Run, Step, Stop, Trainer, TrainerSettings};
+pub use train::{Epoch, History, Run, Step, Stop, Trainer, TrainerSettings};

@@ -7,10 +7,11 @@ use crate::estimators::recipe::Recipe;
 use crate::estimators::settings::FitSettings;
 use crate::float::Float;
 use crate::loss::LossFunction;
-use crate::train::{Control, Epoch};
+use crate::train::Epoch;
 use alloc::sync::Arc;
 use core::fmt;
 use core::marker::PhantomData;
+use mlp_optim::Control;
 use mlp_optim::{Schedule, UserError};
 use ndarray::{AsArray, Ix1};
 

@@ -1,11 +1,11 @@
 //! What can be said before a table is fitted.
 
 use crate::estimators::{FitSettings, Progress};
-use crate::train::Control;
 use alloc::string::String;
 use alloc::sync::Arc;
 use core::fmt;
 use mlp_data::{EncoderBuilder, Task};
+use mlp_optim::Control;
 
 /// The rows on which a model is scored.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -5,12 +5,13 @@ use crate::error::Result;
 use crate::float::Float;
 use crate::train::early_stopping::Best;
 use crate::train::guard::{Evidence, SLICE_GROWTH};
-use crate::train::history::{Control, Epoch, History, Stop};
+use crate::train::history::{Epoch, History, Stop};
 use crate::train::observers::Observers;
 use crate::train::order::Order;
 use crate::train::update::Call;
 use alloc::vec::Vec;
 use core::ops::Range;
+use mlp_optim::Control;
 use mlp_simd::threads;
 
 /// A run under way.

@@ -18,7 +18,7 @@ mod single_step;
 mod trainer;
 mod update;
 
-pub use history::{Control, Epoch, History, Step, Stop};
+pub use history::{Epoch, History, Step, Stop};
 pub use run::Run;
 pub use settings::TrainerSettings;
 pub use trainer::Trainer;

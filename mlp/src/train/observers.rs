@@ -3,8 +3,9 @@
 use crate::error::{Error, Result};
 use crate::float::Float;
 use crate::network::Network;
-use crate::train::history::{Control, Epoch, Step};
+use crate::train::history::{Epoch, Step};
 use alloc::boxed::Box;
+use mlp_optim::Control;
 use mlp_optim::UserError;
 
 pub type Observer<'a, Event, F> = dyn FnMut(&Event, &Network<F>) -> Result<Control, UserError> + 'a;

@@ -6,7 +6,7 @@ use crate::float::Float;
 use crate::loss::LossFunction;
 use crate::network::Network;
 use crate::train::epochs::Training;
-use crate::train::history::{Control, Epoch, History, Step};
+use crate::train::history::{Epoch, History, Step};
 use crate::train::observers::Observers;
 use crate::train::position::Position;
 use crate::train::prepared::Prepared;
@@ -14,6 +14,7 @@ use crate::train::settings::TrainerSettings;
 use crate::train::trainer::Trainer;
 use crate::train::update::Call;
 use alloc::boxed::Box;
+use mlp_optim::Control;
 use mlp_optim::UserError;
 
 impl<F: Float> Trainer<F> {

@@ -1,22 +1,5 @@
 //! The micro-tile: the part of a matrix product whose sums stay in registers.
 
-use mlp_simd::{Cpu, Vector};
-
-/// The step of every product: `sums[m][n] += a[m] × b[n]`.
-#[inline(always)]
-pub fn add_outer<V: Vector, const M: usize, const N: usize>(
-    cpu: Cpu<V>,
-    sums: &mut [[V; N]; M],
-    a: [V::Scalar; M],
-    b: [V; N],
-) {
-    for m in 0..M {
-        for n in 0..N {
-            sums[m][n] = cpu.splat(a[m]).mul_add(b[n], sums[m][n]);
-        }
-    }
-}
-
 /// Covers the `$count` vector columns of a product with strips, and runs `$body` on each with the
 /// constant `$N` as its width. The last comes first, so that lanes which spill past the end of a
 /// row can be overwritten.

@@ -7,10 +7,10 @@
 //! Gain: 1.11 × for `predict` on `online`, and 1.05 × on `digits` and `mnist`.
 
 use crate::engine::kernels::dense::fused::FusedActivation;
-use crate::engine::kernels::micro_tile::{add_outer, micro_tiles, strips};
+use crate::engine::kernels::micro_tile::{micro_tiles, strips};
 use crate::engine::kernels::transposition::{put_lines, transposed_lines};
 use crate::engine::tile::Tile;
-use mlp_simd::{FiniteProbe, NotFinite, Vector, scan, vectorized};
+use mlp_simd::{FiniteProbe, NotFinite, Vector, add_outer, scan, vectorized};
 
 /// Overwrites the first layer's values with `W x + b`. `rows` starts with the tile's.
 #[inline(never)]

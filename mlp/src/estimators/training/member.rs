@@ -12,9 +12,10 @@ use crate::estimators::settings::FitSettings;
 use crate::float::Float;
 use crate::loss::Loss;
 use crate::network::Network;
-use crate::train::{Control, Epoch, Trainer};
+use crate::train::{Epoch, Trainer};
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicBool, Ordering};
+use mlp_optim::Control;
 use mlp_optim::{AdamW, Schedule};
 use ndarray::{Array2, ArrayView2, Axis, Ix1};
 

@@ -1,10 +1,10 @@
 //! The forward and backward products with features across the lanes.
 
 use crate::engine::kernels::dense::fused::{FusedActivation, FusedDerivative};
-use crate::engine::kernels::micro_tile::{add_outer, micro_tiles, strips};
+use crate::engine::kernels::micro_tile::{micro_tiles, strips};
 use crate::engine::layout::Slots;
 use crate::engine::tile::{Tile, split_slots};
-use mlp_simd::{Cpu, Vector, finish_sums, fold_four};
+use mlp_simd::{Cpu, Vector, add_outer, finish_sums, fold_four};
 
 /// Overwrites the output's values with `W x + b`, each as a dot product. A line's weights serve all
 /// samples while they are in the cache.

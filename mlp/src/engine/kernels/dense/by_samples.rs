@@ -3,11 +3,11 @@
 //! A micro-tile's rows are neurons, and its columns are blocks.
 
 use crate::engine::kernels::dense::fused::{FusedActivation, FusedDerivative};
-use crate::engine::kernels::micro_tile::{add_outer, micro_tiles, strips};
+use crate::engine::kernels::micro_tile::{micro_tiles, strips};
 use crate::engine::layout::{BAND, CACHED_PARAMETERS, Slots, Widths};
 use crate::engine::tile::Tile;
 use core::cell::Cell;
-use mlp_simd::Vector;
+use mlp_simd::{Vector, add_outer};
 
 /// Overwrites the output's values with `W x + b`.
 #[inline(always)]

@@ -3,12 +3,12 @@
 //! Stores [spill](crate::engine#past-the-end) past the ends of rows, so a gradient is filled in
 //! ascending order.
 
-use crate::engine::kernels::micro_tile::{add_outer, micro_tiles, strips};
+use crate::engine::kernels::micro_tile::{micro_tiles, strips};
 use crate::engine::kernels::scatter::scatter_few;
 use crate::engine::layout::{Across, Slots};
 use crate::engine::span::Span;
 use core::ops::Range;
-use mlp_simd::{Cpu, MAX_LANES, Vector, finish_sums, fold_four, vectorized};
+use mlp_simd::{Cpu, MAX_LANES, Vector, add_outer, finish_sums, fold_four, vectorized};
 
 /// Above this many weights, a gradient is too large for the first-level cache, and is filled some
 /// rows at a time.
