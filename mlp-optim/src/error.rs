@@ -7,7 +7,7 @@ use mlp_simd::OutOfRange;
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = core::result::Result<T, E>;
 
-/// Why an optimizer, a schedule or clipping refused.
+/// Why an optimizer, a solver, a schedule or clipping refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -92,7 +92,41 @@ pub enum Error {
     /// A saved state does not fit this optimizer.
     #[error("cannot restore the optimizer: {0}")]
     State(String),
-    /// An optimizer of your own failed.
+    /// A solver's objective is NaN or infinite where a step should start.
+    #[error("the objective must be finite where the solver starts, got {found}")]
+    #[non_exhaustive]
+    NonFiniteValue {
+        /// Its value.
+        found: f64,
+    },
+    /// Levenberg-Marquardt was given an objective that is no sum of squares.
+    #[error(
+        "Levenberg-Marquardt needs a sum of squares with its residuals; for any other objective, use L-BFGS or Broyden"
+    )]
+    NoResiduals,
+    /// A solver would need more than its [limit](crate::Solver::memory_limit).
+    #[error(
+        "for {variables} variables this solver needs {bytes} bytes, past its limit of {limit}; use L-BFGS with a short history, or raise memory_limit"
+    )]
+    #[non_exhaustive]
+    TooLarge {
+        /// The length of the point.
+        variables: usize,
+        /// What it would need.
+        bytes: u64,
+        /// What it may take.
+        limit: u64,
+    },
+    /// The system refused the memory.
+    #[error("there is not enough memory for {what}, of {bytes} bytes")]
+    #[non_exhaustive]
+    Memory {
+        /// What it was for.
+        what: &'static str,
+        /// Its size.
+        bytes: u64,
+    },
+    /// An optimizer or an objective of your own failed.
     #[error("the optimizer failed: {0}")]
     User(#[source] UserError),
 }
@@ -121,6 +155,12 @@ impl Error {
     /// An [`Error::Overflow`], which a trainer treats as divergence.
     pub fn overflow(index: usize) -> Self {
         Self::Overflow { index }
+    }
+
+    /// The error for `len` of `f64`.
+    pub(crate) fn memory(what: &'static str, len: usize) -> Self {
+        let bytes = (len as u64).saturating_mul(size_of::<f64>() as u64);
+        Self::Memory { what, bytes }
     }
 }
 

@@ -13,6 +13,7 @@ mod group;
 mod optimizer;
 mod optimizers;
 mod schedule;
+mod solvers;
 mod user_error;
 
 pub use clip::{Clip, norm};
@@ -23,4 +24,7 @@ pub use mlp_simd::{Float, InstructionSet};
 pub use optimizer::{Optimizer, State};
 pub use optimizers::{Adam, AdamW, Momentum, Nesterov, RmsProp, Rprop, Sgd};
 pub use schedule::{Decay, Schedule};
+pub use solvers::{
+    Function, Iteration, Next, NormalEquations, Objective, Outcome, Reason, Solver, SumOfSquares,
+};
 pub use user_error::UserError;
