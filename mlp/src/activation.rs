@@ -1,4 +1,4 @@
-//! The activations. Their arithmetic is in `engine/kernels/activation.rs`.
+//! The activations. Their arithmetic is in `engine/kernels/formulas.rs`.
 
 use alloc::format;
 use core::fmt;

@@ -4,6 +4,7 @@ pub mod activation;
 pub mod dense;
 pub mod dropout;
 pub mod embedding;
+pub mod formulas;
 pub mod gather;
 pub mod lane_layout;
 pub mod loss;
