@@ -14,7 +14,7 @@ const SMALL_WIDTH: usize = 16;
 pub const BAND: usize = 48;
 /// The lines that a sum over samples may read past a slot. It takes four lines at a time while it
 /// needs no more than four, and otherwise a vector's worth, of which it needs at least five.
-const OVERRUN_LINES: usize = MAX_LANES - 5;
+pub const OVERRUN_LINES: usize = MAX_LANES - 5;
 
 /// What lies across the lanes of a line.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -166,13 +166,11 @@ impl BlockLayout {
         // The losses need two lines, which may be among those that are only read in passing.
         let losses = take(OVERRUN_LINES);
 
-        let large = architecture
-            .dense_stages()
-            .filter(|layer| by_samples && layer.weights().len() > CACHED_PARAMETERS);
-        let band_scratch = large
-            .map(|layer| (layer.outputs + 1).saturating_mul(BAND / lanes))
-            .max()
-            .unwrap_or(0);
+        let band_scratch = if by_samples {
+            band_scratch(architecture, lanes)
+        } else {
+            0
+        };
         take(band_scratch);
 
         let is_small = by_samples && slots.iter().all(|slots| slots.width <= SMALL_WIDTH);
@@ -271,4 +269,15 @@ impl BlockLayout {
 /// gradient is then summed across the lanes, and needs no transposed inputs.
 pub fn is_thin(layer: &Stage) -> bool {
     layer.inputs <= 4 || layer.outputs <= 2
+}
+
+/// The lines that a band of the largest layer's weights takes, if any layer goes in bands.
+pub fn band_scratch(architecture: &Architecture, lanes: usize) -> usize {
+    let large = architecture
+        .dense_stages()
+        .filter(|layer| layer.weights().len() > CACHED_PARAMETERS);
+    large
+        .map(|layer| (layer.outputs + 1).saturating_mul(BAND / lanes))
+        .max()
+        .unwrap_or(0)
 }

@@ -2,14 +2,14 @@
 //!
 //! A micro-tile's rows are neurons, and its columns are blocks.
 
-use crate::engine::kernels::dense::fused::{FusedActivation, FusedDerivative};
+use crate::engine::kernels::dense::fused::FusedActivation;
 use crate::engine::kernels::micro_tile::{micro_tiles, strips};
 use crate::engine::layout::{BAND, CACHED_PARAMETERS, Slots, Widths};
 use crate::engine::tile::Tile;
 use core::cell::Cell;
 use mlp_simd::{Vector, add_outer};
 
-/// Overwrites the output's values with `W x + b`.
+/// Overwrites the output's values with `W x + b`, where each block has its own factor on `b`.
 #[inline(always)]
 pub fn forward<V: Vector>(
     tile: &mut Tile<'_, V>,
@@ -17,6 +17,7 @@ pub fn forward<V: Vector>(
     input: &Slots,
     output: &Slots,
     activation: FusedActivation,
+    bias_factor: impl Fn(usize) -> V,
 ) {
     let cpu = tile.cpu;
     let stride = tile.stride;
@@ -30,11 +31,13 @@ pub fn forward<V: Vector>(
             let inputs = array_of!(N, |n| &lines[(block + n) * stride + input.value..][..depth]);
             let outputs = array_of!(N, |n| &lines[(block + n) * stride + output.value + first..]
                 [..count]);
+            let factors = array_of!(N, |n| bias_factor(block + n));
             let mut rest = &parameters[first * depth..];
             micro_tiles!(V, N, count, |M, row| {
                 let weights = array_of!(M, |_m| next(&mut rest, depth));
                 let biases = &biases[row..][..M];
-                let mut sums = array_of!(M, |m| [cpu.splat(biases[m]); N]);
+                let mut sums =
+                    array_of!(M, |m| array_of!(N, |n| cpu.splat(biases[m]) * factors[n]));
                 for k in 0..depth {
                     add_outer(
                         cpu,
@@ -56,21 +59,20 @@ pub fn forward<V: Vector>(
     }
 }
 
-/// Overwrites the input's deltas with `Wᵀ δ`.
+/// Overwrites the input's deltas with `finish(Wᵀ δ, kept)`, where `kept` is from that slot.
 #[inline(always)]
 pub fn backward<V: Vector>(
     tile: &mut Tile<'_, V>,
     parameters: &[V::Scalar],
     input: &Slots,
     output: &Slots,
-    derivative: FusedDerivative,
+    kept_slot: usize,
+    finish: impl Fn(V, V) -> V,
 ) {
     let cpu = tile.cpu;
     let stride = tile.stride;
     let depth = output.width;
     let width = input.width;
-    let floor = derivative.activation().floor(cpu);
-    let kept_slot = derivative.slot(input);
     let scratch_lines = if tile.widths == Widths::Small {
         0
     } else {
@@ -116,8 +118,7 @@ pub fn backward<V: Vector>(
                 for n in 0..N {
                     for m in 0..M {
                         let kept = cpu.read(&kept[n][row..][..M][m].get());
-                        targets[n][row..][..M][m]
-                            .set(derivative.apply(cpu, sums[m][n], kept, floor).to_line());
+                        targets[n][row..][..M][m].set(finish(sums[m][n], kept).to_line());
                     }
                 }
             });

@@ -4,7 +4,7 @@
 //! the padding.
 
 mod by_features;
-mod by_samples;
+pub mod by_samples;
 pub mod fused;
 pub mod gradient;
 
@@ -23,7 +23,18 @@ pub fn forward<V: Vector>(
     activation: FusedActivation,
 ) {
     match tile.across {
-        Across::Samples => by_samples::forward(tile, parameters, input, output, activation),
+        Across::Samples => {
+            let one = tile.cpu.constant(1.0);
+            by_samples::forward(
+                tile,
+                parameters,
+                input,
+                output,
+                activation,
+                #[inline(always)]
+                |_| one,
+            );
+        }
         Across::Features => by_features::forward(tile, parameters, input, output, activation),
     }
 }
@@ -38,7 +49,19 @@ pub fn backward<V: Vector>(
     derivative: FusedDerivative,
 ) {
     match tile.across {
-        Across::Samples => by_samples::backward(tile, parameters, input, output, derivative),
+        Across::Samples => {
+            let cpu = tile.cpu;
+            let floor = derivative.activation().floor(cpu);
+            by_samples::backward(
+                tile,
+                parameters,
+                input,
+                output,
+                derivative.slot(input),
+                #[inline(always)]
+                |delta, kept| derivative.apply(cpu, delta, kept, floor),
+            );
+        }
         Across::Features => by_features::backward(tile, parameters, input, output, derivative),
     }
 }
