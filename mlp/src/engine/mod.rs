@@ -103,6 +103,7 @@ mod batch;
 mod cost;
 mod entry;
 mod frozen;
+mod halves;
 mod kernels;
 mod layout;
 mod pass;

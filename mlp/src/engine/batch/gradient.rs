@@ -1,6 +1,7 @@
 //! The loss of a batch, and its gradient.
 
 use crate::data::Batch;
+use crate::engine::halves::Half;
 use crate::engine::kernels::dense::gradient::Write;
 use crate::engine::kernels::own_loss;
 use crate::engine::kernels::scatter::scatter;
@@ -15,7 +16,7 @@ use crate::engine::workspace::Workspace;
 use crate::float::Float;
 use core::ops::Range;
 use mlp_optim::UserError;
-use mlp_simd::{Cpu, Vector, Vectorized, scan, threads, with_cpu};
+use mlp_simd::{Cpu, Vector, Vectorized, threads, with_cpu};
 
 /// Where a batch's results go. Those that are empty are not wanted.
 #[derive(Default)]
@@ -149,8 +150,6 @@ impl<F: Float + Vectorized, V: Vector<Scalar = F>> Tiles<'_, F, V> {
         Ok(loss)
     }
 
-    /// The halves are the same for any number of threads, which is why this is no `threads::share`.
-    /// Adding them in pairs also keeps the rounding error of a million rows near that of a hundred.
     #[inline(never)]
     fn in_halves(
         &self,
@@ -169,44 +168,28 @@ impl<F: Float + Vectorized, V: Vector<Scalar = F>> Tiles<'_, F, V> {
         let left_rows = rows.start..rows.start + half;
         let right_rows = left_rows.end..rows.end;
 
-        let mut spare = workspace.spare_gradients.pop().unwrap_or_default();
-        spare.reserve(results.gradient.len());
-        let left = Results {
-            gradient: results.gradient,
-            write: results.write,
-            sample_losses: results
-                .sample_losses
-                .split_off_mut(..half)
-                .unwrap_or_default(),
-            input_gradient: results
-                .input_gradient
-                .split_off_mut(..half_of_inputs)
-                .unwrap_or_default(),
-        };
-        let right = Results {
-            gradient: &mut spare,
-            write: Write::Overwrite,
-            sample_losses: results.sample_losses,
-            input_gradient: results.input_gradient,
-        };
-
-        let (left_loss, right_loss) = if helpers < 2 {
-            (
-                self.run(left_rows, left, workspace, 1),
-                self.run(right_rows, right, workspace, 1),
-            )
-        } else {
-            let helpers = helpers.div_ceil(2);
-            let mut other_workspace = workspace.helpers.pop().unwrap_or_default();
-            let losses = threads::join(
-                || self.run(left_rows, left, workspace, helpers),
-                || self.run(right_rows, right, &mut other_workspace, helpers),
-            );
-            workspace.helpers.push(other_workspace);
-            losses
-        };
-        scan::add_scaled(results.gradient, F::one(), &spare);
-        workspace.spare_gradients.push(spare);
+        let left_losses = results.sample_losses.split_off_mut(..half);
+        let left_inputs = results.input_gradient.split_off_mut(..half_of_inputs);
+        let (left_loss, right_loss) = Half::new(results.gradient, workspace, helpers).split(
+            |half| {
+                let left = Results {
+                    gradient: half.gradient,
+                    write: results.write,
+                    sample_losses: left_losses.unwrap_or_default(),
+                    input_gradient: left_inputs.unwrap_or_default(),
+                };
+                self.run(left_rows, left, half.workspace, half.helpers)
+            },
+            |half| {
+                let right = Results {
+                    gradient: half.gradient,
+                    write: Write::Overwrite,
+                    sample_losses: results.sample_losses,
+                    input_gradient: results.input_gradient,
+                };
+                self.run(right_rows, right, half.workspace, half.helpers)
+            },
+        );
         Ok(left_loss? + right_loss?)
     }
 }
