@@ -1,6 +1,7 @@
 //! The engine's one door. The rest of the crate uses what is named here, and nothing else.
 
 use super::batch::{descent, gradient, kept, prediction, single};
+use super::jets;
 use crate::architecture::Output;
 use crate::data::{Batch, Matrix};
 use crate::engine::kernels::loss::sample_loss;
@@ -13,6 +14,10 @@ pub use super::batch::descent::Descent;
 pub use super::batch::gradient::Results;
 pub use super::batch::single::SinglePredictor;
 pub use super::frozen::Frozen;
+pub use super::jets::batch::{JetResults, TableLoss};
+pub use super::jets::jacobian::ResidualRows;
+pub use super::jets::plan::JetPlan;
+pub use super::jets::table::JetPass;
 pub use super::kernels::dense::gradient::Write;
 pub use super::kernels::dropout::Dropout;
 pub use super::pass::{Gradients, Pass};
@@ -117,6 +122,24 @@ pub trait Engine<F: Float>: Sync {
 
     /// Brings the parameters up to date.
     fn write_back(&self, plan: &Plan, parameters: &mut [F], descent: &Descent<F>);
+
+    /// Returns the sum of a loss on the derivatives at each point, and fills the results that are
+    /// wanted.
+    fn loss_on_jets(
+        &self,
+        pass: &JetPass<'_, F>,
+        loss: &TableLoss<'_>,
+        results: JetResults<'_, F>,
+        workspace: &mut Workspace<F>,
+    ) -> f64;
+
+    /// Hands over each point's residuals, with their gradients.
+    fn jacobian(
+        &self,
+        pass: &JetPass<'_, F>,
+        residuals: &mut dyn ResidualRows<F>,
+        workspace: &mut Workspace<F>,
+    );
 }
 
 struct Compiled;
@@ -215,5 +238,24 @@ impl<F: Float + Vectorized> Engine<F> for Compiled {
 
     fn write_back(&self, plan: &Plan, parameters: &mut [F], descent: &Descent<F>) {
         descent::write_back(plan, parameters, descent);
+    }
+
+    fn loss_on_jets(
+        &self,
+        pass: &JetPass<'_, F>,
+        loss: &TableLoss<'_>,
+        results: JetResults<'_, F>,
+        workspace: &mut Workspace<F>,
+    ) -> f64 {
+        jets::batch::loss_and_gradient(pass, loss, results, workspace)
+    }
+
+    fn jacobian(
+        &self,
+        pass: &JetPass<'_, F>,
+        residuals: &mut dyn ResidualRows<F>,
+        workspace: &mut Workspace<F>,
+    ) {
+        jets::jacobian::jacobian(pass, residuals, workspace);
     }
 }

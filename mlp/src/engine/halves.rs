@@ -39,17 +39,18 @@ impl<'a, F: Float> Half<'a, F> {
         } = self;
         let mut spare = workspace.spare_gradients.pop().unwrap_or_default();
         spare.reserve(gradient.len());
+        let other_gradient = &mut spare[..gradient.len()];
         let share = helpers.div_ceil(2);
         let results = if helpers < 2 {
             (
                 left(Half::new(gradient, workspace, 1)),
-                right(Half::new(&mut spare, workspace, 1)),
+                right(Half::new(other_gradient, workspace, 1)),
             )
         } else {
             let mut other_workspace = workspace.helpers.pop().unwrap_or_default();
             let results = threads::join(
                 || left(Half::new(gradient, workspace, share)),
-                || right(Half::new(&mut spare, &mut other_workspace, share)),
+                || right(Half::new(other_gradient, &mut other_workspace, share)),
             );
             workspace.helpers.push(other_workspace);
             results

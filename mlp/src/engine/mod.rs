@@ -11,7 +11,8 @@
 //! | module | job |
 //! | --- | --- |
 //! | [`entry`] | the one door |
-//! | [`batch`] | cuts a batch into tiles, and shares them among threads |
+//! | [`jets`] | derivatives for the inputs, on the same kernels |
+//! | [`batch`], [`halves`] | cuts a batch into tiles, and shares them among threads |
 //! | [`route`] | every choice of path, in one table |
 //! | [`shortcuts`] | quicker ways for special cases; skip them at first |
 //! | [`pass`] | takes one tile through the stages: **start here** |
@@ -104,6 +105,7 @@ mod cost;
 mod entry;
 mod frozen;
 mod halves;
+mod jets;
 mod kernels;
 mod layout;
 mod pass;

@@ -15,6 +15,8 @@ pub struct Workspace<F: Float> {
     pub(super) panels: Aligned<F>,
     /// Gradients for the second halves of a batch.
     pub(super) spare_gradients: Vec<Aligned<F>>,
+    /// What a loss on derivatives is shown of a tile.
+    pub(super) table: Vec<f64>,
     /// For the threads that take a share of a batch.
     pub(super) helpers: Vec<Self>,
 }
