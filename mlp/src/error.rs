@@ -3,8 +3,10 @@
 use crate::activation::Activation;
 use crate::loss::Loss;
 use crate::place::Place;
+use crate::quantity::Quantity;
 use alloc::boxed::Box;
 use alloc::string::String;
+use alloc::vec::Vec;
 use mlp_optim::UserError;
 use mlp_simd::OutOfRange;
 
@@ -142,6 +144,23 @@ pub enum Error {
         found: Activation,
         outputs: usize,
     },
+    /// A derivative cannot be taken.
+    #[error("cannot compute {quantity}: {problem}")]
+    #[non_exhaustive]
+    Derivative {
+        quantity: Quantity,
+        problem: &'static str,
+    },
+    /// A second derivative would pass through an activation whose slope jumps.
+    #[error(
+        "cannot compute {quantity} through the {activation} of layer {layer}: its slope jumps at 0, and a second derivative would miss that; use a smooth activation, such as tanh"
+    )]
+    #[non_exhaustive]
+    Kink {
+        quantity: Quantity,
+        layer: usize,
+        activation: Activation,
+    },
     /// A weight or bias is NaN or infinite.
     #[error("parameters must be finite, but the {place} is {found}")]
     #[non_exhaustive]
@@ -162,6 +181,18 @@ pub enum Error {
     /// The fault is in the validation set.
     #[error("in the validation set, {0}")]
     Validation(#[source] Box<Error>),
+    /// A term's residual is NaN or infinite.
+    #[error("the residuals must be finite, but one at the point {point:?} is not")]
+    #[non_exhaustive]
+    Residual { point: Vec<f64> },
+    /// The fault is in a term of a [`Problem`](crate::Problem).
+    #[error("in term {term}, {cause}")]
+    #[non_exhaustive]
+    Term {
+        term: usize,
+        #[source]
+        cause: Box<Error>,
+    },
     /// A call lacks something that it builds on.
     #[error("{0}")]
     Usage(&'static str),
@@ -174,10 +205,11 @@ pub enum Error {
     /// The optimizer refused.
     #[error(transparent)]
     Optimizer(mlp_optim::Error),
-    /// The bytes are not the model that was asked for.
+    /// A table could not be read or encoded.
     #[cfg(feature = "tables")]
     #[error("{0}")]
     Table(#[from] mlp_data::Error),
+    /// The bytes are not the model that was asked for.
     #[error("cannot read the model: {0}")]
     Format(String),
     /// The network does not fit the PyTorch file that it is to be written into.

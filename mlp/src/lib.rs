@@ -10,6 +10,7 @@ mod activation;
 mod architecture;
 mod backprop;
 mod data;
+mod derivatives;
 mod engine;
 mod error;
 mod estimators;
@@ -21,6 +22,8 @@ pub mod metrics;
 mod network;
 mod parse;
 mod place;
+mod problem;
+mod quantity;
 mod random;
 #[cfg(feature = "tables")]
 pub mod tables;
@@ -34,6 +37,7 @@ pub use activation::Activation;
 pub use architecture::{Embedding, LayerNorm, MAX_PARAMETERS, Operation, Stage, Tensor};
 pub use backprop::Backprop;
 pub use data::{AsMatrix, Labels, Samples, Targets, from_rows};
+pub use derivatives::Derivatives;
 pub use error::{Error, Result};
 pub use estimators::{
     Classifier, EnsemblePredictor, Fit, FitSettings, Intervals, Progress, Recipe, Regressor,
@@ -45,4 +49,6 @@ pub use loss::{Loss, LossFunction};
 pub use mlp_optim::Control;
 pub use network::{Builder, Group, Init, Layer, LayerMut, Network, Predictor, Scratch};
 pub use place::{Place, Role};
+pub use problem::{Domain, Dual, Point, Problem, Residuals, Term};
+pub use quantity::Quantity;
 pub use train::{Epoch, History, Run, Step, Stop, Trainer, TrainerSettings};

@@ -19,6 +19,10 @@ pub enum Use {
     Embeddings,
     #[cfg(feature = "tables")]
     Importance,
+    /// The points of a domain.
+    Points = 6,
+    /// Counted by a term's draws.
+    Redrawing,
 }
 
 pub struct Stream(ChaCha8Rng);

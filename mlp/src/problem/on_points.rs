@@ -1,0 +1,209 @@
+//! A term that is known to fit a network: its loss, its residuals, and its next points.
+
+use crate::derivatives::{check_points, checked_plan};
+use crate::engine::{JetPass, JetPlan, JetResults, Plan, ResidualRows, Workspace, engine};
+use crate::error::{Error, Result, same_size};
+use crate::float::Float;
+use crate::network::Network;
+use crate::problem::redrawing::{CANDIDATES, choose};
+use crate::problem::residuals::{Table, Wanted};
+use crate::problem::term::{Term, widened};
+use crate::random::{Stream, Use};
+use alloc::vec::Vec;
+use core::ops::Range;
+use mlp_optim::NormalEquations;
+use mlp_simd::Allowed;
+use ndarray::{Array2, Axis};
+
+/// Where a problem is evaluated, and the memory for that.
+pub struct State<'a, F: Float> {
+    pub network: &'a Network<F>,
+    pub unknowns: &'a [f64],
+    pub workspace: &'a mut Workspace<F>,
+}
+
+impl<'a, F: Float> State<'a, F> {
+    pub fn new(
+        network: &'a Network<F>,
+        unknowns: &'a [f64],
+        workspace: &'a mut Workspace<F>,
+    ) -> Self {
+        Self {
+            network,
+            unknowns,
+            workspace,
+        }
+    }
+}
+
+pub struct OnPoints<'a> {
+    pub term: Term<'a>,
+    plan: JetPlan,
+}
+
+impl<'a> OnPoints<'a> {
+    pub fn new<F: Float>(term: Term<'a>, network: &Plan, unknowns: usize) -> Result<Self> {
+        let plan = checked_plan::<F>(network, &term.quantities, unknowns)?;
+        check_points(&network.architecture, term.points.view())?;
+        Allowed::NonNegative.check("the weight of a term", term.weight)?;
+        if let Some(redrawing) = &term.redrawing {
+            Allowed::AtLeastOne.check("the steps between two draws", redrawing.every as f64)?;
+            if !term.equations.hold_anywhere() {
+                return Err(Error::Usage(
+                    "values are known only at their own points, so those cannot be redrawn",
+                ));
+            }
+        }
+        Ok(Self { term, plan })
+    }
+
+    /// The factor on each point's sum of squares.
+    fn factor(&self) -> f64 {
+        self.term.weight / self.term.points.nrows() as f64
+    }
+
+    fn evaluate(
+        &self,
+        points: &Array2<f64>,
+        rows: Range<usize>,
+        cells: &mut [f64],
+        wanted: Wanted,
+    ) {
+        let table = Table {
+            rows,
+            coordinates: points.as_slice().expect("they are stored row after row"),
+            inputs: points.ncols(),
+            cells,
+        };
+        self.term.equations.evaluate(table, wanted);
+    }
+
+    fn squares<F: Float>(
+        &self,
+        state: &mut State<'_, F>,
+        points: &Array2<f64>,
+        factor: f64,
+        results: JetResults<'_, F>,
+    ) -> f64 {
+        let pass = JetPass {
+            plan: &self.plan,
+            parameters: &state.network.padded,
+            unknowns: state.unknowns,
+            points: &points.view(),
+        };
+        let wanted = Wanted::Squares { factor };
+        let loss =
+            |rows: Range<usize>, cells: &mut [f64]| self.evaluate(points, rows, cells, wanted);
+        engine().loss_on_jets(&pass, &loss, results, state.workspace)
+    }
+
+    /// Returns its part of the loss, and adds to the gradient unless that is empty.
+    pub fn loss<F: Float>(&self, state: &mut State<'_, F>, gradient: &mut [F]) -> f64 {
+        let results = JetResults {
+            gradient,
+            ..JetResults::default()
+        };
+        self.squares(state, &self.term.points, self.factor(), results)
+    }
+
+    /// `Σ r²` at each of these points.
+    fn squares_at<F: Float>(
+        &self,
+        state: &mut State<'_, F>,
+        points: &Array2<f64>,
+    ) -> Result<Vec<f64>> {
+        let mut squares = alloc::vec![F::zero(); points.nrows()];
+        let last = self.plan.quantities();
+        let results = JetResults {
+            gradient: &mut [],
+            rows: &mut squares,
+            columns: last..last + 1,
+        };
+        self.squares(state, points, 1.0, results);
+        match squares.iter().position(|square| !square.is_finite()) {
+            None => Ok(squares.into_iter().map(F::widen).collect()),
+            Some(row) => Err(Error::Residual {
+                point: points.row(row).to_vec(),
+            }),
+        }
+    }
+
+    /// Names a point at which a residual is not finite, if there is one.
+    pub fn check_residuals<F: Float>(&self, state: &mut State<'_, F>) -> Result<()> {
+        self.squares_at(state, &self.term.points).map(drop)
+    }
+
+    pub fn add_residuals<F: Float>(
+        &self,
+        state: &mut State<'_, F>,
+        equations: &mut NormalEquations,
+    ) {
+        let pass = JetPass {
+            plan: &self.plan,
+            parameters: &state.network.padded,
+            unknowns: state.unknowns,
+            points: &self.term.points.view(),
+        };
+        let mut rows = IntoEquations {
+            term: self,
+            equations,
+            widened: Vec::new(),
+        };
+        engine().jacobian(&pass, &mut rows, state.workspace);
+    }
+
+    pub fn is_redrawn_after(&self, step: u64) -> bool {
+        (self.term.redrawing.as_ref()).is_some_and(|it| step.is_multiple_of(it.every))
+    }
+
+    /// Replaces its points, if it has a way to draw them. `number` tells it from the other terms.
+    pub fn redraw<F: Float>(&mut self, state: &mut State<'_, F>, number: usize) -> Result<()> {
+        let Some(redrawing) = &mut self.term.redrawing else {
+            return Ok(());
+        };
+        let mut stream = Stream::new(number as u64, Use::Redrawing, redrawing.draws);
+        redrawing.draws += 1;
+        let count = self.term.points.nrows();
+        let candidates = (redrawing.draw)(CANDIDATES * count, stream.word());
+        check_points(state.network.architecture(), candidates.view())?;
+        same_size(
+            "the number of points drawn",
+            CANDIDATES * count,
+            candidates.nrows(),
+        )?;
+
+        let candidates = widened(candidates.view());
+        let chosen = choose(&self.squares_at(state, &candidates)?, count, &mut stream);
+        self.term
+            .points
+            .assign(&candidates.select(Axis(0), &chosen));
+        Ok(())
+    }
+}
+
+/// Hands a term's residuals to Levenberg-Marquardt.
+struct IntoEquations<'a> {
+    term: &'a OnPoints<'a>,
+    equations: &'a mut NormalEquations,
+    widened: Vec<f64>,
+}
+
+impl<F: Float> ResidualRows<F> for IntoEquations<'_> {
+    fn count(&self) -> usize {
+        self.term.term.equations.count()
+    }
+
+    fn evaluate(&self, index: usize, rows: Range<usize>, cells: &mut [f64]) {
+        let factor = libm::sqrt(self.term.factor());
+        let wanted = Wanted::Residual { index, factor };
+        self.term
+            .evaluate(&self.term.term.points, rows, cells, wanted);
+    }
+
+    fn take(&mut self, residual: f64, derivatives: &[F]) {
+        self.widened.clear();
+        self.widened.extend(derivatives.iter().map(|it| it.widen()));
+        let added = self.equations.add(residual, &self.widened);
+        added.expect("the solver has the problem's variables");
+    }
+}
