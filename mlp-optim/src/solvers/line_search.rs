@@ -43,20 +43,20 @@ impl LineSearch {
         }
     }
 
-    /// Searches from `point`, where the objective is `start`, and tries the whole `direction`
-    /// first. A step that falls by enough counts also if the slope has not shrunk.
+    /// Searches from `point`, where the objective is `start`, and tries this `length` first.
+    /// A step that falls by enough counts also if the slope has not shrunk.
     pub fn run(
         &mut self,
         objective: &mut Counted<'_>,
         point: &[f64],
         direction: &[f64],
         start: Sample,
+        mut length: f64,
     ) -> Result<Step> {
         self.best = start;
         // Once there is one, a minimum lies between this and the best sample.
         let mut bound: Option<Sample> = None;
         let mut failure = Reason::Minimum;
-        let mut length = 1.0;
         for _ in 0..MAX_TRIALS {
             self.trial_point.copy_from_slice(point);
             add_scaled(&mut self.trial_point, length, direction);

@@ -34,6 +34,9 @@ pub struct QuasiNewton<H> {
     /// Whether it has learned from a step since it was reset.
     has_learned: bool,
     search: LineSearch,
+    /// The length to try first: a moving average of the best ones. Self-scaling makes directions
+    /// about twice too long, so that always trying 1 would take half as many evaluations again.
+    length: f64,
     value: f64,
     gradient: Vec<f64>,
     direction: Vec<f64>,
@@ -48,6 +51,7 @@ impl<H: InverseHessian> QuasiNewton<H> {
             inverse_hessian,
             has_learned: false,
             search: LineSearch::new(variables),
+            length: 1.0,
             value: 0.0,
             gradient: zeros(),
             direction: zeros(),
@@ -58,6 +62,7 @@ impl<H: InverseHessian> QuasiNewton<H> {
 
     /// Straight downhill, by 1 in the steepest variable, whatever the scale of the values.
     fn aim_downhill(&mut self) {
+        self.length = 1.0;
         let steepest = largest(self.gradient.iter().copied());
         for (direction, gradient) in self.direction.iter_mut().zip(&self.gradient) {
             *direction = -gradient / steepest;
@@ -89,7 +94,12 @@ impl<H: InverseHessian> QuasiNewton<H> {
             }
             return;
         }
-        if !self.has_learned {
+        if self.has_learned {
+            // Where the parabola through both slopes has its minimum.
+            let best_length = secant.expected / secant.curvature;
+            self.length += 0.2 * (best_length.clamp(0.1, 2.0) - self.length);
+            self.length = self.length.min(1.0);
+        } else {
             // The first step gives the scale. The estimate then learns as if it had aimed that step.
             let scale = secant.curvature / dot(&self.change, &self.change);
             self.inverse_hessian.reset(scale);
@@ -125,7 +135,8 @@ impl<H: InverseHessian> Method for QuasiNewton<H> {
                 slope: dot(&self.gradient, &self.direction),
             };
             let step = if start.slope < 0.0 {
-                self.search.run(objective, point, &self.direction, start)?
+                self.search
+                    .run(objective, point, &self.direction, start, self.length)?
             } else {
                 Step::Impossible(Reason::Minimum)
             };
