@@ -1,7 +1,7 @@
 //! `M ± AᵀA`, the product on which both the normal equations and their factorisation spend their
 //! time.
 
-use super::symmetric::{LANES, Symmetric, padded};
+use super::symmetric::{LANES, Symmetric, TILE_ROWS, padded};
 use mlp_simd::threads::Chunks;
 use mlp_simd::{Aligned, Cpu, Vector, add_outer, dispatch, threads};
 
@@ -9,6 +9,9 @@ use mlp_simd::{Aligned, Cpu, Vector, add_outer, dispatch, threads};
 const ROWS: usize = 128;
 /// From one panel to the next. It is odd, for the sake of the cache's sets.
 const PANEL_LINES: usize = ROWS + 1;
+
+/// The matrix's rows that share each panel while it is in that cache.
+const BAND_ROWS: usize = 4 * TILE_ROWS;
 
 #[derive(Clone, Copy)]
 pub enum Sign {
@@ -54,17 +57,20 @@ impl RowBatch {
 
     /// Adds or subtracts `AᵀA` from the row `first` on, which starts a line. Then it is empty.
     pub fn drain_into(&mut self, matrix: &mut Symmetric, first: usize, sign: Sign) {
-        let stride = matrix.stride;
-        let end = matrix.size.next_multiple_of(LANES);
-        let work = (self.rows * (end - first) / LANES).saturating_mul(end - first) / 2;
-        let bands = Chunks::new(
-            &mut matrix.values[first * stride..end * stride],
-            LANES * stride,
-        );
+        let Symmetric { size, stride, .. } = *matrix;
+        let count = (size - first).next_multiple_of(TILE_ROWS);
+        let work = (self.rows * count / LANES).saturating_mul(count) / 2;
+        let rows = &mut matrix.values[first * stride..][..count * stride];
+        let bands = Chunks::new(rows, BAND_ROWS * stride);
         let add = |share: Chunks<'_, f64>| {
-            for (index, band) in share.values.chunks_mut(LANES * stride).enumerate() {
-                let panel = first / LANES + share.first + index;
-                dispatch!(f64, cpu => self.add_to_band(cpu, band, panel, sign));
+            for (index, values) in share.values.chunks_mut(BAND_ROWS * stride).enumerate() {
+                let band = Band {
+                    values,
+                    first: first + (share.first + index) * BAND_ROWS,
+                    stride,
+                    lines: size.div_ceil(LANES),
+                };
+                dispatch!(f64, cpu => self.add_to_band(cpu, band, sign));
             }
         };
         threads::enter(1, work, || {
@@ -75,68 +81,85 @@ impl RowBatch {
         self.rows = 0;
     }
 
-    /// For the band of `LANES` rows whose factors lie in this panel.
     #[inline(always)]
-    fn add_to_band<V: Vector<Scalar = f64>>(
+    fn add_to_band<V: Vector<Scalar = f64>>(&self, cpu: Cpu<V>, band: Band<'_>, sign: Sign) {
+        // Twelve sums keep the multipliers busy, and fit the registers.
+        if const { V::REGISTERS == 1 } {
+            self.add_in_strips::<V, 2>(cpu, band, sign);
+        } else {
+            self.add_in_strips::<V, 1>(cpu, band, sign);
+        }
+    }
+
+    /// Takes `N` lines of each row at a time. Near the diagonal, that includes some lines before a
+    /// row's start, which nothing reads.
+    #[inline(always)]
+    fn add_in_strips<V: Vector<Scalar = f64>, const N: usize>(
         &self,
         cpu: Cpu<V>,
-        band: &mut [f64],
-        panel: usize,
+        band: Band<'_>,
         sign: Sign,
     ) {
-        let panels = self.panels.len() / (PANEL_LINES * LANES);
-        // As many sums as keep the multipliers busy, and fit the registers.
-        if const { V::REGISTERS == 1 } {
-            // The first pair may take in a line before the diagonal's, which nothing reads.
-            for column in (panel - panel % 2..panels).step_by(2) {
-                self.add_micro_tile::<V, 8, 2>(cpu, band, panel, [0, column], sign);
-            }
-        } else {
-            for column in panel..panels {
-                self.add_micro_tile::<V, 4, 1>(cpu, band, panel, [0, column], sign);
-                self.add_micro_tile::<V, 4, 1>(cpu, band, panel, [4, column], sign);
+        let sign = cpu.constant(match sign {
+            Sign::Plus => 1.0,
+            Sign::Minus => -1.0,
+        });
+        for line in (band.first / (N * LANES) * N..band.lines).step_by(N) {
+            let tiles = band.values.chunks_mut(TILE_ROWS * band.stride);
+            let rows = (band.first..(line + N) * LANES).step_by(TILE_ROWS);
+            for (tile, row) in tiles.zip(rows) {
+                let sums = self.products::<V, N>(cpu, row, line);
+                for m in 0..TILE_ROWS {
+                    let targets = &mut V::lines_mut(&mut tile[m * band.stride..])[line..][..N];
+                    for n in 0..N {
+                        targets[n] = sums[m][n].mul_add(sign, cpu.read(&targets[n])).to_line();
+                    }
+                }
             }
         }
     }
 
-    /// For `M` of a band's rows and `N` lines of each, from this corner on.
+    /// The micro-tile of `AᵀA` that starts at this row and line.
     #[inline(always)]
-    fn add_micro_tile<V: Vector<Scalar = f64>, const M: usize, const N: usize>(
+    fn products<V: Vector<Scalar = f64>, const N: usize>(
         &self,
         cpu: Cpu<V>,
-        band: &mut [f64],
-        panel: usize,
-        [row, column]: [usize; 2],
-        sign: Sign,
-    ) {
-        let lines = V::lines(&self.panels);
-        let left = &lines[panel * PANEL_LINES..][..self.rows];
-        let mut right = [left; N];
-        for n in 0..N {
-            right[n] = &lines[(column + n) * PANEL_LINES..][..self.rows];
+        row: usize,
+        line: usize,
+    ) -> [[V; N]; TILE_ROWS] {
+        // Each of these lines starts with an entry of one column.
+        let mut left: [&[V::Line]; TILE_ROWS] = [&[]; TILE_ROWS];
+        for m in 0..TILE_ROWS {
+            let panel = (row + m) / LANES;
+            let start = panel * PANEL_LINES * LANES + (row + m) % LANES;
+            left[m] = &V::lines(&self.panels[start..])[..self.rows];
         }
-        let mut sums = [[cpu.zero(); N]; M];
+        let mut right: [&[V::Line]; N] = [&[]; N];
+        for n in 0..N {
+            right[n] = &V::lines(&self.panels)[(line + n) * PANEL_LINES..][..self.rows];
+        }
+
+        let mut sums = [[cpu.zero(); N]; TILE_ROWS];
         for k in 0..self.rows {
-            let mut factors = [0.0; M];
-            factors.copy_from_slice(&left[k].as_ref()[row..][..M]);
+            let mut factors = [0.0; TILE_ROWS];
+            for m in 0..TILE_ROWS {
+                factors[m] = left[m][k].as_ref()[0];
+            }
             let mut vectors = [cpu.zero(); N];
             for n in 0..N {
                 vectors[n] = cpu.read(&right[n][k]);
             }
             add_outer(cpu, &mut sums, factors, vectors);
         }
-
-        let sign = cpu.constant(match sign {
-            Sign::Plus => 1.0,
-            Sign::Minus => -1.0,
-        });
-        let band = V::lines_mut(band);
-        let stride = band.len() / LANES;
-        for m in 0..M {
-            let targets = &mut band[(row + m) * stride + column..][..N];
-            for n in 0..N {
-                targets[n] = sums[m][n].mul_add(sign, cpu.read(&targets[n])).to_line();
-            }
-        }
+        sums
     }
+}
+
+/// Some rows of the matrix.
+struct Band<'a> {
+    values: &'a mut [f64],
+    first: usize,
+    stride: usize,
+    /// Of a row, without those that are only padding.
+    lines: usize,
 }

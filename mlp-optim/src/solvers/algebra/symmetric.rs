@@ -16,9 +16,12 @@ pub struct Symmetric {
     pub(super) values: Aligned<f64>,
 }
 
-/// The rows and columns with their padding: an even number of lines, which kernels take in pairs.
+/// The rows that a product takes together.
+pub const TILE_ROWS: usize = 6;
+
+/// The rows and columns with their padding: room for whole tiles of rows, and for pairs of lines.
 pub(super) fn padded(size: usize) -> usize {
-    size.next_multiple_of(2 * LANES)
+    (size + TILE_ROWS - 1).next_multiple_of(2 * LANES)
 }
 
 /// An odd number of lines keeps the rows out of each other's cache sets.
