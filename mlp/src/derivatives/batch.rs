@@ -2,8 +2,8 @@
 
 use crate::architecture::Architecture;
 use crate::data::AsMatrix;
-use crate::derivatives::checks::{check_points, checked_plan};
-use crate::engine::{JetPass, JetPlan, JetResults, TableLoss, Workspace, engine};
+use crate::derivatives::checks::{check_points, checked_routes};
+use crate::engine::{JetRequest, JetResults, JetRoutes, TableLoss, Workspace, engine};
 use crate::error::{Error, Result};
 use crate::float::Float;
 use crate::memory;
@@ -38,7 +38,7 @@ use ndarray::{Array2, ArrayView2};
 #[derive(Clone, Debug)]
 pub struct Derivatives<F: Float> {
     architecture: Architecture,
-    plan: JetPlan,
+    routes: JetRoutes,
     /// The gradient, and its padding.
     padded: Aligned<F>,
     workspace: Workspace<F>,
@@ -54,7 +54,7 @@ impl<F: Float> Derivatives<F> {
     pub fn new(network: &Network<F>, quantities: &[Quantity]) -> Result<Self> {
         Ok(Self {
             architecture: network.architecture().clone(),
-            plan: checked_plan::<F>(&network.plan, quantities, 0)?,
+            routes: checked_routes::<F>(&network.plan, quantities, 0)?,
             padded: Aligned::zeros(network.padded.len()),
             workspace: Workspace::default(),
         })
@@ -71,7 +71,7 @@ impl<F: Float> Derivatives<F> {
     ) -> Result<Array2<F>> {
         let points = points.into();
         self.check(network, points)?;
-        let columns = self.plan.quantities();
+        let columns = self.routes.quantities();
         let mut values = memory::zeros("the derivatives", (points.nrows(), columns))?;
         let rows = values.as_slice_mut().expect("it is stored row after row");
         let results = JetResults {
@@ -80,7 +80,7 @@ impl<F: Float> Derivatives<F> {
             columns: 0..columns,
         };
         run(
-            &self.plan,
+            &self.routes,
             network,
             points,
             &|_, _| (),
@@ -110,7 +110,7 @@ impl<F: Float> Derivatives<F> {
     ) -> Result<f64> {
         let points = points.into();
         self.check(network, points)?;
-        let quantities = self.plan.quantities();
+        let quantities = self.routes.quantities();
         let share = 1.0 / points.nrows() as f64;
         let on_table = |rows: Range<usize>, table: &mut [f64]| {
             let mut values = alloc::vec![0.0; quantities];
@@ -127,7 +127,7 @@ impl<F: Float> Derivatives<F> {
             ..JetResults::default()
         };
         let mean = run(
-            &self.plan,
+            &self.routes,
             network,
             points,
             &on_table,
@@ -157,18 +157,18 @@ impl<F: Float> Derivatives<F> {
 }
 
 fn run<F: Float>(
-    plan: &JetPlan,
+    routes: &JetRoutes,
     network: &Network<F>,
     points: ArrayView2<'_, F>,
     loss: &TableLoss<'_>,
     results: JetResults<'_, F>,
     workspace: &mut Workspace<F>,
 ) -> f64 {
-    let pass = JetPass {
-        plan,
+    let request = JetRequest {
+        routes,
         parameters: &network.padded,
         unknowns: &[],
         points: &points,
     };
-    engine().loss_on_jets(&pass, loss, results, workspace)
+    engine().loss_on_jets(&request, loss, results, workspace)
 }

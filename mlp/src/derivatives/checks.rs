@@ -3,7 +3,7 @@
 use crate::activation::Activation;
 use crate::architecture::Architecture;
 use crate::data::{Matrix, check_finite};
-use crate::engine::{JetPlan, Plan};
+use crate::engine::{JetRoutes, Plan};
 use crate::error::{Error, Result, below, same_size};
 use crate::float::Float;
 use crate::memory;
@@ -11,12 +11,12 @@ use crate::quantity::{Order, Quantity, Subject};
 use mlp_simd::Aligned;
 use ndarray::ArrayView2;
 
-/// The engine's plan for these quantities, of a problem with this many unknowns.
-pub fn checked_plan<F: Float>(
+/// The engine's ways to these quantities, of a problem with this many unknowns.
+pub fn checked_routes<F: Float>(
     plan: &Plan,
     quantities: &[Quantity],
     unknowns: usize,
-) -> Result<JetPlan> {
+) -> Result<JetRoutes> {
     let architecture = &plan.architecture;
     if !architecture.embedded.is_empty() {
         return Err(Error::Usage(
@@ -30,10 +30,10 @@ pub fn checked_plan<F: Float>(
         check_quantity(architecture, quantity, unknowns)?;
     }
     // A tile grows with the derivatives times the neurons, so it can be far larger than the network.
-    let plan = JetPlan::new(plan, quantities);
-    let refused = memory::refused::<F>("the derivatives of a few points", plan.tile_len());
-    Aligned::<F>::try_zeros(plan.tile_len()).ok_or(refused)?;
-    Ok(plan)
+    let routes = JetRoutes::new::<F>(plan, quantities);
+    let refused = memory::refused::<F>("the derivatives of a few points", routes.tile_len());
+    Aligned::<F>::try_zeros(routes.tile_len()).ok_or(refused)?;
+    Ok(routes)
 }
 
 fn check_quantity(architecture: &Architecture, quantity: Quantity, unknowns: usize) -> Result<()> {

@@ -4,4 +4,4 @@ mod batch;
 mod checks;
 
 pub use batch::Derivatives;
-pub use checks::{check_points, checked_plan};
+pub use checks::{check_points, checked_routes};

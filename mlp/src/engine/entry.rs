@@ -16,8 +16,8 @@ pub use super::batch::single::SinglePredictor;
 pub use super::frozen::Frozen;
 pub use super::jets::batch::{JetResults, TableLoss};
 pub use super::jets::jacobian::ResidualRows;
-pub use super::jets::plan::JetPlan;
-pub use super::jets::table::JetPass;
+pub use super::jets::request::JetRequest;
+pub use super::jets::request::JetRoutes;
 pub use super::kernels::dense::gradient::Write;
 pub use super::kernels::dropout::Dropout;
 pub use super::pass::{Gradients, Pass};
@@ -127,7 +127,7 @@ pub trait Engine<F: Float>: Sync {
     /// wanted.
     fn loss_on_jets(
         &self,
-        pass: &JetPass<'_, F>,
+        request: &JetRequest<'_, F>,
         loss: &TableLoss<'_>,
         results: JetResults<'_, F>,
         workspace: &mut Workspace<F>,
@@ -136,7 +136,7 @@ pub trait Engine<F: Float>: Sync {
     /// Hands over each point's residuals, with their gradients.
     fn jacobian(
         &self,
-        pass: &JetPass<'_, F>,
+        request: &JetRequest<'_, F>,
         residuals: &mut dyn ResidualRows<F>,
         workspace: &mut Workspace<F>,
     );
@@ -242,20 +242,20 @@ impl<F: Float + Vectorized> Engine<F> for Compiled {
 
     fn loss_on_jets(
         &self,
-        pass: &JetPass<'_, F>,
+        request: &JetRequest<'_, F>,
         loss: &TableLoss<'_>,
         results: JetResults<'_, F>,
         workspace: &mut Workspace<F>,
     ) -> f64 {
-        jets::batch::loss_and_gradient(pass, loss, results, workspace)
+        jets::batch::loss_and_gradient(request, loss, results, workspace)
     }
 
     fn jacobian(
         &self,
-        pass: &JetPass<'_, F>,
+        request: &JetRequest<'_, F>,
         residuals: &mut dyn ResidualRows<F>,
         workspace: &mut Workspace<F>,
     ) {
-        jets::jacobian::jacobian(pass, residuals, workspace);
+        jets::jacobian::jacobian(request, residuals, workspace);
     }
 }

@@ -11,9 +11,11 @@ use crate::activation::Activation;
 use crate::engine::kernels::formulas::with_formula;
 use mlp_simd::{Lanewise, Vector, apart, vectorized};
 
-/// Fills an activation's value and slopes from its argument, in the value's channel.
+/// Fills an activation's value and slopes from its argument. The formula waits on arithmetic and the
+/// chain rule on memory, so in one loop they overlap.
 #[inline(never)]
 pub fn activate<V: Vector>(tile: &mut JetTile<'_, V>, activation: Activation, function: Function) {
+    let channels = &tile.plan.channels;
     macro_rules! each {
         (|$cpu:ident, $z:ident| $formula:expr) => {
             apart(
@@ -24,7 +26,7 @@ pub fn activate<V: Vector>(tile: &mut JetTile<'_, V>, activation: Activation, fu
                     each_neuron!(V, tile, function.value.width, |jet, neuron| {
                         let $cpu = jet.cpu;
                         let $z = jet.get(0, function.argument, neuron);
-                        set_value_and_slopes(jet, function, neuron, $formula)
+                        forward(jet, channels, function, neuron, $formula)
                     })
                 },
             )
@@ -33,9 +35,11 @@ pub fn activate<V: Vector>(tile: &mut JetTile<'_, V>, activation: Activation, fu
     with_formula!(activation, each, unreachable!("softmax is a rescaling"))
 }
 
+/// Fills all channels of one neuron, given `f` and its three derivatives at its argument.
 #[inline(always)]
-pub fn set_value_and_slopes<W: Lanewise>(
+pub fn forward<W: Lanewise>(
     jet: &mut Jet<'_, W>,
+    channels: &Channels,
     function: Function,
     neuron: usize,
     [value, slopes @ ..]: [W; 4],
@@ -44,33 +48,8 @@ pub fn set_value_and_slopes<W: Lanewise>(
     for order in 0..3 {
         jet.set(0, function.slopes[order], neuron, slopes[order]);
     }
-}
-
-/// Fills the value's other channels, from the slopes.
-#[inline(never)]
-pub fn forward<V: Vector>(tile: &mut JetTile<'_, V>, function: Function) {
-    let channels = &tile.plan.channels;
-    if channels.count() == 1 {
-        return;
-    }
-    vectorized!(tile.cpu, {
-        let function = function;
-        each_neuron!(V, tile, function.value.width, |jet, neuron| {
-            forward_neuron(jet, channels, function, neuron)
-        })
-    })
-}
-
-#[inline(always)]
-fn forward_neuron<W: Lanewise>(
-    jet: &mut Jet<'_, W>,
-    channels: &Channels,
-    function: Function,
-    neuron: usize,
-) {
     let z = function.argument;
-    let slope = jet.get(0, function.slopes[0], neuron);
-    let curvature = jet.get(0, function.slopes[1], neuron);
+    let [slope, curvature, _] = slopes;
     for channel in 1..channels.firsts.len() + 1 {
         let derivative = slope * jet.get(channel, z, neuron);
         jet.set(channel, function.value, neuron, derivative);

@@ -3,7 +3,7 @@
 
 use super::pass::Sink;
 use super::plan::Slot;
-use super::table::JetPass;
+use super::request::JetRequest;
 use super::tile::JetTile;
 use super::{pass, table};
 use crate::architecture::Stage;
@@ -27,35 +27,35 @@ pub trait ResidualRows<F> {
 }
 
 pub fn jacobian<F: Float + Vectorized>(
-    pass: &JetPass<'_, F>,
+    request: &JetRequest<'_, F>,
     residuals: &mut dyn ResidualRows<F>,
     workspace: &mut Workspace<F>,
 ) {
-    with_cpu!(F, cpu => jacobian_on(cpu, pass, residuals, workspace))
+    with_cpu!(F, cpu => jacobian_on(cpu, request, residuals, workspace))
 }
 
 fn jacobian_on<F: Float, V: Vector<Scalar = F>>(
     cpu: Cpu<V>,
-    pass: &JetPass<'_, F>,
+    request: &JetRequest<'_, F>,
     residuals: &mut dyn ResidualRows<F>,
     workspace: &mut Workspace<F>,
 ) {
-    let plan = pass.plan;
+    let plan = &request.routes.general;
     let Workspace { blocks, table, .. } = workspace;
     let parameters = plan.architecture.parameters;
-    let variables = parameters + pass.unknowns.len();
+    let variables = parameters + request.unknowns.len();
     let mut lines = Aligned::zeros(plan.tile_points * variables);
     let mut rows = Aligned::zeros(plan.tile_points * variables);
-    for points in pass.tiles(0..pass.points.count()) {
+    for points in plan.tiles(0..request.points.count()) {
         let tile = &mut JetTile::new(cpu, plan, blocks, points.clone());
-        table::gather(tile, pass.points);
-        pass::forward(tile, pass.parameters);
+        table::gather(tile, request.points);
+        pass::forward(tile, request.parameters);
         for index in 0..residuals.count() {
-            table::read(tile, pass.unknowns, table);
+            table::read(tile, request.unknowns, table);
             residuals.evaluate(index, points.clone(), table);
             table::write_deltas(tile, table);
             let lines = V::lines_mut(&mut lines);
-            pass::backward(tile, pass.parameters, &mut Apart { lines, variables });
+            pass::backward(tile, request.parameters, &mut Apart { lines, variables });
 
             // What is not finite shows in the solver's sums.
             let mut by_lanes = Tile::new(cpu, &plan.layout, lines, variables, 0..points.len());

@@ -16,6 +16,8 @@
 //! | --- | --- |
 //! | [`batch`] | cuts the points into tiles, and shares them among threads |
 //! | [`jacobian`] | each point's own gradient, for Levenberg-Marquardt |
+//! | [`request`] | what a caller asks for |
+//! | [`one_layer`] | a short cut for one hidden layer |
 //! | [`pass`] | takes one tile through the stages: **start here** |
 //! | [`table`] | from the points into a tile, and between its outputs and the user's loss |
 //! | [`rescaling`] | layer norm and softmax |
@@ -27,9 +29,11 @@ pub mod batch;
 mod chain;
 mod channels;
 pub mod jacobian;
+mod one_layer;
 mod pass;
-pub mod plan;
+mod plan;
 mod products;
+pub mod request;
 mod rescaling;
-pub mod table;
+mod table;
 mod tile;

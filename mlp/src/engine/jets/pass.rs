@@ -51,7 +51,6 @@ pub fn forward<V: Vector>(tile: &mut JetTile<'_, V>, parameters: &[V::Scalar]) {
             rescaling::softmax_forward(tile, softmax, slots.activation.value);
         } else if stage.activation != Activation::Linear {
             chain::activate(tile, stage.activation, slots.activation);
-            chain::forward(tile, slots.activation);
         }
     }
 }

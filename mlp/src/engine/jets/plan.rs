@@ -8,6 +8,7 @@ use crate::engine::plan::Plan;
 use crate::engine::route;
 use crate::quantity::{Quantity, Subject};
 use alloc::vec::Vec;
+use core::ops::Range;
 
 /// A run of lines, at the same place in each block.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +29,7 @@ impl Slot {
 pub struct Function {
     pub argument: Slot,
     pub value: Slot,
-    /// Its first three derivatives. Only the value's block uses these.
+    /// Its first three derivatives, right after the value. Only the value's block uses these.
     pub slopes: [Slot; 3],
 }
 
@@ -67,24 +68,24 @@ pub enum Source {
 
 #[derive(Clone, Debug)]
 pub struct JetPlan {
-    pub(super) architecture: Architecture,
-    pub(super) channels: Channels,
-    pub(super) product_terms: Vec<[usize; 3]>,
+    pub architecture: Architecture,
+    pub channels: Channels,
+    pub product_terms: Vec<[usize; 3]>,
     /// One for each quantity.
-    pub(super) sources: Vec<Source>,
+    pub sources: Vec<Source>,
     /// For the inputs, then for each stage.
-    pub(super) slots: Vec<StageSlots>,
+    pub slots: Vec<StageSlots>,
     /// As wide as any stage, and a line more, for whatever a kernel needs in passing.
-    pub(super) spare: Slot,
-    pub(super) spare_line: Slot,
+    pub spare: Slot,
+    pub spare_line: Slot,
     /// The transposed inputs of the stage whose gradient is being summed.
-    pub(super) transposed: usize,
+    pub transposed: usize,
     /// What the products read of a layout: the stride, and the scratch for a band.
-    pub(super) layout: BlockLayout,
+    pub layout: BlockLayout,
     /// The points of a tile, which has about as many blocks as one without derivatives.
-    pub(super) tile_points: usize,
+    pub tile_points: usize,
     /// The vector multiply-adds for a vector's worth of points, there and back.
-    pub(super) work: usize,
+    pub work: usize,
 }
 
 /// Hands out the lines of a block.
@@ -123,7 +124,6 @@ impl Lines {
 }
 
 impl JetPlan {
-    /// The quantities have been checked against the network, which has no embeddings.
     pub fn new(plan: &Plan, quantities: &[Quantity]) -> Self {
         let architecture = &plan.architecture;
         let lanes = plan.by_samples.rows_per_block;
@@ -136,8 +136,8 @@ impl JetPlan {
             },
         };
 
-        let widths = architecture.stages.iter().map(|stage| stage.outputs);
-        let widest = widths.fold(architecture.inputs(), usize::max);
+        let widths = architecture.stages.iter().map(|stage| stage.inputs);
+        let widest = widths.fold(architecture.outputs(), usize::max);
         let mut lines = Lines { end: 0 };
         let slots = stage_slots(architecture, widest, &mut lines);
         let transposed = lines.slot(widest.next_multiple_of(lanes)).start;
@@ -181,7 +181,14 @@ impl JetPlan {
         lines.saturating_mul(self.tile_points)
     }
 
-    pub(super) fn outputs(&self) -> &StageSlots {
+    /// The points of each tile, among these.
+    pub fn tiles(&self, points: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let end = points.end;
+        let firsts = points.step_by(self.tile_points);
+        firsts.map(move |first| first..end.min(first + self.tile_points))
+    }
+
+    pub fn outputs(&self) -> &StageSlots {
         &self.slots[self.slots.len() - 1]
     }
 }

@@ -3,7 +3,6 @@
 
 use super::arithmetic::{add, clear, copy, product, product_backward};
 use super::chain;
-use super::chain::set_value_and_slopes;
 use super::plan::{Function, NormSlots, Slot, SoftmaxSlots};
 use super::tile::JetTile;
 use mlp_simd::math::exp;
@@ -100,6 +99,7 @@ fn inverse_power<V: Vector>(
     power: Power,
 ) {
     let cpu = tile.cpu;
+    let channels = &tile.plan.channels;
     vectorized!(cpu, {
         for mut jet in tile.each_jet() {
             let argument = jet.get(0, function.argument, 0);
@@ -115,16 +115,16 @@ fn inverse_power<V: Vector>(
                 let factor = cpu.constant(scale * (exponent - order as f64));
                 derivatives[order + 1] = derivatives[order] * inverse * factor;
             }
-            set_value_and_slopes(&mut jet, function, 0, derivatives);
+            chain::forward(&mut jet, channels, function, 0, derivatives);
         }
-    });
-    chain::forward(tile, function);
+    })
 }
 
 /// `exp(z − largest z)`. Softmax is the same for any shift, so this one counts as a constant.
 #[inline(never)]
 fn shifted_exponential<V: Vector>(tile: &mut JetTile<'_, V>, function: Function) {
     let cpu = tile.cpu;
+    let channels = &tile.plan.channels;
     let logits = function.argument;
     vectorized!(cpu, {
         for mut jet in tile.each_jet() {
@@ -134,11 +134,10 @@ fn shifted_exponential<V: Vector>(tile: &mut JetTile<'_, V>, function: Function)
             }
             for neuron in 0..logits.width {
                 let value = exp(cpu, jet.get(0, logits, neuron) - largest);
-                set_value_and_slopes(&mut jet, function, neuron, [value; 4]);
+                chain::forward(&mut jet, channels, function, neuron, [value; 4]);
             }
         }
-    });
-    chain::forward(tile, function);
+    })
 }
 
 /// `target = scale × source`, and in the value's channel, plus the shift. A norm may lack either.

@@ -35,28 +35,6 @@ impl<F: Float, G: Float> Points<F> for ArrayView2<'_, G> {
     }
 }
 
-/// Some derivatives of a network at some points.
-#[derive(Clone, Copy)]
-pub struct JetPass<'a, F> {
-    pub plan: &'a JetPlan,
-    /// With their padding.
-    pub parameters: &'a [F],
-    /// In a gradient, they follow the parameters.
-    pub unknowns: &'a [f64],
-    pub points: &'a dyn Points<F>,
-}
-
-impl<F> JetPass<'_, F> {
-    /// The points of each tile, among these.
-    pub(super) fn tiles(&self, points: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let size = self.plan.tile_points;
-        let end = points.end;
-        points
-            .step_by(size)
-            .map(move |first| first..end.min(first + size))
-    }
-}
-
 /// Fills the inputs' jets. An input's derivative is 1 for itself, and otherwise 0.
 pub fn gather<V: Vector>(tile: &mut JetTile<'_, V>, points: &dyn Points<V::Scalar>) {
     let plan = tile.plan;
