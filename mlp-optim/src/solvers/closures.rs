@@ -4,6 +4,7 @@ use super::algebra::{add_scaled, dot, zeros};
 use super::normal_equations::NormalEquations;
 use super::objective::Objective;
 use crate::error::Result;
+use alloc::borrow::ToOwned;
 use alloc::vec::Vec;
 
 /// Any function with its gradient, for L-BFGS and Broyden.
@@ -52,6 +53,9 @@ pub struct SumOfSquares<F> {
     count: usize,
     residuals: Vec<f64>,
     jacobian: Vec<f64>,
+    /// Where Levenberg-Marquardt last took the residuals, and the Jacobian there.
+    linearised_at: Vec<f64>,
+    lagging_jacobian: Vec<f64>,
 }
 
 impl<F: FnMut(&[f64], &mut [f64], &mut [f64])> SumOfSquares<F> {
@@ -63,12 +67,9 @@ impl<F: FnMut(&[f64], &mut [f64], &mut [f64])> SumOfSquares<F> {
             count,
             residuals: Vec::new(),
             jacobian: Vec::new(),
+            linearised_at: Vec::new(),
+            lagging_jacobian: Vec::new(),
         }
-    }
-
-    fn rows(&self, variables: usize) -> impl Iterator<Item = (f64, &[f64])> {
-        let residuals = self.residuals.iter().copied();
-        residuals.zip(self.jacobian.chunks(variables.max(1)))
     }
 }
 
@@ -82,16 +83,38 @@ impl<F: FnMut(&[f64], &mut [f64], &mut [f64])> Objective for SumOfSquares<F> {
 
     fn value_and_gradient(&mut self, point: &[f64], gradient: &mut [f64]) -> Result<f64> {
         let value = self.value(point)?;
-        gradient.fill(0.0);
-        for (residual, derivatives) in self.rows(point.len()) {
-            add_scaled(gradient, 2.0 * residual, derivatives);
-        }
+        pull_back(&self.residuals, &self.jacobian, gradient);
         Ok(value)
+    }
+
+    fn lagging_gradient(
+        &mut self,
+        point: &[f64],
+        trial: &[f64],
+        gradient: &mut [f64],
+    ) -> Result<Option<f64>> {
+        if self.linearised_at != point {
+            return Ok(None);
+        }
+        let value = self.value(trial)?;
+        pull_back(&self.residuals, &self.lagging_jacobian, gradient);
+        Ok(Some(value))
     }
 
     fn residuals(&mut self, point: &[f64], equations: &mut NormalEquations) -> Result<()> {
         self.value(point)?;
-        self.rows(point.len())
-            .try_for_each(|(residual, derivatives)| equations.add(residual, derivatives))
+        point.clone_into(&mut self.linearised_at);
+        core::mem::swap(&mut self.jacobian, &mut self.lagging_jacobian);
+        let rows = self.lagging_jacobian.chunks(point.len().max(1));
+        rows.zip(&self.residuals)
+            .try_for_each(|(derivatives, &residual)| equations.add(residual, derivatives))
+    }
+}
+
+/// Overwrites `gradient` with `2 Jᵀr`.
+fn pull_back(residuals: &[f64], jacobian: &[f64], gradient: &mut [f64]) {
+    gradient.fill(0.0);
+    for (residual, derivatives) in residuals.iter().zip(jacobian.chunks(gradient.len().max(1))) {
+        add_scaled(gradient, 2.0 * residual, derivatives);
     }
 }

@@ -41,6 +41,17 @@ impl Counted<'_> {
         self.objective.value_and_gradient(point, gradient)
     }
 
+    pub fn lagging_gradient(
+        &mut self,
+        point: &[f64],
+        trial: &[f64],
+        gradient: &mut [f64],
+    ) -> Result<Option<f64>> {
+        let value = self.objective.lagging_gradient(point, trial, gradient)?;
+        self.evaluations += u64::from(value.is_some());
+        Ok(value)
+    }
+
     pub fn residuals(&mut self, point: &[f64], equations: &mut NormalEquations) -> Result<()> {
         self.evaluations += 1;
         equations.clear();

@@ -35,6 +35,22 @@ pub trait Objective {
         Err(Error::NoResiduals)
     }
 
+    /// Lets Levenberg-Marquardt bend its steps, which often saves most of them. Overwrites `gradient`
+    /// with `2 Jᵀr`, where the residuals `r` are those at `trial`, but their derivatives `J` those at
+    /// `point`. Returns the value at `trial`, or by default `None`, for straight steps.
+    ///
+    /// # Errors
+    /// Whatever the objective cannot do.
+    fn lagging_gradient(
+        &mut self,
+        point: &[f64],
+        trial: &[f64],
+        gradient: &mut [f64],
+    ) -> Result<Option<f64>> {
+        let _ = (point, trial, gradient);
+        Ok(None)
+    }
+
     /// Is called after each step, with the new point.
     ///
     /// # Errors
@@ -93,6 +109,15 @@ where
 
     fn residuals(&mut self, point: &[f64], equations: &mut NormalEquations) -> Result<()> {
         self.objective.residuals(point, equations)
+    }
+
+    fn lagging_gradient(
+        &mut self,
+        point: &[f64],
+        trial: &[f64],
+        gradient: &mut [f64],
+    ) -> Result<Option<f64>> {
+        self.objective.lagging_gradient(point, trial, gradient)
     }
 
     fn after_step(&mut self, iteration: &Iteration, point: &[f64]) -> Result<Next> {

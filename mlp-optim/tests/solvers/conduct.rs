@@ -48,15 +48,15 @@ fn an_observer_sees_falling_values_and_can_stop() {
         let observed = valleys(2).on_step(|iteration, point| {
             seen.push((iteration.value, point.to_vec()));
             match iteration.steps {
-                5 => Control::Stop,
+                3 => Control::Stop,
                 _ => Control::Continue,
             }
         });
         let mut point = [-1.2, 1.0];
         let outcome = solver.solve(&mut point, observed).unwrap();
-        assert_eq!((outcome.reason, seen.len()), (Reason::Observer, 5));
+        assert_eq!((outcome.reason, seen.len()), (Reason::Observer, 3));
         assert!(seen.is_sorted_by(|earlier, later| later.0 < earlier.0));
-        assert_eq!(seen[4], (outcome.value, point.to_vec()));
+        assert_eq!(seen[2], (outcome.value, point.to_vec()));
     }
 }
 

@@ -1,7 +1,9 @@
 //! A term that is known to fit a network: its loss, its residuals, and its next points.
 
-use crate::derivatives::{check_points, checked_plan};
-use crate::engine::{JetPass, JetPlan, JetResults, Plan, ResidualRows, Workspace, engine};
+use crate::derivatives::{check_points, checked_routes};
+use crate::engine::{
+    JetRequest, JetResults, JetRoutes, Plan, ResidualRows, TableLoss, Workspace, engine,
+};
 use crate::error::{Error, Result, same_size};
 use crate::float::Float;
 use crate::network::Network;
@@ -13,7 +15,17 @@ use alloc::vec::Vec;
 use core::ops::Range;
 use mlp_optim::NormalEquations;
 use mlp_simd::Allowed;
-use ndarray::{Array2, Axis};
+use ndarray::{Array2, ArrayView2, Axis};
+
+/// The most points whose residuals are held at once, so that memory does not grow with them.
+const HELD_RESIDUALS: usize = 1 << 14;
+
+/// Where Levenberg-Marquardt tries a step.
+#[derive(Clone, Copy)]
+pub struct Trial<'a, F: Float> {
+    pub network: &'a Network<F>,
+    pub unknowns: &'a [f64],
+}
 
 /// Where a problem is evaluated, and the memory for that.
 pub struct State<'a, F: Float> {
@@ -38,12 +50,12 @@ impl<'a, F: Float> State<'a, F> {
 
 pub struct OnPoints<'a> {
     pub term: Term<'a>,
-    plan: JetPlan,
+    routes: JetRoutes,
 }
 
 impl<'a> OnPoints<'a> {
     pub fn new<F: Float>(term: Term<'a>, network: &Plan, unknowns: usize) -> Result<Self> {
-        let plan = checked_plan::<F>(network, &term.quantities, unknowns)?;
+        let routes = checked_routes::<F>(network, &term.quantities, unknowns)?;
         check_points(&network.architecture, term.points.view())?;
         Allowed::NonNegative.check("the weight of a term", term.weight)?;
         if let Some(redrawing) = &term.redrawing {
@@ -54,7 +66,7 @@ impl<'a> OnPoints<'a> {
                 ));
             }
         }
-        Ok(Self { term, plan })
+        Ok(Self { term, routes })
     }
 
     /// The factor on each point's sum of squares.
@@ -78,6 +90,22 @@ impl<'a> OnPoints<'a> {
         self.term.equations.evaluate(table, wanted);
     }
 
+    fn run<F: Float>(
+        &self,
+        state: &mut State<'_, F>,
+        points: ArrayView2<'_, f64>,
+        loss: &TableLoss<'_>,
+        results: JetResults<'_, F>,
+    ) -> f64 {
+        let request = JetRequest {
+            routes: &self.routes,
+            parameters: &state.network.padded,
+            unknowns: state.unknowns,
+            points: &points,
+        };
+        engine().loss_on_jets(&request, loss, results, state.workspace)
+    }
+
     fn squares<F: Float>(
         &self,
         state: &mut State<'_, F>,
@@ -85,16 +113,65 @@ impl<'a> OnPoints<'a> {
         factor: f64,
         results: JetResults<'_, F>,
     ) -> f64 {
-        let pass = JetPass {
-            plan: &self.plan,
-            parameters: &state.network.padded,
-            unknowns: state.unknowns,
-            points: &points.view(),
-        };
         let wanted = Wanted::Squares { factor };
         let loss =
             |rows: Range<usize>, cells: &mut [f64]| self.evaluate(points, rows, cells, wanted);
-        engine().loss_on_jets(&pass, &loss, results, state.workspace)
+        self.run(state, points.view(), &loss, results)
+    }
+
+    /// Asks for the last entry of each row of the table.
+    fn last_column<'r, F>(&self, rows: &'r mut [F]) -> JetResults<'r, F> {
+        let last = self.routes.quantities();
+        JetResults {
+            gradient: &mut [],
+            rows,
+            columns: last..last + 1,
+        }
+    }
+
+    /// Adds `2 Jᵀr` to the gradient, with `J` in this state and `r` in the `trial` one. Returns the
+    /// trial's loss.
+    pub fn add_lagging_gradient<F: Float>(
+        &self,
+        state: &mut State<'_, F>,
+        trial: Trial<'_, F>,
+        gradient: &mut [F],
+    ) -> f64 {
+        let all = &self.term.points;
+        let factor = libm::sqrt(self.factor());
+        let columns = self.routes.quantities() + 1;
+        let mut loss = 0.0;
+        for (number, points) in all.axis_chunks_iter(Axis(0), HELD_RESIDUALS).enumerate() {
+            let first = number * HELD_RESIDUALS;
+            let mut held = alloc::vec![F::zero(); points.nrows()];
+            for index in 0..self.term.equations.count() {
+                let residual = |rows: Range<usize>, cells: &mut [f64]| {
+                    let rows = first + rows.start..first + rows.end;
+                    self.evaluate(all, rows, cells, Wanted::Residual { index, factor });
+                };
+                let mut at_trial = State::new(trial.network, trial.unknowns, state.workspace);
+                self.run(
+                    &mut at_trial,
+                    points,
+                    &residual,
+                    self.last_column(&mut held),
+                );
+                loss += held.iter().map(|it| it.widen() * it.widen()).sum::<f64>();
+
+                let weighted = |rows: Range<usize>, cells: &mut [f64]| {
+                    residual(rows.clone(), cells);
+                    for (row, held) in cells.chunks_exact_mut(columns).zip(&held[rows]) {
+                        row.iter_mut().for_each(|cell| *cell *= 2.0 * held.widen());
+                    }
+                };
+                let results = JetResults {
+                    gradient,
+                    ..JetResults::default()
+                };
+                self.run(state, points, &weighted, results);
+            }
+        }
+        loss
     }
 
     /// Returns its part of the loss, and adds to the gradient unless that is empty.
@@ -113,13 +190,7 @@ impl<'a> OnPoints<'a> {
         points: &Array2<f64>,
     ) -> Result<Vec<f64>> {
         let mut squares = alloc::vec![F::zero(); points.nrows()];
-        let last = self.plan.quantities();
-        let results = JetResults {
-            gradient: &mut [],
-            rows: &mut squares,
-            columns: last..last + 1,
-        };
-        self.squares(state, points, 1.0, results);
+        self.squares(state, points, 1.0, self.last_column(&mut squares));
         match squares.iter().position(|square| !square.is_finite()) {
             None => Ok(squares.into_iter().map(F::widen).collect()),
             Some(row) => Err(Error::Residual {
@@ -138,8 +209,8 @@ impl<'a> OnPoints<'a> {
         state: &mut State<'_, F>,
         equations: &mut NormalEquations,
     ) {
-        let pass = JetPass {
-            plan: &self.plan,
+        let request = JetRequest {
+            routes: &self.routes,
             parameters: &state.network.padded,
             unknowns: state.unknowns,
             points: &self.term.points.view(),
@@ -149,7 +220,7 @@ impl<'a> OnPoints<'a> {
             equations,
             widened: Vec::new(),
         };
-        engine().jacobian(&pass, &mut rows, state.workspace);
+        engine().jacobian(&request, &mut rows, state.workspace);
     }
 
     pub fn is_redrawn_after(&self, step: u64) -> bool {

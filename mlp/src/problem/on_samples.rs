@@ -13,7 +13,6 @@ use crate::problem::term::Term;
 use crate::quantity::Quantity;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use mlp_optim::NormalEquations;
 use mlp_simd::scan;
 use ndarray::Array2;
 
@@ -108,18 +107,12 @@ impl<'a, F: Float> OnSamples<'a, F> {
         Ok(sum / batch.rows.len() as f64)
     }
 
-    pub fn add_residuals(
-        &mut self,
-        state: &mut State<'_, F>,
-        equations: &mut NormalEquations,
-    ) -> Result<()> {
-        let residuals = match &self.as_residuals {
+    /// The same loss as a sum of squares.
+    pub fn as_residuals(&mut self, network: &Network<F>) -> Result<&OnPoints<'static>> {
+        let residuals = match self.as_residuals.take() {
             Some(residuals) => residuals,
-            None => self
-                .as_residuals
-                .insert(self.data.as_residuals(state.network)?),
+            None => self.data.as_residuals(network)?,
         };
-        residuals.add_residuals(state, equations);
-        Ok(())
+        Ok(self.as_residuals.insert(residuals))
     }
 }

@@ -4,6 +4,7 @@ use crate::data::AsMatrix;
 use crate::error::{Error, Result, same_size};
 use crate::float::Float;
 use crate::network::Network;
+use crate::problem::on_points::Trial;
 use crate::problem::sum::{Gradient, Problem};
 use crate::problem::term::Term;
 use alloc::vec::Vec;
@@ -103,6 +104,12 @@ struct Solving<'s, 'a, F: Float> {
 }
 
 impl<'a, F: Float> Solving<'_, 'a, F> {
+    fn copy_gradient(&self, gradient: &mut [f64]) {
+        for (entry, slope) in gradient.iter_mut().zip(self.problem.padded.iter()) {
+            *entry = slope.widen();
+        }
+    }
+
     fn at<T>(
         &mut self,
         point: &[f64],
@@ -125,10 +132,26 @@ impl<F: Float> Objective for Solving<'_, '_, F> {
         let loss = self.at(point, |problem, network| {
             problem.evaluate(network, Gradient::Wanted)
         })?;
-        for (entry, slope) in gradient.iter_mut().zip(self.problem.padded.iter()) {
-            *entry = slope.widen();
-        }
+        self.copy_gradient(gradient);
         Ok(loss)
+    }
+
+    fn lagging_gradient(
+        &mut self,
+        point: &[f64],
+        trial: &[f64],
+        gradient: &mut [f64],
+    ) -> mlp_optim::Result<Option<f64>> {
+        self.problem.move_to(trial, self.network);
+        let trial = Trial {
+            network: &self.network.clone(),
+            unknowns: &self.problem.unknowns.clone(),
+        };
+        let loss = self.at(point, |problem, network| {
+            problem.evaluate_lagging(network, trial)
+        })?;
+        self.copy_gradient(gradient);
+        Ok(Some(loss))
     }
 
     fn value(&mut self, point: &[f64]) -> mlp_optim::Result<f64> {

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::float::Float;
 use crate::loss::LossFunction;
 use crate::network::Network;
-use crate::problem::on_points::{OnPoints, State};
+use crate::problem::on_points::{OnPoints, State, Trial};
 use crate::problem::on_samples::OnSamples;
 use crate::problem::term::Term;
 use crate::quantity::{Order, Quantity, Subject};
@@ -209,13 +209,37 @@ impl<'a, F: Float> Problem<'a, F> {
         for samples in &mut self.samples {
             loss += samples.loss(&mut state, gradient)?;
         }
-        if wanted == Gradient::Wanted && self.l2 > 0.0 {
-            for weights in network.architecture().weight_ranges() {
-                let values = &network.parameters()[weights.clone()];
-                scan::add_scaled(&mut gradient[weights], F::of(self.l2), values);
-            }
+        if wanted == Gradient::Wanted {
+            self.add_l2_gradient(network);
         }
         Ok(loss)
+    }
+
+    /// The same with the residuals of a `trial`, and their derivatives as they are here.
+    pub(super) fn evaluate_lagging(
+        &mut self,
+        network: &Network<F>,
+        trial: Trial<'_, F>,
+    ) -> Result<f64> {
+        let mut state = State::new(network, &self.unknowns, &mut self.workspace);
+        self.padded.fill(F::zero());
+        let mut loss = trial.network.l2_penalty(self.l2);
+        for samples in &mut self.samples {
+            let term = samples.as_residuals(network)?;
+            loss += term.add_lagging_gradient(&mut state, trial, &mut self.padded);
+        }
+        for term in &self.terms {
+            loss += term.add_lagging_gradient(&mut state, trial, &mut self.padded);
+        }
+        self.add_l2_gradient(trial.network);
+        Ok(loss)
+    }
+
+    fn add_l2_gradient(&mut self, network: &Network<F>) {
+        for weights in network.architecture().weight_ranges() {
+            let values = &network.parameters()[weights.clone()];
+            scan::add_scaled(&mut self.padded[weights], F::of(self.l2), values);
+        }
     }
 
     /// The same loss as a sum of squares.
@@ -226,7 +250,9 @@ impl<'a, F: Float> Problem<'a, F> {
     ) -> Result<()> {
         let mut state = State::new(network, &self.unknowns, &mut self.workspace);
         for samples in &mut self.samples {
-            samples.add_residuals(&mut state, equations)?;
+            samples
+                .as_residuals(network)?
+                .add_residuals(&mut state, equations);
         }
         for term in &self.terms {
             term.add_residuals(&mut state, equations);
