@@ -16,6 +16,15 @@ pub enum Location {
         /// Its feature.
         column: usize,
     },
+    /// A derivative for the inputs.
+    Derivative {
+        /// Its point.
+        row: usize,
+        /// Which one.
+        quantity: mlp::Quantity,
+    },
+    /// An unknown constant of a problem.
+    Unknown(usize),
     /// An entry of a function's slice.
     Index(usize),
 }
@@ -25,6 +34,8 @@ impl fmt::Display for Location {
         match self {
             Self::Parameter(place) => write!(out, "the {place}"),
             Self::Input { row, column } => write!(out, "the input in row {row}, column {column}"),
+            Self::Derivative { row, quantity } => write!(out, "{quantity} in row {row}"),
+            Self::Unknown(index) => write!(out, "unknown {index}"),
             Self::Index(index) => write!(out, "entry {index}"),
         }
     }

@@ -166,7 +166,7 @@ impl GradientCheck {
         })
     }
 
-    fn judge(&self, gradient: &[f64], least_size: f64) -> Result<Judge> {
+    pub(crate) fn judge(&self, gradient: &[f64], least_size: f64) -> Result<Judge> {
         Allowed::AboveZeroBelowOne.check("the step", self.step)?;
         Allowed::AboveZeroBelowOne.check("the tolerance", self.tolerance)?;
         let size = least_size + largest(gradient.iter().copied().filter(|value| value.is_finite()));
@@ -178,7 +178,7 @@ impl GradientCheck {
         })
     }
 
-    fn chosen(&self, all: usize) -> Vec<usize> {
+    pub(crate) fn chosen(&self, all: usize) -> Vec<usize> {
         let Some((count, seed)) = self.sample else {
             return (0..all).collect();
         };

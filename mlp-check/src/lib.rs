@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+mod derivatives;
 mod differences;
 mod gradient;
 mod health;
@@ -12,6 +13,7 @@ pub mod strategies;
 mod symmetry;
 mod xor;
 
+pub use derivatives::assert_derivatives;
 pub use differences::{Entry, GradientReport, Location, Verdict};
 pub use gradient::{GradientCheck, assert_gradients};
 pub use health::{HealthReport, LayerHealth, assert_healthy, health};

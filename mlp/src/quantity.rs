@@ -75,6 +75,23 @@ impl Quantity {
         };
         Self { order, ..self }
     }
+
+    /// The derivatives of the order below, each with an input, whose slopes for that input sum to
+    /// this one. A value has none.
+    pub fn as_slopes(self) -> impl Iterator<Item = (Self, usize)> {
+        let value = Self {
+            order: Order::Value,
+            ..self
+        };
+        let of_value = match self.order {
+            Order::First(input) => Some((value, input)),
+            _ => None,
+        };
+        let pairs = self.order.pairs();
+        of_value
+            .into_iter()
+            .chain(pairs.map(move |[first, second]| (value.d(first), second)))
+    }
 }
 
 impl Order {

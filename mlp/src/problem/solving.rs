@@ -71,7 +71,7 @@ impl<F: Float> Network<F> {
     /// let mut net = Network::<f64>::builder(1).layer(4, Softplus).layer(1, Linear).build()?;
     /// let x = [[-1.0], [0.0], [1.0]];
     /// net.fit_slopes(&x, &[[1.0], [0.0], [1.0]], &[[-2.0], [0.0], [2.0]], &Solver::broyden())?;
-    /// assert!((net.predict_one(&[0.5])?[0] - 0.25).abs() < 0.01);
+    /// assert!((net.predict(&[[0.5]])?[(0, 0)] - 0.25).abs() < 0.01);
     /// # Ok::<(), mlp::Error>(())
     /// ```
     ///

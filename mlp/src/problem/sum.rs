@@ -30,7 +30,7 @@ use ndarray::ArrayView2;
 ///     .add(Term::new(&inside, [u, u.d(0).d(0)], |_, [u, u_tt]| u_tt + u))?
 ///     .add(Term::new(&[[0.0]], [u, u.d(0)], |_, [u, u_t]| [u, u_t - 1.0]))?
 ///     .solve(&mut net, &Solver::levenberg_marquardt())?;
-/// assert!((net.predict_one(&[2.0])?[0] - 2_f64.sin()).abs() < 1e-6);
+/// assert!((net.predict(&[[2.0]])?[(0, 0)] - 2_f64.sin()).abs() < 1e-6);
 /// # Ok::<(), mlp::Error>(())
 /// ```
 pub struct Problem<'a, F: Float> {

@@ -9,7 +9,7 @@ use super::plan::{Function, Slot};
 use super::tile::{Jet, JetTile, each_neuron};
 use crate::activation::Activation;
 use crate::engine::kernels::formulas::with_formula;
-use mlp_simd::{Lanewise, Vector, apart, vectorized};
+use mlp_simd::{Lanewise, Vector, apart};
 
 /// Fills an activation's value and slopes from its argument. The formula waits on arithmetic and the
 /// chain rule on memory, so in one loop they overlap.
@@ -21,8 +21,7 @@ pub fn activate<V: Vector>(tile: &mut JetTile<'_, V>, activation: Activation, fu
             apart(
                 tile.cpu,
                 #[inline(always)]
-                || {
-                    let function = function;
+                move || {
                     each_neuron!(V, tile, function.value.width, |jet, neuron| {
                         let $cpu = jet.cpu;
                         let $z = jet.get(0, function.argument, neuron);
@@ -68,13 +67,15 @@ pub fn forward<W: Lanewise>(
 #[inline(never)]
 pub fn backward<V: Vector>(tile: &mut JetTile<'_, V>, function: Function, delta: Slot) {
     let channels = &tile.plan.channels;
-    vectorized!(tile.cpu, {
-        let function = function;
-        let delta = delta;
-        each_neuron!(V, tile, function.value.width, |jet, neuron| {
-            backward_neuron(jet, channels, function, delta, neuron)
-        })
-    })
+    apart(
+        tile.cpu,
+        #[inline(always)]
+        move || {
+            each_neuron!(V, tile, function.value.width, |jet, neuron| {
+                backward_neuron(jet, channels, function, delta, neuron)
+            })
+        },
+    )
 }
 
 /// Each channel of `z` acts on its own of `y`, and a first derivative also on the second ones. The
