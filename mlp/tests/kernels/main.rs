@@ -1,6 +1,7 @@
 //! Tests that run on each instruction set that the CPU has. The choice holds for the whole process,
 //! so they have a program to themselves and take turns.
 
+mod jets;
 mod specification;
 mod stages;
 #[allow(dead_code)]
@@ -304,7 +305,11 @@ fn hash_of<F: Float>(body: Builder<F>, x: Array2<F>, mut trainer: Trainer<F>) ->
         widened(&one),
         vec![history.final_loss().unwrap()],
     ];
-    let bytes = all.concat().into_iter().flat_map(f64::to_le_bytes);
+    hash_of_values(all.concat())
+}
+
+fn hash_of_values(values: Vec<f64>) -> u64 {
+    let bytes = values.into_iter().flat_map(f64::to_le_bytes);
     bytes.fold(0xCBF2_9CE4_8422_2325, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3)
     })

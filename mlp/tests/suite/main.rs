@@ -19,6 +19,7 @@ mod bad_input;
 mod checkpoints;
 #[cfg(target_os = "linux")]
 mod child;
+mod derivatives;
 mod dropout;
 mod estimators;
 mod files;
@@ -32,6 +33,7 @@ mod network;
 #[cfg(feature = "onnx")]
 mod onnx;
 mod open_estimators;
+mod problems;
 mod pytorch;
 mod pytorch_models;
 mod ranking;
