@@ -2,6 +2,7 @@
 
 pub mod cart_pole;
 pub mod digits;
+pub mod field;
 pub mod pendulum;
 pub mod plane;
 pub mod plot;
@@ -85,4 +86,5 @@ pub fn exit_code(result: anyhow::Result<()>) -> ExitCode {
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/guide.md")]
+#[doc = include_str!("../../docs/derivatives.md")]
 struct Manual;

@@ -49,17 +49,13 @@ fn boundary(panel: &Panel<'_>, net: &Network<f32>, points: &Dataset<f32>) -> Res
         .enumerate();
     chart.draw_series(cells.map(|(cell, (class, row))| {
         let [x, y] = corner(cell);
-        let RGBColor(red, green, blue) = COLOURS[class % COLOURS.len()];
         let sure = if row.len() == 1 {
             (2.0 * row[0] - 1.0).abs()
         } else {
             (2.0 * row[class] - 1.0).max(0.0)
         };
-        let tint = |channel: u8| 255 - (f32::from(255 - channel) * 0.35 * sure) as u8;
-        Rectangle::new(
-            [(x, y), (x + step, y + step)],
-            RGBColor(tint(red), tint(green), tint(blue)).filled(),
-        )
+        let colour = plot::tint(COLOURS[class % COLOURS.len()], 0.35 * f64::from(sure));
+        Rectangle::new([(x, y), (x + step, y + step)], colour.filled())
     }))?;
     chart.draw_series(points.inputs.rows().into_iter().zip(&points.targets).map(
         |(point, class)| {

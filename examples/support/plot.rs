@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use plotters::coord::Shift;
+use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::prelude::*;
 use std::{ops::Range, path::Path};
 
@@ -19,6 +20,12 @@ pub const COLOURS: [RGBColor; 6] = [
     RGBColor(230, 159, 0),
     RGBColor(86, 180, 233),
 ];
+
+/// White, with this share of a colour.
+pub fn tint(RGBColor(red, green, blue): RGBColor, share: f64) -> RGBColor {
+    let mix = |channel: u8| 255 - (f64::from(255 - channel) * share) as u8;
+    RGBColor(mix(red), mix(green), mix(blue))
+}
 
 /// Writes a picture of `N` panels side by side.
 pub fn picture<const N: usize>(
@@ -59,36 +66,49 @@ fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
 }
 
 /// Curves on a logarithmic scale.
-pub fn curves(
+pub fn curves(panel: &Panel<'_>, title: &str, names: [&str; 2], all: &[Series]) -> Result<()> {
+    let above_zero = |(name, points): &Series| {
+        let points = points.iter().map(|&(x, y)| (x, y.max(1e-9)));
+        (name.clone(), points.collect())
+    };
+    let all: Vec<Series> = all.iter().map(above_zero).collect();
+    let y = span(all.iter().flat_map(|it| &it.1).map(|it| it.1));
+    let y = 10_f64.powf(y.start.log10().floor())..1.5 * y.end;
+    draw_lines(panel, title, names, &all, y.log_scale())
+}
+
+/// Curves on a plain scale.
+pub fn lines(panel: &Panel<'_>, title: &str, names: [&str; 2], all: &[Series]) -> Result<()> {
+    let y = span(all.iter().flat_map(|it| &it.1).map(|it| it.1));
+    draw_lines(
+        panel,
+        title,
+        names,
+        all,
+        y.start..y.end + (y.end - y.start) / 4.0,
+    )
+}
+
+fn draw_lines(
     panel: &Panel<'_>,
     title: &str,
     [x_name, y_name]: [&str; 2],
     all: &[Series],
+    y: impl AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>,
 ) -> Result<()> {
-    let points = |series: &Series| {
-        series
-            .1
-            .iter()
-            .map(|&(x, y)| (x, y.max(1e-9)))
-            .collect::<Vec<_>>()
-    };
-    let x = span(all.iter().flat_map(points).map(|it| it.0));
-    let y = span(all.iter().flat_map(points).map(|it| it.1));
-    let mut chart = frame(panel, title).build_cartesian_2d(
-        x,
-        (10_f64.powf(y.start.log10().floor())..1.5 * y.end).log_scale(),
-    )?;
-    (chart
+    let x = span(all.iter().flat_map(|it| &it.1).map(|it| it.0));
+    let mut chart = frame(panel, title).build_cartesian_2d(x, y)?;
+    chart
         .configure_mesh()
         .light_line_style(TRANSPARENT)
         .x_desc(x_name)
-        .y_desc(y_name))
-    .x_label_formatter(&|x| format!("{x:.0}"))
-    .y_label_formatter(&|y| format!("{}", *y as f32))
-    .draw()?;
-    for (series, colour) in all.iter().zip(COLOURS.iter().cycle()) {
-        let line = chart.draw_series(LineSeries::new(points(series), colour.stroke_width(2)))?;
-        line.label(&series.0)
+        .y_desc(y_name)
+        .x_label_formatter(&|x| format!("{x:.0}"))
+        .y_label_formatter(&|y| format!("{}", *y as f32))
+        .draw()?;
+    for ((name, points), colour) in all.iter().zip(COLOURS.iter().cycle()) {
+        let line = chart.draw_series(LineSeries::new(points.clone(), colour.stroke_width(2)))?;
+        line.label(name)
             .legend(|(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2)));
     }
     let mut legend = chart.configure_series_labels();

@@ -175,7 +175,7 @@ fn points_are_redrawn_where_the_residual_is_large() {
         .solve(&mut network, &Solver::lbfgs().max_steps(2))
         .unwrap();
     assert!(
-        (140..=200).contains(&in_the_bump(&problem)),
+        (175..=197).contains(&in_the_bump(&problem)),
         "{}",
         in_the_bump(&problem)
     );
