@@ -6,8 +6,8 @@ use mlp_simd::{Allowed, OutOfRange};
 
 /// What a layer applies to `z = W x + b`. Any of them may stand in any layer.
 ///
-/// The bounds are in ULP, the distance between neighbouring floats, for `f32` and `f64` on a CPU
-/// with fused multiply-add. Where an exponential falls below the smallest normal number, it may be
+/// The bounds are in ULP, the distance between neighbouring floats, for `f32` and `f64` on AVX2,
+/// AVX-512 and 64-bit Arm. Where an exponential falls below the smallest normal number, it may be
 /// taken as 0.
 ///
 /// It prints as its name, and parses from that in any case, with or without the underscore.

@@ -18,15 +18,13 @@ mod settings;
 mod training;
 
 pub use classifier::Classifier;
-#[cfg(any(feature = "serde", feature = "onnx"))]
 pub(crate) use ensemble::Ensemble;
 pub use fit::{Fit, Progress};
 pub use intervals::Intervals;
 pub use predictor::EnsemblePredictor;
-#[cfg(feature = "onnx")]
-pub(crate) use preparation::REACH;
 #[cfg(any(feature = "serde", feature = "onnx"))]
-pub(crate) use preparation::{CategoryTable, Curve, Preparation};
+pub(crate) use preparation::{CategoryTable, Curve};
+pub(crate) use preparation::{Preparation, REACH};
 pub use recipe::Recipe;
 pub use regressor::Regressor;
 pub use settings::FitSettings;

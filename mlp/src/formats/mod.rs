@@ -18,6 +18,7 @@ mod network_tensors;
 mod onnx;
 #[cfg(feature = "serde")]
 mod schema;
+mod source;
 #[cfg(feature = "bytes")]
 mod state_dict;
 #[cfg(feature = "bytes")]

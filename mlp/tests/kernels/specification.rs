@@ -3,8 +3,46 @@
 use mlp::{Activation, LayerNorm, Loss, LossFunction, Network, Operation};
 use std::f64::consts::TAU;
 
-const SELU_SCALE: f64 = 1.0507009873554805;
-const SELU_DEPTH: f64 = SELU_SCALE * 1.6732632423543772;
+/// The activations' values, as exported source has them.
+mod scalar {
+    use libm::Libm;
+    use mlp::Activation;
+    use std::f64::consts;
+
+    type Real = f64;
+
+    include!("../../src/formats/source/parts/activations.rs");
+
+    pub fn value_and_slope(activation: Activation, z: f64) -> (f64, f64) {
+        let by_sign = |otherwise: f64| if z > 0.0 { 1.0 } else { otherwise };
+        let logistic = sigmoid(z);
+        match activation {
+            Activation::Linear => (z, 1.0),
+            Activation::Relu => (relu(z), by_sign(0.0)),
+            Activation::LeakyRelu(leak) => (leaky_relu(z, leak), by_sign(leak)),
+            Activation::Elu(alpha) => (elu(z, alpha), by_sign(alpha * z.exp())),
+            Activation::Sigmoid => (logistic, logistic * (1.0 - logistic)),
+            Activation::Tanh => (tanh(z), 1.0 - tanh(z).powi(2)),
+            Activation::Gelu => {
+                let normal = (1.0 + libm::erf(z / consts::SQRT_2)) / 2.0;
+                (
+                    gelu(z),
+                    normal + z * (-z * z / 2.0).exp() / consts::TAU.sqrt(),
+                )
+            }
+            Activation::Silu => (silu(z), logistic * (1.0 + z * (1.0 - logistic))),
+            Activation::Softplus => (softplus(z), logistic),
+            Activation::Sin => (sin(z), z.cos()),
+            Activation::Mish => {
+                let gate = tanh(softplus(z));
+                (mish(z), gate + z * logistic * (1.0 - gate * gate))
+            }
+            Activation::Selu if z > 0.0 => (selu(z), selu(1.0)),
+            Activation::Selu => (selu(z), selu(z) - selu(f64::NEG_INFINITY)),
+            other => unreachable!("{other} is no function of one value"),
+        }
+    }
+}
 
 /// Multiplies a gradient by a Jacobian.
 type Backward = Box<dyn Fn(&[f64]) -> Vec<f64>>;
@@ -22,29 +60,8 @@ fn activate(activation: Activation, z: &mut [f64]) -> Backward {
     }
     let mut slopes = vec![];
     for value in z {
-        let z = *value;
-        let sigmoid = 1.0 / (1.0 + (-*value).exp());
-        let normal = (1.0 + libm::erf(z / 2_f64.sqrt())) / 2.0;
         let slope;
-        (*value, slope) = match activation {
-            Activation::Relu | Activation::LeakyRelu(_) | Activation::Elu(_) if z > 0.0 => (z, 1.0),
-            Activation::Relu => (0.0, 0.0),
-            Activation::LeakyRelu(leak) => (leak * z, leak),
-            Activation::Elu(alpha) => (alpha * z.exp_m1(), alpha * z.exp()),
-            Activation::Sigmoid => (sigmoid, sigmoid * (1.0 - sigmoid)),
-            Activation::Tanh => (z.tanh(), 1.0 - z.tanh().powi(2)),
-            Activation::Gelu => (z * normal, normal + z * (-z * z / 2.0).exp() / TAU.sqrt()),
-            Activation::Silu => (z * sigmoid, sigmoid * (1.0 + z * (1.0 - sigmoid))),
-            Activation::Softplus => (z.exp().ln_1p(), sigmoid),
-            Activation::Sin => z.sin_cos(),
-            Activation::Mish => {
-                let gate = z.exp().ln_1p().tanh();
-                (z * gate, gate + z * sigmoid * (1.0 - gate * gate))
-            }
-            Activation::Selu if z > 0.0 => (SELU_SCALE * z, SELU_SCALE),
-            Activation::Selu => (SELU_DEPTH * z.exp_m1(), SELU_DEPTH * z.exp()),
-            _ => (z, 1.0),
-        };
+        (*value, slope) = scalar::value_and_slope(activation, *value);
         slopes.push(slope);
     }
     Box::new(move |g| slopes.iter().zip(g).map(|(slope, g)| slope * g).collect())

@@ -7,7 +7,6 @@ mod features;
 mod scaler;
 
 pub use features::{Preparation, TrainingSet};
-#[cfg(feature = "onnx")]
 pub use scaler::REACH;
 pub use scaler::{Role, Scaler};
 #[cfg(any(feature = "serde", feature = "onnx"))]
