@@ -28,10 +28,25 @@ use_conda_rust() {
     export PATH=$prefix/bin:$PATH
 }
 
+# A version for which conda-forge has all of these.
+use_cross_rust() {
+    use_conda_rust 1.96 rust-src rust-std-wasm32-unknown-unknown rust-std-aarch64-unknown-linux-gnu
+}
+
 # Makes cargo able to build for a target.
 use_rust_target() {
-    [ -d "$(rustc --print target-libdir --target "$1")" ] || rustup target add "$1" 2>/dev/null ||
-        use_conda_rust 1.95 rust-std-wasm32-unknown-unknown rust-std-aarch64-unknown-linux-gnu
+    [ -d "$(rustc --print target-libdir --target "$1")" ] || rustup target add "$1" 2>/dev/null || use_cross_rust
+}
+
+# The same for a target without an operating system, given the parts of the standard library that it needs. Where
+# rustup has no such target, they are built from their sources, by the flags that this leaves in $bare_flags.
+use_bare_target() {
+    bare_flags=()
+    [ -d "$(rustc --print target-libdir --target "$1")" ] || rustup target add "$1" 2>/dev/null || {
+        use_cross_rust
+        export RUSTC_BOOTSTRAP=1
+        bare_flags=("-Zbuild-std=$2")
+    }
 }
 
 # Makes cargo that of one version of Rust.
