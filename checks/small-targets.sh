@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# mlp without std, as WebAssembly under Node, and its tests on 64-bit Arm under qemu.
+# mlp without std, also for a kernel, as WebAssembly under Node, and its tests on 64-bit Arm under qemu.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source checks/tools.sh
 export CARGO_TARGET_DIR=$tools/target-cross
 command -v node >/dev/null || need_packages nodejs
 need_packages qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+(use_bare_target x86_64-unknown-none core,alloc && checks/no-std.sh --target x86_64-unknown-none "${bare_flags[@]}")
+
 use_rust_target wasm32-unknown-unknown
 use_rust_target aarch64-unknown-linux-gnu
 

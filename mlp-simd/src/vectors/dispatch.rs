@@ -21,7 +21,7 @@ macro_rules! with_cpu {
     ($float:ty, $cpu:ident => $body:expr) => {{
         let level = $crate::level();
         // Spelled out on x86, to spare the build a fourth copy of every kernel for SSE4.2.
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         let result = if let Some(simd) = level.as_avx512() {
             $crate::with_cpu!(@on simd, $float, $cpu => $body)
         } else if let Some(simd) = level.as_avx2() {
@@ -29,6 +29,14 @@ macro_rules! with_cpu {
         } else {
             let simd = level.as_sse2().expect("every x86-64 CPU has SSE2");
             $crate::with_cpu!(@on simd, $float, $cpu => $body)
+        };
+        // A kernel's target, such as `x86_64-unknown-none`, forbids the vector registers.
+        #[cfg(all(target_arch = "x86_64", not(target_feature = "sse2")))]
+        let result = match level {
+            $crate::fearless_simd::Level::Fallback(simd) => {
+                $crate::with_cpu!(@on simd, $float, $cpu => $body)
+            }
+            _ => unreachable!("without `std`, the target's own level is the only one"),
         };
         #[cfg(not(target_arch = "x86_64"))]
         let result =

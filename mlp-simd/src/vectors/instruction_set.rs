@@ -15,7 +15,7 @@ pub enum InstructionSet {
     Avx2,
     /// 64-bit Arm.
     Neon,
-    /// What every CPU of the target has, such as SSE2. It has no fused multiply-add.
+    /// What every CPU of the target has, such as SSE2. The kernels use no fused multiply-add on it.
     Baseline,
 }
 
@@ -55,21 +55,21 @@ impl InstructionSet {
             .is_some()
     }
 
-    /// Whether the set has fused multiply-add. All sets that do give the same bits.
+    /// Whether our kernels fuse their multiply-adds on this set. All such sets give the same bits.
     pub fn is_fused(self) -> bool {
         self != Self::Baseline
     }
 
     fn level(self) -> Option<Level> {
         let best = detect();
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         return match self {
             Self::Avx512 => best.as_avx512().map(Level::Avx512),
             Self::Avx2 => best.as_avx2().map(Level::Avx2),
             Self::Neon => None,
             Self::Baseline => best.as_sse2().map(Level::Sse2),
         };
-        #[cfg(not(target_arch = "x86_64"))]
+        #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
         (self
             == if cfg!(target_arch = "aarch64") {
                 Self::Neon
