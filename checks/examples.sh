@@ -28,6 +28,10 @@ expect '^The smallest size that succeeded' size_search
 expect 'stays up for (49[5-9]|500)' neuroevolution
 expect '^test accuracy 0\.9' fine_tune
 expect '^the pendulum swings up' ppo
+expect '^relative error [0-9.]+e-[7-9] in' poisson
+expect '^relative error [0-9.]+e-[2-9] in' burgers --broyden 300 --levenberg-marquardt 1
+expect '^diffusivity 0\.0(7[7-9]|8[0-2])' inverse
+expect '^with the Greeks +[0-9.]+e-4' greeks
 expect '^at  0\.0: +-?0\.0. ± 0\.2' own_loss_and_optimizer
 
 # A model serves another process, with other delimiters and a class name that is a formula.
