@@ -3,7 +3,6 @@
 use anyhow::Result;
 use mlp_examples::plot::{self, Series};
 use neural95::{Goal, Learning, Noise, OutputRule, Part, Settings, SymbolSet, Training};
-use std::collections::BTreeMap;
 
 const SEEDS: u64 = 11;
 
@@ -31,42 +30,6 @@ fn learned(runs: &[Training]) -> u64 {
     runs.iter()
         .filter(|run| Goal::default().is_met(run))
         .count() as u64
-}
-
-/// Of the 250 pixels of the clean digits, those that the filter puts on the wrong side of ½.
-fn wrong_pixels(run: &mut Training) -> Result<usize> {
-    let mut wrong = 0;
-    for symbol in SymbolSet::digits().symbols() {
-        wrong += run
-            .read(&symbol.pixels)?
-            .cleaned
-            .iter()
-            .zip(&symbol.pixels)
-            .filter(|(out, clean)| out.round() != **clean)
-            .count();
-    }
-    Ok(wrong)
-}
-
-/// How often each pair of digits is confused at 75% noise, in 200 readings of each digit; the most
-/// often first.
-fn confusions(run: &mut Training, noise: &mut Noise) -> Result<Vec<([usize; 2], usize)>> {
-    let mut counts = BTreeMap::new();
-    for (digit, symbol) in SymbolSet::digits()
-        .symbols()
-        .iter()
-        .enumerate()
-        .cycle()
-        .take(2000)
-    {
-        let answer = run.read(&noise.apply(&symbol.pixels, 0.75)?)?.index;
-        *counts
-            .entry([digit.min(answer), digit.max(answer)])
-            .or_insert(0) += usize::from(answer != digit);
-    }
-    let mut counts = Vec::from_iter(counts);
-    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    Ok(counts)
 }
 
 /// Takes each run on to the limit. A point is the median over the seeds of the mean error of
@@ -110,12 +73,7 @@ fn main() -> Result<()> {
         },
         ..base
     })?;
-    let wrong = median(
-        five.iter_mut()
-            .map(wrong_pixels)
-            .collect::<Result<Vec<_>>>()?
-            .into_iter(),
-    );
+    let wrong = median(five.iter_mut().map(Training::wrong_pixels));
     let large_steps = steps(&large);
     let five_steps = steps(&five);
     let textbook_steps = steps(&textbook);
@@ -129,12 +87,7 @@ fn main() -> Result<()> {
         curve("5 units", &mut five, 100),
         curve("3 units", &mut three, 100),
     ];
-    let wrong_at_the_limit = median(
-        five.iter_mut()
-            .map(wrong_pixels)
-            .collect::<Result<Vec<_>>>()?
-            .into_iter(),
-    );
+    let wrong_at_the_limit = median(five.iter_mut().map(Training::wrong_pixels));
     let mut clean = runs(Settings { noise: 0.0, ..base })?;
     let without_noise = [
         curve("one run, every 10 steps", &mut clean[..1], 10),
@@ -144,8 +97,8 @@ fn main() -> Result<()> {
     let mut noise = Noise::new(75);
     let confused = large
         .iter_mut()
-        .map(|run| confusions(run, &mut noise))
-        .collect::<Result<Vec<_>>>()?;
+        .map(|run| run.confusions(&mut noise, 0.75, 200))
+        .collect::<neural95::Result<Vec<_>>>()?;
     let worst_is_3_and_8 = confused.iter().filter(|pairs| pairs[0].0 == [3, 8]).count() as u64;
 
     let findings = [

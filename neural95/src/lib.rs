@@ -3,6 +3,7 @@
 
 mod engine;
 mod error;
+mod findings;
 pub mod nfs;
 mod palette;
 mod pipeline;
