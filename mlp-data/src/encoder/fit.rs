@@ -174,11 +174,13 @@ fn median_and_missing(values: &mut Vec<f64>) -> Option<(f64, usize)> {
     if missing == 0 && values.iter().all(|&value| value == first) {
         return None;
     }
-    let middle = values.len() / 2;
-    Some((
-        *values.select_nth_unstable_by(middle, f64::total_cmp).1,
-        missing,
-    ))
+    let count = values.len();
+    let (below, &mut upper, _) = values.select_nth_unstable_by(count / 2, f64::total_cmp);
+    let lower = match count % 2 {
+        0 => below.iter().copied().fold(f64::MIN, f64::max),
+        _ => upper,
+    };
+    Some((lower.midpoint(upper), missing))
 }
 
 fn fit_numbers(mut values: Vec<f64>, thousands: Option<char>, origin: &mut f64) -> Treatment {

@@ -185,3 +185,15 @@ fn a_marker_can_be_named_as_missing() {
     assert_eq!(asked(&encoder, "x\n-9999").unwrap(), [2.0, 1.0]);
     assert_eq!(field(&encoder, "-9999").unwrap(), [2.0, 1.0]);
 }
+
+#[test]
+fn a_missing_cell_gets_the_median() {
+    for (cells, median) in [
+        (&["1", "3"][..], 2.0),
+        (&["9", "1", "2", "4"], 3.0),
+        (&["9", "1", "2"], 2.0),
+    ] {
+        let encoder = fitted(&column_of(cells));
+        assert_eq!(field(&encoder, "").unwrap()[0], median, "{cells:?}");
+    }
+}
