@@ -2,10 +2,11 @@
 //!
 //! | module | job |
 //! | --- | --- |
+//! | [`slopes`] | known values and slopes in one call |
 //! | [`solving`] | the problem as a solver sees it |
 //! | [`sum`] | the [`Problem`]: its terms, unknowns and penalty |
 //! | [`on_points`], [`on_samples`] | the two kinds of term, checked against a network |
-//! | [`term`], [`readings`], [`redrawing`] | a term as the user states it |
+//! | [`term`], [`readings`], [`scales`], [`redrawing`] | a term as the user states it |
 //! | [`residuals`], [`dual`] | the user's closure, and the numbers that carry its derivatives |
 //! | [`domain`] | points in a box |
 
@@ -16,6 +17,8 @@ mod on_samples;
 mod readings;
 mod redrawing;
 mod residuals;
+mod scales;
+mod slopes;
 mod solving;
 mod sum;
 mod term;

@@ -4,9 +4,10 @@ use crate::data::{AsMatrix, Matrix, check_finite};
 use crate::error::{Result, same_size};
 use crate::float::Float;
 use crate::problem::dual::Dual;
-use crate::problem::readings::{Readings, balance};
+use crate::problem::readings::Readings;
 use crate::problem::redrawing::Redrawing;
 use crate::problem::residuals::{Closure, Equations, Point, Residuals};
+use crate::problem::scales::Scales;
 use crate::quantity::Quantity;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -86,31 +87,23 @@ impl<'a> Term<'a> {
         values: impl AsMatrix<'p, G>,
         slopes: impl AsMatrix<'p, G>,
     ) -> Result<Self> {
-        let points = widened(points.into());
-        let values = values.into();
-        let slopes = slopes.into();
-        let inputs = points.ncols();
-        check_known("the known values", values, points.nrows())?;
-        check_known("the known slopes", slopes, points.nrows())?;
-        let what = "the slopes' number of columns, one for each output and input,";
-        same_size(what, values.ncols().saturating_mul(inputs), slopes.ncols())?;
+        let known = values_beside_slopes(points.into(), values.into(), slopes.into())?;
+        Ok(Self::balanced(known))
+    }
 
-        let outputs = (0..values.ncols()).map(Quantity::output);
+    pub(super) fn balanced(KnownSlopes { points, known }: KnownSlopes) -> Self {
+        let inputs = points.ncols();
+        let scales = Scales::of(points.view(), known.view());
+        let outputs = (0..scales.outputs.len()).map(Quantity::output);
         let derivatives = outputs
             .clone()
             .flat_map(|u| (0..inputs).map(move |input| u.d(input)));
-        let both = ndarray::concatenate(Axis(1), &[values.view(), slopes.view()]);
-        let known = widened(both.expect("they have the same rows").view());
         let readings = Readings {
-            column_factors: balance(&known, values.ncols(), inputs),
             known,
+            column_factors: scales.factors,
             row_factors: Vec::new(),
         };
-        Ok(Self::of(
-            points,
-            outputs.chain(derivatives).collect(),
-            readings,
-        ))
+        Self::of(points, outputs.chain(derivatives).collect(), readings)
     }
 
     pub(super) fn of(
@@ -178,4 +171,31 @@ fn check_known<G: Float>(
         known.nrows(),
     )?;
     check_finite(what, &Matrix::new(known))
+}
+
+/// Points, and for each its values followed by its slopes.
+pub(super) struct KnownSlopes {
+    pub points: Array2<f64>,
+    pub known: Array2<f64>,
+}
+
+pub(super) fn values_beside_slopes<G: Float>(
+    points: ArrayView2<'_, G>,
+    values: ArrayView2<'_, G>,
+    slopes: ArrayView2<'_, G>,
+) -> Result<KnownSlopes> {
+    check_finite("the points", &Matrix::new(points))?;
+    check_known("the known values", values, points.nrows())?;
+    check_known("the known slopes", slopes, points.nrows())?;
+    let what = "the slopes' number of columns, one for each output and input,";
+    same_size(
+        what,
+        values.ncols().saturating_mul(points.ncols()),
+        slopes.ncols(),
+    )?;
+    let both = ndarray::concatenate(Axis(1), &[values.view(), slopes.view()]);
+    Ok(KnownSlopes {
+        points: widened(points),
+        known: widened(both.expect("they have the same rows").view()),
+    })
 }
