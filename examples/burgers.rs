@@ -54,6 +54,7 @@ fn main() -> anyhow::Result<()> {
         "{}",
         problem.solve_with(&mut net, &solver, field.progress(100))?
     );
+    problem.redraw(&net)?;
     let solver = Solver::levenberg_marquardt().max_steps(options.levenberg_marquardt);
     println!(
         "{}",

@@ -181,8 +181,8 @@ pub enum Error {
     /// The fault is in the validation set.
     #[error("in the validation set, {0}")]
     Validation(#[source] Box<Error>),
-    /// A term's residual is NaN or infinite.
-    #[error("the residuals must be finite, but one at the point {point:?} is not")]
+    /// A term's residual, or its derivative for a quantity, is NaN or infinite.
+    #[error("residuals and their slopes must be finite, but one at the point {point:?} is not")]
     #[non_exhaustive]
     Residual { point: Vec<f64> },
     /// The fault is in a term of a [`Problem`](crate::Problem).

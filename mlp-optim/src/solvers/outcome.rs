@@ -14,6 +14,8 @@ pub struct Iteration {
     pub value: f64,
     /// The largest entry of its gradient, in size.
     pub steepest: f64,
+    /// Whether a limit ends the call here.
+    pub is_last: bool,
 }
 
 /// How a solver ended.
@@ -45,7 +47,7 @@ pub enum Reason {
     /// An observer asked for it.
     Observer,
     /// The value does not fall where the derivatives say that it should. They are wrong, or the
-    /// objective is noisy, or it is not finite just ahead.
+    /// objective is noisy or has kinks, or it is not finite just ahead.
     NoDescent,
 }
 
@@ -58,7 +60,7 @@ impl fmt::Display for Reason {
             Self::StepLimit => "the limit of steps is reached",
             Self::Observer => "the observer asked for it",
             Self::NoDescent => {
-                "the value does not fall as its derivatives say; they may be wrong, or it may be noisy or not finite nearby"
+                "the value does not fall as its derivatives say; they may be wrong, or it may be noisy, kinked or not finite nearby"
             }
         })
     }

@@ -155,6 +155,7 @@ impl Solver {
                 break reason;
             }
             now = report(&*method, &objective, now.steps + 1)?;
+            now.is_last = self.reason_to_stop(&now).is_some();
             match objective.objective.after_step(&now, point)? {
                 Next::Continue => {}
                 Next::Stop => break Reason::Observer,
@@ -233,6 +234,7 @@ fn report(method: &dyn Method, objective: &Counted<'_>, steps: u64) -> Result<It
         steps,
         evaluations: objective.evaluations,
         value,
+        is_last: false,
         steepest: largest(gradient.iter().copied()),
     })
 }

@@ -5,6 +5,7 @@ use crate::memory;
 use crate::random::{Stream, Use};
 use alloc::vec::Vec;
 use core::ops::RangeInclusive;
+use mlp_simd::require;
 use ndarray::Array2;
 
 /// A box, with a range for each input. A range may be one value, as the time is for an initial
@@ -39,6 +40,9 @@ impl Domain {
 
     /// Points that cover it more evenly than random ones would. Each coordinate moves on by the root
     /// of a prime of its own, and wraps around (Richtmyer, 1951). The seed sets the first point.
+    ///
+    /// # Panics
+    /// They would not fit the addresses, as a `Vec` does.
     pub fn inside(&self, count: usize, seed: u64) -> Array2<f64> {
         let mut stream = Stream::new(seed, Use::Points, 0);
         let starts: Vec<f64> = self.ends.iter().map(|_| stream.uniform()).collect();
@@ -54,7 +58,7 @@ impl Domain {
     /// Points at which one of these inputs is at an end of its range, equally many on each side.
     ///
     /// # Errors
-    /// There is no such input, or none is given.
+    /// There is no such input, none is given, or a side would get no point.
     pub fn sides(
         &self,
         inputs: impl IntoIterator<Item = usize>,
@@ -69,6 +73,13 @@ impl Domain {
         if sides.is_empty() {
             return Err(Error::empty("a choice of sides", "input"));
         }
+        let need = "at least the number of sides";
+        require(
+            count >= sides.len(),
+            "the number of points",
+            need,
+            count as f64,
+        )?;
         // A run of consecutive points is evenly spread too.
         let mut points = self.inside(count, seed);
         for (row, mut point) in points.rows_mut().into_iter().enumerate() {

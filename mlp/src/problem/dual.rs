@@ -63,6 +63,9 @@ impl<const N: usize> Dual<N> {
     /// `xᵖ`
     #[inline]
     pub fn powf(self, exponent: f64) -> Self {
+        if exponent == 0.0 {
+            return 1.0.into();
+        }
         let slope = exponent * libm::pow(self.value, exponent - 1.0);
         self.apply(libm::pow(self.value, exponent), slope)
     }
@@ -114,22 +117,22 @@ impl<const N: usize> Dual<N> {
         if self.value < 0.0 { -self } else { self }
     }
 
-    /// The larger of the two.
+    /// The larger of the two, or NaN if either is.
     #[inline]
     pub fn max(self, other: impl Into<Self>) -> Self {
         let other = other.into();
-        if self.value < other.value {
+        if self.value < other.value || other.value.is_nan() {
             other
         } else {
             self
         }
     }
 
-    /// The smaller of the two.
+    /// The smaller of the two, or NaN if either is.
     #[inline]
     pub fn min(self, other: impl Into<Self>) -> Self {
         let other = other.into();
-        if other.value < self.value {
+        if other.value < self.value || other.value.is_nan() {
             other
         } else {
             self

@@ -106,19 +106,6 @@ impl<'a> OnPoints<'a> {
         engine().loss_on_jets(&request, loss, results, state.workspace)
     }
 
-    fn squares<F: Float>(
-        &self,
-        state: &mut State<'_, F>,
-        points: &Array2<f64>,
-        factor: f64,
-        results: JetResults<'_, F>,
-    ) -> f64 {
-        let wanted = Wanted::Squares { factor };
-        let loss =
-            |rows: Range<usize>, cells: &mut [f64]| self.evaluate(points, rows, cells, wanted);
-        self.run(state, points.view(), &loss, results)
-    }
-
     /// Asks for the last entry of each row of the table.
     fn last_column<'r, F>(&self, rows: &'r mut [F]) -> JetResults<'r, F> {
         let last = self.routes.quantities();
@@ -180,7 +167,13 @@ impl<'a> OnPoints<'a> {
             gradient,
             ..JetResults::default()
         };
-        self.squares(state, &self.term.points, self.factor(), results)
+        let points = &self.term.points;
+        let wanted = Wanted::Squares {
+            factor: self.factor(),
+        };
+        let loss =
+            |rows: Range<usize>, cells: &mut [f64]| self.evaluate(points, rows, cells, wanted);
+        self.run(state, points.view(), &loss, results)
     }
 
     /// `Σ r²` at each of these points.
@@ -190,7 +183,21 @@ impl<'a> OnPoints<'a> {
         points: &Array2<f64>,
     ) -> Result<Vec<f64>> {
         let mut squares = alloc::vec![F::zero(); points.nrows()];
-        self.squares(state, points, 1.0, self.last_column(&mut squares));
+        let last = self.routes.quantities();
+        let checked = |rows: Range<usize>, cells: &mut [f64]| {
+            self.evaluate(points, rows, cells, Wanted::Squares { factor: 1.0 });
+            for row in cells.chunks_exact_mut(last + 1) {
+                if !row.iter().all(|slope| slope.is_finite()) {
+                    row[last] = f64::NAN;
+                }
+            }
+        };
+        self.run(
+            state,
+            points.view(),
+            &checked,
+            self.last_column(&mut squares),
+        );
         match squares.iter().position(|square| !square.is_finite()) {
             None => Ok(squares.into_iter().map(F::widen).collect()),
             Some(row) => Err(Error::Residual {
@@ -199,7 +206,7 @@ impl<'a> OnPoints<'a> {
         }
     }
 
-    /// Names a point at which a residual is not finite, if there is one.
+    /// Names a point at which a residual or its slope is not finite, if there is one.
     pub fn check_residuals<F: Float>(&self, state: &mut State<'_, F>) -> Result<()> {
         self.squares_at(state, &self.term.points).map(drop)
     }

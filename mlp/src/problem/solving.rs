@@ -1,12 +1,10 @@
 //! A problem as a solver sees it: a function of the parameters, followed by the unknowns.
 
-use crate::data::AsMatrix;
-use crate::error::{Error, Result, same_size};
+use crate::error::{Error, Result};
 use crate::float::Float;
 use crate::network::Network;
 use crate::problem::on_points::Trial;
 use crate::problem::sum::{Gradient, Problem};
-use crate::problem::term::Term;
 use alloc::vec::Vec;
 use mlp_optim::Error::{NonFiniteGradient, NonFiniteValue};
 use mlp_optim::{Control, Iteration, Next, NormalEquations, Objective, Outcome, Solver};
@@ -57,41 +55,6 @@ impl<'a, F: Float> Problem<'a, F> {
             *parameter = F::of(value);
         }
         self.unknowns.copy_from_slice(unknowns);
-    }
-}
-
-impl<F: Float> Network<F> {
-    /// Fits known values and known slopes together, as a [`Term::values_and_slopes`] states them.
-    /// Like a trainer, it does not scale the data, which should be of about size 1.
-    ///
-    /// ```
-    /// use mlp::{Activation::*, Network, optim::Solver};
-    ///
-    /// // x², from three points.
-    /// let mut net = Network::<f64>::builder(1).layer(4, Softplus).layer(1, Linear).build()?;
-    /// let x = [[-1.0], [0.0], [1.0]];
-    /// net.fit_slopes(&x, &[[1.0], [0.0], [1.0]], &[[-2.0], [0.0], [2.0]], &Solver::broyden())?;
-    /// assert!((net.predict(&[[0.5]])?[(0, 0)] - 0.25).abs() < 0.01);
-    /// # Ok::<(), mlp::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// The shapes do not fit each other or the network, or as [`Problem::solve`].
-    pub fn fit_slopes<'a>(
-        &mut self,
-        inputs: impl AsMatrix<'a, F>,
-        values: impl AsMatrix<'a, F>,
-        slopes: impl AsMatrix<'a, F>,
-        solver: &Solver,
-    ) -> Result<Outcome> {
-        let values = values.into();
-        same_size(
-            "the known values' number of columns",
-            self.outputs(),
-            values.ncols(),
-        )?;
-        let term = Term::values_and_slopes(inputs, values, slopes)?;
-        Problem::new(self).add(term)?.solve(self, solver)
     }
 }
 
@@ -174,6 +137,9 @@ impl<F: Float> Objective for Solving<'_, '_, F> {
         self.problem.move_to(point, self.network);
         if (self.observer)(iteration, self.network) == Control::Stop {
             return Ok(Next::Stop);
+        }
+        if iteration.is_last {
+            return Ok(Next::Continue);
         }
         let redrawn = self.at(point, |problem, network| {
             problem.redraw_those(network, |term| term.is_redrawn_after(iteration.steps))

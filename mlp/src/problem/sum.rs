@@ -102,7 +102,7 @@ impl<'a, F: Float> Problem<'a, F> {
     }
 
     /// A constant that is fitted with the network, from this first guess. A term lists it among its
-    /// quantities.
+    /// quantities. It stands for this problem's unknown of its number, so do not use it in another.
     ///
     /// # Errors
     /// The guess is not finite.
@@ -131,7 +131,7 @@ impl<'a, F: Float> Problem<'a, F> {
         self.terms.iter().map(|it| it.term.points.view())
     }
 
-    /// Each term's part of the loss, with its weight.
+    /// Each term's part of the loss, with its weight. Samples and the penalty are no terms.
     ///
     /// # Errors
     /// The network has another shape.

@@ -168,11 +168,11 @@ fn points_are_redrawn_where_the_residual_is_large() {
         points.iter().filter(|&&x| x > 0.9).count()
     };
     problem
-        .solve(&mut network, &Solver::lbfgs().max_steps(1))
+        .solve(&mut network, &Solver::lbfgs().max_steps(2))
         .unwrap();
     assert!((38..=42).contains(&in_the_bump(&problem)));
     problem
-        .solve(&mut network, &Solver::lbfgs().max_steps(2))
+        .solve(&mut network, &Solver::lbfgs().max_steps(3))
         .unwrap();
     assert!(
         (175..=197).contains(&in_the_bump(&problem)),
@@ -252,7 +252,7 @@ fn faults_are_named_and_the_network_stays() {
         let failed = problem.solve(&mut network, &solver);
         assert_refused(
             failed,
-            "in term 0, the residuals must be finite, but one at the point [0.0]",
+            "in term 0, residuals and their slopes must be finite, but one at the point [0.0]",
         );
     }
     let tight = Solver::broyden().memory_limit(100);
@@ -306,6 +306,73 @@ fn a_domain_is_covered_evenly() {
         grid.select(Axis(0), &[0, 1, 5]),
         array![[0.0, -2.0], [0.0, 0.0], [4.0, 2.0]]
     );
+    assert_refused(domain.sides(0..2, 3, 0), "at least the number of sides");
     assert_refused(domain.sides([2], 8, 0), "must be below 2");
     assert_refused(domain.grid(&[usize::MAX, 2]), "not enough memory");
+}
+
+#[test]
+fn slopes_are_fitted_in_any_units() {
+    // The centre and the spread of the inputs, and of the values.
+    let units = [
+        [0.0, 1.0, 0.0, 1000.0],
+        [0.0, 1.0, 100.0, 1.0],
+        [500.0, 20.0, 1.0, 1e-9],
+    ];
+    for [x_centre, x_spread, y_centre, y_spread] in units {
+        for solver in solvers() {
+            let unit = Domain::new([-1.0..=1.0]).grid(&[20]).unwrap();
+            let x = &unit * x_spread + x_centre;
+            let y = unit.powi(2) * y_spread + y_centre;
+            let slopes = &unit * (2.0 * y_spread / x_spread);
+            let mut network = network::<f64>(1, &[8], 1);
+            let first = network
+                .fit_slopes(&x, &y, &slopes, &solver.max_steps(200))
+                .unwrap();
+            let errors = (network.predict(&x).unwrap() - &y) / y_spread;
+            assert!(
+                errors.iter().all(|error| error.abs() < 1e-3),
+                "{solver:?}: {errors}"
+            );
+            // A second call goes on from there.
+            let second = network
+                .fit_slopes(&x, &y, &slopes, &solver.max_steps(0))
+                .unwrap();
+            assert!(
+                second.value < 1.01 * first.value + 1e-10,
+                "{first}, {second}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_column_of_mere_rounding_counts_as_zeros() {
+    use std::f64::consts::PI;
+    let x = array![[0.0], [1.0], [2.0]];
+    let [sin, cos] = [(&x * PI).sin(), (&x * PI).cos()];
+    for (values, slopes) in [(&cos, &sin * -PI), (&sin, &cos * PI)] {
+        let mut network = network::<f64>(1, &[8], 1);
+        network
+            .fit_slopes(&x, values, &slopes, &Solver::broyden())
+            .unwrap();
+        let mut derivatives = mlp::Derivatives::new(&network, &[U, U.d(0)]).unwrap();
+        let known = mlp::ndarray::concatenate(Axis(1), &[values.view(), slopes.view()]).unwrap();
+        let errors = derivatives.evaluate(&network, &x).unwrap() - known;
+        assert!(errors.iter().all(|error| error.abs() < 1e-6), "{errors}");
+    }
+}
+
+#[test]
+fn a_slope_that_is_not_finite_is_named_with_its_point() {
+    // A new network gives 0 at the origin.
+    let network = network::<f64>(1, &[3], 1);
+    let root = Term::new(&[[1.0], [0.0]], [U], |_, [u]| {
+        u.abs().powf(0.5) - u.powf(0.0)
+    });
+    let mut problem = Problem::new(&network);
+    assert_refused(
+        problem.add(root).unwrap().loss_and_gradient(&network),
+        "at the point [0.0]",
+    );
 }
