@@ -246,8 +246,8 @@ fn exported_models_compile_and_answer_as_the_library_does() {
 }
 
 #[test]
-#[ignore = "it needs clippy; .ci/run runs it"]
-fn exported_models_pass_clippy() {
+#[ignore = "it needs clippy and rustfmt; .ci/run runs it"]
+fn exported_models_pass_clippy_and_rustfmt() {
     let lints = [
         "pedantic",
         "indexing_slicing",
@@ -258,7 +258,22 @@ fn exported_models_pass_clippy() {
     let denied = lints.map(|lint| format!("-Dclippy::{lint}"));
     let mut arguments = vec!["clippy", "-q", "--lib", "--"];
     arguments.extend(denied.iter().map(String::as_str));
-    cargo(&package("exported-for-clippy"), &arguments);
+    let folder = package("exported-for-clippy");
+    cargo(&folder, &arguments);
+    let files = [
+        "every_stage",
+        "plain",
+        "regressor",
+        "classifier",
+        "single_6",
+    ]
+    .map(|name| format!("src/{name}.rs"));
+    let mut rustfmt = Command::new("rustfmt");
+    rustfmt
+        .current_dir(folder)
+        .args(["--check", "--edition=2024"])
+        .args(files);
+    assert!(rustfmt.status().unwrap().success());
 }
 
 #[test]

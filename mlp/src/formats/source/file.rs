@@ -17,9 +17,9 @@ const NUMBERS_PER_LINE: usize = 6;
 const ON_NUMBERS: &str =
     "#[allow(clippy::approx_constant, clippy::excessive_precision, clippy::unreadable_literal)]";
 /// Arrays of all sizes are passed alike.
-const ON_FUNCTIONS: &str = "#[allow(clippy::trivially_copy_pass_by_ref)]";
+const ON_FUNCTIONS: &str = "#[allow(clippy::trivially_copy_pass_by_ref)]\n#[rustfmt::skip]";
 /// A program need not use them, and an escaped NUL before a digit looks octal.
-const ON_TEXTS: &str = "#[allow(dead_code, clippy::octal_escapes)]";
+const ON_TEXTS: &str = "#[allow(dead_code, clippy::octal_escapes)]\n#[rustfmt::skip]";
 
 #[derive(Default)]
 pub struct File {

@@ -30,7 +30,11 @@ fn softplus(z: Real) -> Real {
 }
 
 fn elu(z: Real, alpha: Real) -> Real {
-    if z > 0.0 { z } else { alpha * Libm::<Real>::expm1(z) }
+    if z > 0.0 {
+        z
+    } else {
+        alpha * Libm::<Real>::expm1(z)
+    }
 }
 
 fn sin(z: Real) -> Real {

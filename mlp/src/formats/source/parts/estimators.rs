@@ -4,7 +4,11 @@
 fn scale<const N: usize>(x: &[Real; N], centres: &[Real; N], factors: &[Real; N]) -> [Real; N] {
     let mut scaled = *x;
     for ((x, centre), &factor) in scaled.iter_mut().zip(centres).zip(factors) {
-        *x = if factor == 0.0 { 0.0 } else { (*x - centre) * factor };
+        *x = if factor == 0.0 {
+            0.0
+        } else {
+            (*x - centre) * factor
+        };
     }
     scaled
 }

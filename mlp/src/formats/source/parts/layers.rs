@@ -55,7 +55,12 @@ fn join<const N: usize>(parts: &[&[Real]]) -> [Real; N] {
 }
 
 /// The row of a table for a category's code, which is the input with this index.
-#[allow(clippy::cast_possible_truncation, clippy::cast_precision_loss, clippy::cast_sign_loss, clippy::float_cmp)]
+#[allow(
+    clippy::cast_possible_truncation,
+    clippy::cast_precision_loss,
+    clippy::cast_sign_loss,
+    clippy::float_cmp
+)]
 fn look_up<const W: usize>(
     table: &[[Real; W]],
     code: Real,
