@@ -1,11 +1,14 @@
 //! Networks that learn while you watch. All learning is in the library crates: this only sets it up
 //! and draws it.
 
+mod layout;
 mod plane;
 mod playback;
 mod retro;
+mod widgets;
 
 use eframe::egui::{self, Ui};
+use widgets::choice;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Half {
@@ -31,9 +34,9 @@ impl Playground {
             self.half = Half::Retro;
         }
         egui::Panel::top("halves").show(ui, |ui| {
-            ui.horizontal(|ui| {
+            layout::row_from(360.0, ui, |ui| {
+                ui.spacing_mut().interact_size.y = 24.0;
                 ui.heading("mlp playground");
-                ui.add_space(16.0);
                 choice(
                     ui,
                     &mut self.half,
@@ -44,10 +47,11 @@ impl Playground {
                 );
             });
         });
-        match self.half {
+        // Each half keeps its own place in its scrolling.
+        ui.push_id(self.half as u8, |ui| match self.half {
             Half::Plane => self.plane.show(ui),
             Half::Retro => self.retro.show(ui),
-        }
+        });
     }
 }
 
@@ -59,32 +63,4 @@ impl eframe::App for Playground {
     fn persist_egui_memory(&self) -> bool {
         false
     }
-}
-
-/// A row of options, of which one is chosen.
-fn choice<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T, &str)]) {
-    ui.horizontal_wrapped(|ui| {
-        for &(option, name) in options {
-            if ui
-                .add(
-                    egui::Button::new(name)
-                        .selected(*value == option)
-                        .wrap_mode(egui::TextWrapMode::Extend),
-                )
-                .clicked()
-            {
-                *value = option;
-            }
-        }
-    });
-}
-
-/// A plot that only shows: it cannot be dragged or zoomed out of view.
-fn still_plot(id: &str) -> egui_plot::Plot<'_> {
-    egui_plot::Plot::new(id)
-        .allow_drag(false)
-        .allow_zoom(false)
-        .allow_scroll(false)
-        .allow_boxed_zoom(false)
-        .allow_axis_zoom_drag(false)
 }

@@ -1,6 +1,8 @@
 //! Play, pause, step and reset, and the slice of each frame that goes to training.
 
-use eframe::egui::{Button, Slider, Ui};
+use crate::layout::row_from;
+use crate::widgets::slider;
+use eframe::egui::{Button, Ui};
 use web_time::{Duration, Instant};
 
 /// Half a frame at 60 frames a second.
@@ -24,24 +26,26 @@ impl Playback {
         }
     }
 
-    /// Returns whether reset was clicked.
-    pub fn controls(&mut self, ui: &mut Ui) -> bool {
+    /// With a line of `status`. Returns whether reset was clicked.
+    pub fn controls(&mut self, ui: &mut Ui, status: &str) -> bool {
+        let mut reset = false;
         let button = |ui: &mut Ui, name| {
             ui.add(Button::new(name).min_size([60.0, 24.0].into()))
                 .clicked()
         };
-        self.playing ^= button(ui, if self.playing { "Pause" } else { "Play" });
-        if button(ui, "Step") {
-            self.playing = false;
-            self.single_step = true;
-        }
-        let reset = button(ui, "Reset");
-        ui.add(
-            Slider::new(&mut self.speed, 1..=2000)
-                .logarithmic(true)
-                .text("speed"),
-        )
-        .on_hover_text("Steps in each frame");
+        row_from(440.0, ui, |ui| {
+            ui.horizontal(|ui| {
+                self.playing ^= button(ui, if self.playing { "Pause" } else { "Play" });
+                if button(ui, "Step") {
+                    self.playing = false;
+                    self.single_step = true;
+                }
+                reset = button(ui, "Reset");
+            });
+            ui.add(slider(&mut self.speed, 1..=2000, "speed").logarithmic(true))
+                .on_hover_text("Steps in each frame");
+        });
+        ui.monospace(status);
         reset
     }
 
