@@ -1,11 +1,13 @@
 //! The decision surface, the network with its units, and the loss curves.
 
 use super::experiment::{EDGE, Experiment, grid};
+use crate::layout::{is_for_fingers, share_of_height};
+use crate::widgets::{legend, still_plot};
 use eframe::egui::{
     self, Align2, Color32, ColorImage, FontId, Pos2, Rect, Sense, Stroke, TextureHandle, Ui, pos2,
     vec2,
 };
-use egui_plot::{HLine, Legend, Line, LineStyle};
+use egui_plot::{HLine, Line, LineStyle};
 use mlp::Activation;
 use mlp::ndarray::ArrayView1;
 
@@ -90,7 +92,13 @@ impl Pictures {
         show_test: bool,
         probe: [f32; 2],
     ) -> Option<([f32; 2], bool)> {
-        let (response, painter) = ui.allocate_painter(vec2(side, side), Sense::click_and_drag());
+        let by_finger = is_for_fingers(ui);
+        let sense = if by_finger {
+            Sense::click()
+        } else {
+            Sense::click_and_drag()
+        };
+        let (response, painter) = ui.allocate_painter(vec2(side, side), sense);
         response.widget_info(|| {
             egui::WidgetInfo::labeled(egui::Role::Canvas, true, "decision surface")
         });
@@ -127,24 +135,27 @@ impl Pictures {
             Stroke::new(2.0, Color32::BLACK),
         );
         let point = (rect.clamp(response.interact_pointer_pos()?) - rect.center()) / scale;
-        Some((point.into(), response.clicked()))
+        (response.clicked() || !by_finger).then(|| (point.into(), response.clicked()))
     }
 
     /// The units, each with its picture, joined by their weights.
     pub fn network(&self, ui: &mut Ui, experiment: &Experiment) {
         let units = |layer: usize| self.layers[layer].resolution()[1] / UNIT_CELLS;
         let tallest = (0..self.layers.len()).map(units).max().unwrap_or(1) as f32;
-        let pitch = ((ui.available_height() - 24.0) / tallest).clamp(18.0, 60.0);
+        // Each layer stands in the middle of its share of the width, and fills at most half of it.
+        let gap = ui.available_width() / self.layers.len() as f32;
+        let pitch = (share_of_height(ui, 0.3) / tallest)
+            .clamp(18.0, 60.0)
+            .min(gap / 2.0);
         let (response, painter) = ui.allocate_painter(
             vec2(ui.available_width(), 22.0 + pitch * tallest),
             Sense::hover(),
         );
         let rect = response.rect;
-        let gap = (response.rect.width() - 120.0) / experiment.network.layers().len() as f32;
         let place = |layer: usize, unit: usize| {
             let down = 20.0 + pitch * (unit as f32 + 0.5 + (tallest - units(layer) as f32) / 2.0);
             Rect::from_center_size(
-                rect.min + vec2(60.0 + gap * layer as f32, down),
+                rect.min + vec2(gap * (layer as f32 + 0.5), down),
                 vec2(pitch - 3.0, pitch - 3.0),
             )
         };
@@ -199,9 +210,14 @@ impl Pictures {
 }
 
 pub fn losses(ui: &mut Ui, height: f32, experiment: &Experiment) {
-    let plot = crate::still_plot("losses")
+    let sets = [
+        ("train", Color32::BLACK),
+        ("test", Color32::from_rgb(0, 158, 115)),
+    ];
+    let coin_toss = ("ln 2, a coin toss", Color32::GRAY);
+    legend(ui, &[sets[0], sets[1], coin_toss]);
+    let plot = still_plot("losses")
         .height(height)
-        .legend(Legend::default())
         .x_axis_label("step")
         .y_axis_label("loss");
     plot.include_y(0.0)
@@ -209,17 +225,10 @@ pub fn losses(ui: &mut Ui, height: f32, experiment: &Experiment) {
         .include_x(0.0)
         .include_x(100.0)
         .show(ui, |plot| {
-            for (set, (name, colour)) in [
-                ("train", Color32::BLACK),
-                ("test", Color32::from_rgb(0, 158, 115)),
-            ]
-            .into_iter()
-            .enumerate()
-            {
+            for (set, (name, colour)) in sets.into_iter().enumerate() {
                 let points = experiment
                     .curve
                     .iter()
-                    .chain([&experiment.scores])
                     .map(|it| [it.step as f64, it.loss[set]]);
                 plot.line(
                     Line::new(name, points.collect::<Vec<_>>())
@@ -227,10 +236,7 @@ pub fn losses(ui: &mut Ui, height: f32, experiment: &Experiment) {
                         .width(1.5),
                 );
             }
-            plot.hline(
-                HLine::new("ln 2, a coin toss", std::f64::consts::LN_2)
-                    .style(LineStyle::dashed_loose())
-                    .color(Color32::GRAY),
-            );
+            let line = HLine::new(coin_toss.0, std::f64::consts::LN_2);
+            plot.hline(line.style(LineStyle::dashed_loose()).color(coin_toss.1));
         });
 }

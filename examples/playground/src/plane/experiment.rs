@@ -13,6 +13,9 @@ const TEST_POINTS: usize = 200;
 /// A longer curve drops every other point.
 const CURVE_POINTS: usize = 1000;
 
+/// A loss above this, some 14 times a coin toss's, means that training has run away.
+const RUNAWAY_LOSS: f64 = 10.0;
+
 /// Of the train set and of the test set.
 #[derive(Clone, Copy, Default)]
 pub struct Scores {
@@ -29,8 +32,12 @@ pub struct Experiment {
     pub steps: u64,
     pub scores: Scores,
     pub curve: Vec<Scores>,
-    /// Why training cannot go on.
-    pub failure: Option<String>,
+    /// The step that was taken back because it diverged. Training then stays stopped.
+    pub diverged_at: Option<u64>,
+    /// The loss that counts as divergence. A visitor's points may raise the loss, and then this too.
+    ceiling: f64,
+    /// The points that were not added by hand.
+    generated: usize,
 }
 
 impl Experiment {
@@ -56,7 +63,9 @@ impl Experiment {
             steps: 0,
             scores: Scores::default(),
             curve: vec![],
-            failure: None,
+            diverged_at: None,
+            ceiling: RUNAWAY_LOSS,
+            generated: setup.count,
         };
         added
             .iter()
@@ -67,7 +76,6 @@ impl Experiment {
 
     pub fn set_learning(&mut self, learning: Learning) {
         self.trainer = trainer(learning);
-        self.failure = None;
     }
 
     pub fn add_point(&mut self, point: [f32; 2], class: usize) {
@@ -76,53 +84,76 @@ impl Experiment {
             .push_row(ArrayView1::from(&point))
             .expect("it has two columns");
         self.train.targets.push(class);
+        self.follow_the_points();
     }
 
-    /// Returns whether it can go on.
+    /// The network keeps what it has learned.
+    pub fn remove_added_points(&mut self) {
+        let rows = Vec::from_iter(0..self.generated);
+        self.train = self.train.select(&rows).expect("those rows come first");
+        self.follow_the_points();
+    }
+
+    fn follow_the_points(&mut self) {
+        self.ceiling = RUNAWAY_LOSS.max(2.0 * self.loss(&self.train).unwrap_or(0.0));
+    }
+
+    fn loss(&self, set: &Dataset<f32>) -> mlp::Result<f64> {
+        self.network
+            .loss(LOSS, Samples::new(&set.inputs, &set.targets))
+    }
+
+    /// Returns whether it can go on. Each step is judged by itself, so the speed has no say in which
+    /// one diverges.
     pub fn train(&mut self, steps: usize) -> bool {
-        match self
-            .trainer
-            .run(Samples::new(&self.train.inputs, &self.train.targets))
-            .steps(steps)
-            .fit(&mut self.network)
-        {
-            Ok(_) => self.steps += steps as u64,
-            Err(error) => self.failure = Some(error.to_string()),
-        }
-        self.failure.is_none()
+        (0..steps).all(|_| self.diverged_at.is_none() && self.step())
     }
 
+    fn step(&mut self) -> bool {
+        let before = self.network.parameters().to_vec();
+        let samples = Samples::new(&self.train.inputs, &self.train.targets);
+        let stepped = self.trainer.run(samples).steps(1).fit(&mut self.network);
+        if stepped.is_ok() && !self.has_run_away() {
+            self.steps += 1;
+        } else {
+            self.network.parameters_mut().copy_from_slice(&before);
+            self.diverged_at = Some(self.steps + 1);
+        }
+        self.diverged_at.is_none()
+    }
+
+    /// A few rows are asked first, since all of them would take longer than the step.
+    fn has_run_away(&self) -> bool {
+        let is_high = |loss: mlp::Result<f64>| !loss.is_ok_and(|loss| loss <= self.ceiling);
+        let few = Vec::from_iter(0..self.train.len().min(16));
+        let samples = Samples::new(&self.train.inputs, &self.train.targets);
+        is_high(self.network.loss(LOSS, samples.rows(&few))) && is_high(self.loss(&self.train))
+    }
+
+    /// Brings the scores and the curve up to date.
     pub fn measure(&mut self) {
-        let score = |set: &Dataset<f32>| -> mlp::Result<_> {
-            let accuracy =
-                mlp::metrics::accuracy(&self.network.predict(&set.inputs)?, &set.targets)?;
-            Ok((
-                self.network
-                    .loss(LOSS, Samples::new(&set.inputs, &set.targets))?,
-                accuracy,
-            ))
+        let sets = [&self.train, &self.test];
+        let accuracy = |set: &Dataset<f32>| {
+            mlp::metrics::accuracy(&self.network.predict(&set.inputs)?, &set.targets)
         };
-        match (score(&self.train), score(&self.test)) {
-            (Ok(train), Ok(test)) => {
-                self.scores = Scores {
-                    step: self.steps,
-                    loss: [train.0, test.0],
-                    accuracy: [train.1, test.1],
-                }
-            }
-            (Err(error), _) | (_, Err(error)) => {
-                return self.failure = Some(format!("training diverged: {error}"));
-            }
+        self.scores = Scores {
+            step: self.steps,
+            loss: sets.map(|set| self.loss(set).unwrap_or(f64::NAN)),
+            accuracy: sets.map(|set| accuracy(set).unwrap_or(f64::NAN)),
+        };
+        // The last point is always the present. The one before it stays only if it is far enough
+        // from its own neighbour, so that the start of a long curve keeps its shape. No step has two
+        // points, since a line that turns back on itself is drawn as a wedge.
+        let spacing = self.steps / CURVE_POINTS as u64;
+        let replaces_the_last = match self.curve[..] {
+            [.., last] if last.step == self.steps => true,
+            [.., before, last] => last.step <= before.step + spacing,
+            _ => false,
+        };
+        if replaces_the_last {
+            self.curve.pop();
         }
-        // Points come no closer than the thinned ones, so the start of a long curve keeps its
-        // shape.
-        if self
-            .curve
-            .last()
-            .is_none_or(|last| self.steps > last.step + self.steps / CURVE_POINTS as u64)
-        {
-            self.curve.push(self.scores);
-        }
+        self.curve.push(self.scores);
         if self.curve.len() > 2 * CURVE_POINTS {
             self.curve = self.curve.iter().copied().step_by(2).collect();
         }
@@ -164,4 +195,27 @@ pub fn grid(cells: usize) -> Array2<f32> {
             -at(cell / cells)
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plane::settings::presets;
+
+    #[test]
+    fn the_curve_has_one_point_for_a_step_and_ends_at_the_present() {
+        let preset = &presets()[0];
+        let mut experiment = Experiment::new(&preset.setup, preset.learning, &[]);
+        for round in 0..1500 {
+            experiment.train(round % 3);
+            experiment.measure();
+            if round % 100 == 0 {
+                experiment.add_point([0.0, 0.0], 0);
+                experiment.measure();
+            }
+            let curve = &experiment.curve;
+            assert!(curve.is_sorted_by(|earlier, later| earlier.step < later.step));
+            assert_eq!(curve[curve.len() - 1].loss, experiment.scores.loss);
+        }
+    }
 }

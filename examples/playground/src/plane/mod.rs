@@ -5,7 +5,9 @@ mod drawing;
 mod experiment;
 mod settings;
 
-use crate::{choice, playback::Playback};
+use crate::layout::{self, Section, row_from, share_of_height};
+use crate::playback::Playback;
+use crate::widgets::{button, choice};
 use drawing::{COLOURS, Pictures};
 use eframe::egui::{self, Color32, RichText, Ui};
 use experiment::Experiment;
@@ -13,6 +15,8 @@ use settings::{Learning, Preset, Setup};
 
 /// The most points that can be added by hand.
 const MAX_ADDED: usize = 1000;
+/// From this width on, the losses stand beside the plane.
+const SIDE_BY_SIDE: f32 = 700.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -30,7 +34,7 @@ pub struct Plane {
     playback: Playback,
     /// `None` when they are out of date.
     pictures: Option<Pictures>,
-    checks: checks::Checks,
+    checks: Option<checks::Checks>,
     tab: Tab,
     /// The class that a click adds. With `None` it moves the probe.
     brush: Option<usize>,
@@ -51,7 +55,7 @@ impl Default for Plane {
             added: vec![],
             playback: Playback::new(false, 5),
             pictures: None,
-            checks: Default::default(),
+            checks: None,
             tab: Tab::Layers,
             brush: None,
             probe: [0.0; 2],
@@ -62,35 +66,27 @@ impl Default for Plane {
 
 impl Plane {
     pub fn show(&mut self, ui: &mut Ui) {
-        egui::Panel::left("settings")
-            .exact_size(290.0)
-            .resizable(false)
-            .show(ui, |ui| {
-                egui::ScrollArea::vertical().show(ui, |ui| self.settings(ui));
-            });
-        if self.playback.run(ui, |steps| {
-            self.experiment.failure.is_none() && self.experiment.train(steps)
-        }) {
+        if self.playback.run(ui, |steps| self.experiment.train(steps)) {
             self.refresh();
         }
-        let frame = egui::Frame::central_panel(ui.style()).inner_margin(egui::Margin {
-            right: 28,
-            ..8.into()
-        });
-        egui::CentralPanel::default().frame(frame).show(ui, |ui| {
-            egui::ScrollArea::vertical().show(ui, |ui| {
+        let frame = egui::Frame::central_panel(ui.style());
+        layout::show(ui, frame, |ui, section| match section {
+            Section::Presets => self.presets(ui),
+            Section::Settings => self.settings(ui),
+            Section::View => {
                 self.status(ui);
+                self.brushes(ui);
                 self.surface_and_losses(ui);
                 ui.separator();
                 self.tabs(ui);
-            });
+            }
         });
     }
 
     fn reset(&mut self) {
         self.experiment = Experiment::new(&self.setup, self.learning, &self.added);
         self.pictures = None;
-        self.checks = Default::default();
+        self.checks = None;
     }
 
     fn refresh(&mut self) {
@@ -98,35 +94,40 @@ impl Plane {
         self.pictures = None;
     }
 
-    fn settings(&mut self, ui: &mut Ui) {
-        let setup = self.setup.clone();
-        let learning = self.learning;
-        let mut chosen = false;
+    fn preset(&self) -> Option<usize> {
+        let mut presets = self.presets.iter();
+        presets.position(|preset| preset.setup == self.setup && preset.learning == self.learning)
+    }
+
+    fn presets(&mut self, ui: &mut Ui) {
         ui.heading("Presets");
+        let current = self.preset();
         ui.horizontal_wrapped(|ui| {
-            for preset in &self.presets {
-                let button = egui::Button::new(preset.name)
-                    .selected((&preset.setup, preset.learning) == (&setup, learning));
-                if ui
-                    .add(button.wrap_mode(egui::TextWrapMode::Extend))
-                    .on_hover_text(preset.lesson)
-                    .clicked()
-                {
+            for index in 0..self.presets.len() {
+                let preset = &self.presets[index];
+                let response = ui.add(button(preset.name).selected(current == Some(index)));
+                if response.on_hover_text(preset.lesson).clicked() {
                     self.setup = preset.setup.clone();
                     self.learning = preset.learning;
                     self.playback.playing = true;
-                    chosen = true;
+                    self.added.clear();
+                    self.reset();
                 }
             }
         });
+    }
+
+    fn settings(&mut self, ui: &mut Ui) {
+        let setup = self.setup.clone();
+        let learning = self.learning;
         ui.separator();
         self.setup.controls(ui);
         ui.separator();
         self.learning.controls(ui);
-        if chosen || self.setup.pattern != setup.pattern {
+        if self.setup.pattern != setup.pattern {
             self.added.clear();
         }
-        if chosen || self.setup != setup {
+        if self.setup != setup {
             self.reset();
         } else if self.learning != learning {
             self.experiment.set_learning(self.learning);
@@ -134,83 +135,83 @@ impl Plane {
     }
 
     fn status(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
-            if self.playback.controls(ui) {
-                self.reset();
-            }
-            ui.separator();
-            ui.monospace(format!("step {}", self.experiment.steps));
-        });
-        let preset = self
-            .presets
-            .iter()
-            .find(|preset| (&preset.setup, preset.learning) == (&self.setup, self.learning));
-        match &self.experiment.failure {
-            Some(failure) => ui.colored_label(
+        if self
+            .playback
+            .controls(ui, &format!("step {}", self.experiment.steps))
+        {
+            self.reset();
+        }
+        match (self.experiment.diverged_at, self.preset()) {
+            (Some(step), _) => ui.colored_label(
                 Color32::RED,
-                format!("Stopped: {failure}. Lower the rate, and press Reset."),
+                format!("Stopped: training diverged in step {step}, which was taken back. Lower the rate, and press Reset."),
             ),
-            None if self.experiment.steps == 0 && !self.playback.playing => {
+            _ if self.experiment.steps == 0 && !self.playback.playing => {
                 ui.label("Press Play to watch it learn, or pick a preset.")
             }
-            None => ui.label(preset.map_or(
-                "Changes to the data or the network start afresh; changes to the training do not.",
-                |preset| preset.lesson,
-            )),
+            (None, Some(preset)) => ui.label(self.presets[preset].lesson),
+            (None, None) => ui.label("Changes to the data or the network start afresh; changes to the training do not."),
         };
     }
 
     fn surface_and_losses(&mut self, ui: &mut Ui) {
-        let side = (0.45 * ui.available_width())
-            .min(0.52 * ui.available_height())
-            .max(180.0);
-        ui.horizontal_top(|ui| {
-            let pictures = self
-                .pictures
-                .get_or_insert_with(|| Pictures::of(&self.experiment, ui));
-            match (
-                pictures.surface(ui, side, &self.experiment, self.show_test, self.probe),
-                self.brush,
-            ) {
-                (Some((point, _)), None) => (self.probe, self.tab) = (point, Tab::Probe),
-                (Some((point, true)), Some(class)) if self.added.len() < MAX_ADDED => {
-                    self.added.push((point, class));
-                    self.experiment.add_point(point, class);
-                    self.refresh();
-                }
-                _ => {}
-            }
+        let width = ui.available_width();
+        let share = if width >= SIDE_BY_SIDE { 0.45 } else { 1.0 };
+        let side = (share * width).min(share_of_height(ui, 0.48));
+        row_from(SIDE_BY_SIDE, ui, |ui| {
+            self.surface(ui, side);
             ui.vertical(|ui| {
                 let scores = self.experiment.scores;
                 let sizes = [self.experiment.train.len(), self.experiment.test.len()];
                 for (set, name) in ["train", "test "].into_iter().enumerate() {
                     ui.monospace(format!(
-                        "{name} accuracy {:5.1}%   loss {:.3}   {} points",
+                        "{name} accuracy {:5.1}%  loss {:.3}  {} points",
                         100.0 * scores.accuracy[set],
                         scores.loss[set],
                         sizes[set]
                     ));
                 }
-                drawing::losses(ui, side - 40.0, &self.experiment);
+                drawing::losses(ui, (side - 70.0).max(150.0), &self.experiment);
             });
         });
-        ui.horizontal(|ui| {
+    }
+
+    fn surface(&mut self, ui: &mut Ui, side: f32) {
+        let pictures = self
+            .pictures
+            .get_or_insert_with(|| Pictures::of(&self.experiment, ui));
+        let pointed = pictures.surface(ui, side, &self.experiment, self.show_test, self.probe);
+        match (pointed, self.brush) {
+            (Some((point, _)), None) => (self.probe, self.tab) = (point, Tab::Probe),
+            (Some((point, true)), Some(class)) if self.added.len() < MAX_ADDED => {
+                self.added.push((point, class));
+                self.experiment.add_point(point, class);
+                self.refresh();
+            }
+            _ => {}
+        }
+    }
+
+    fn brushes(&mut self, ui: &mut Ui) {
+        ui.horizontal_wrapped(|ui| {
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
             ui.label("A click on the plane:");
             ui.radio_value(&mut self.brush, None, "moves the probe");
-            ui.radio_value(
-                &mut self.brush,
-                Some(0),
-                RichText::new("adds a blue point").color(COLOURS[0]),
-            );
-            ui.radio_value(
-                &mut self.brush,
-                Some(1),
-                RichText::new("adds an orange point").color(COLOURS[1]),
-            );
+            for (class, name) in ["adds a blue point", "adds an orange point"]
+                .into_iter()
+                .enumerate()
+            {
+                ui.radio_value(
+                    &mut self.brush,
+                    Some(class),
+                    RichText::new(name).color(COLOURS[class]),
+                );
+            }
             ui.checkbox(&mut self.show_test, "show the test points");
             if !self.added.is_empty() && ui.button("Remove my points").clicked() {
                 self.added.clear();
-                self.reset();
+                self.experiment.remove_added_points();
+                self.refresh();
             }
         });
     }
@@ -237,13 +238,13 @@ impl Plane {
                     .network(ui, &self.experiment);
             }
             Tab::Probe => self.probe(ui),
-            Tab::Check => self.checks.show(ui, &self.experiment, self.learning.l2),
+            Tab::Check => checks::show(ui, &mut self.checks, &self.experiment, self.learning.l2),
         }
     }
 
     fn probe(&self, ui: &mut Ui) {
         ui.label(format!(
-            "At the ring, x = {:.2} and y = {:.2}. Click or drag on the plane to move it.",
+            "At the ring, x = {:.2} and y = {:.2}. Click on the plane to move it.",
             self.probe[0], self.probe[1]
         ));
         let mut layers = self

@@ -1,7 +1,7 @@
 //! What can be chosen, and the presets.
 
-use crate::choice;
-use eframe::egui::{Slider, Ui};
+use crate::widgets::{choice, slider};
+use eframe::egui::Ui;
 use mlp::Activation;
 use mlp_data::Pattern;
 
@@ -128,13 +128,9 @@ impl Setup {
             (BLOBS, "Blobs"),
         ];
         choice(ui, &mut self.pattern, &patterns);
-        ui.add(
-            Slider::new(&mut self.count, 2..=1000)
-                .logarithmic(true)
-                .text("points"),
-        );
-        ui.add(Slider::new(&mut self.noise, 0.0..=0.5).text("noise"));
-        ui.add(Slider::new(&mut self.seed, 0..=99).text("seed"));
+        ui.add(slider(&mut self.count, 2..=1000, "points").logarithmic(true));
+        ui.add(slider(&mut self.noise, 0.0..=0.5, "noise"));
+        ui.add(slider(&mut self.seed, 0..=99, "seed"));
 
         ui.separator();
         ui.heading("Network");
@@ -148,11 +144,11 @@ impl Setup {
             ],
         );
         let mut layers = self.hidden.len();
-        ui.add(Slider::new(&mut layers, 0..=4).text("hidden layers"));
+        ui.add(slider(&mut layers, 0..=4, "hidden layers"));
         self.hidden
             .resize(layers, self.hidden.last().copied().unwrap_or(4));
         for (number, width) in (1..).zip(&mut self.hidden) {
-            ui.add(Slider::new(width, 1..=16).text(format!("units in layer {number}")));
+            ui.add(slider(width, 1..=16, format!("units in layer {number}")));
         }
     }
 }
@@ -169,21 +165,12 @@ impl Learning {
                 (Method::Adam, "Adam"),
             ],
         );
+        ui.add(slider(&mut self.rate, 1e-4..=1e4, "rate").logarithmic(true));
+        ui.add(slider(&mut self.batch_size, 1..=256, "batch size").logarithmic(true));
         ui.add(
-            Slider::new(&mut self.rate, 1e-4..=1e4)
+            slider(&mut self.l2, 0.0..=1.0, "L2 penalty λ")
                 .logarithmic(true)
-                .text("rate"),
-        );
-        ui.add(
-            Slider::new(&mut self.batch_size, 1..=256)
-                .logarithmic(true)
-                .text("batch size"),
-        );
-        ui.add(
-            Slider::new(&mut self.l2, 0.0..=1.0)
-                .logarithmic(true)
-                .smallest_positive(1e-5)
-                .text("L2 penalty λ"),
+                .smallest_positive(1e-5),
         );
     }
 }
