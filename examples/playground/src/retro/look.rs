@@ -1,7 +1,7 @@
 //! The nod to Windows 3.1, and the drawing of symbols.
 
 use eframe::egui::{
-    self, Color32, CornerRadius, Frame, Rect, Response, RichText, Sense, Stroke, Ui, vec2,
+    self, Color32, CornerRadius, Frame, Pos2, Rect, Response, RichText, Sense, Stroke, Ui, vec2,
 };
 use neural95::{Palette, SymbolSet};
 
@@ -103,12 +103,10 @@ impl Screen {
         response
     }
 
-    /// The pixel under the pressed pointer.
-    pub fn pixel_at(&self, image: &Response) -> Option<usize> {
-        let cells = image
-            .rect
-            .shrink(image.rect.width() / (self.columns + 1) as f32 / 2.0);
-        let share = (image.interact_pointer_pos()? - cells.min) / cells.size();
+    /// The pixel at a position on the screen, of the image that lies there.
+    pub fn pixel_at(&self, image: Rect, position: Pos2) -> Option<usize> {
+        let cells = image.shrink(image.width() / (self.columns + 1) as f32 / 2.0);
+        let share = (position - cells.min) / cells.size();
         let inside = (0.0..1.0).contains(&share.x) && (0.0..1.0).contains(&share.y);
         inside.then(|| {
             (share.y * self.rows as f32) as usize * self.columns

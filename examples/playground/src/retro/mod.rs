@@ -1,22 +1,25 @@
 //! Neural '95: the filter and the reader of the 1995 report.
 
-mod history;
+mod chart;
+mod experiments;
+mod files;
 mod look;
+mod pen;
+mod timeline;
 mod views;
 
-use crate::{choice, playback::Playback};
-use eframe::egui::{self, Color32, Frame, Slider, Ui};
-use history::Experiment;
+use crate::layout::{self, Section, share_of_height};
+use crate::playback::Playback;
+use crate::widgets::{button, choice, slider, two_digits};
+use eframe::egui::{self, Color32, Frame, Ui};
+use experiments::Experiment;
 use neural95::{
-    Colour, Goal, ORIGINAL_MAX_HIDDEN, ORIGINAL_MAX_OUTPUTS, OutputRule, Palette, Part, Settings,
-    SizeSearch, SymbolSet, Training, nfs,
+    Colour, ORIGINAL_MAX_HIDDEN, OutputRule, Palette, Part, Settings, SizeSearch, SymbolSet,
+    Training,
 };
-use std::sync::mpsc::{Receiver, Sender, channel};
 
 /// Training pauses here, since each step's errors are kept.
 const MAX_STEPS: usize = 200_000;
-/// A larger symbol would not train and draw within a frame.
-const MAX_PIXELS: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -26,9 +29,6 @@ enum Tab {
     Search,
 }
 
-/// A dropped file's name, and its set or what is wrong with it.
-type Dropped = (String, Result<SymbolSet, String>);
-
 pub struct Retro {
     sets: Vec<(String, SymbolSet)>,
     set: usize,
@@ -36,16 +36,21 @@ pub struct Retro {
     training: Training,
     playback: Playback,
     experiment: Option<Experiment>,
+    /// What happened in it, once it has ended. Training may then run on.
+    result: Option<String>,
     search: Option<SizeSearch>,
     tab: Tab,
     drawing: Vec<f32>,
+    pen: pen::Pen,
+    /// The symbol that the drawing started from.
+    picked: usize,
     test_noise: f32,
     noise_seed: u64,
     colour: Colour,
     grades: u8,
-    /// In a browser a dropped file is read later.
-    inbox: (Sender<Dropped>, Receiver<Dropped>),
-    file_error: Option<String>,
+    inbox: files::Inbox,
+    /// One for each file of the last drop.
+    file_notes: Vec<Result<String, String>>,
 }
 
 impl Default for Retro {
@@ -65,15 +70,18 @@ impl Default for Retro {
             training: Training::new(SymbolSet::digits(), settings).expect("the defaults are valid"),
             playback: Playback::new(true, 50),
             experiment: None,
+            result: None,
             search: None,
             tab: Tab::Test,
             drawing: SymbolSet::digits().symbols()[4].pixels.clone(),
+            pen: pen::Pen::default(),
+            picked: 4,
             test_noise: 0.5,
             noise_seed: 0,
             colour: Colour::Green,
             grades: 100,
-            inbox: channel(),
-            file_error: None,
+            inbox: files::Inbox::default(),
+            file_notes: Vec::new(),
         }
     }
 }
@@ -83,42 +91,27 @@ impl Retro {
         look::apply(ui);
         self.train(ui);
         let desktop = Frame::new().fill(look::DESKTOP).inner_margin(8);
-        egui::Panel::left("retro settings")
-            .frame(desktop)
-            .exact_size(320.0)
-            .resizable(false)
-            .show_separator_line(false)
-            .show(ui, |ui| {
-                egui::ScrollArea::vertical().show(ui, |ui| {
-                    look::window(ui, "Settings", |ui| self.learning_controls(ui));
-                    look::window(ui, "The 1995 experiments", |ui| self.experiments(ui));
-                    look::window(ui, "Display", |ui| {
-                        let names = Colour::ALL.map(|colour| format!("{colour:?}"));
-                        choice(
-                            ui,
-                            &mut self.colour,
-                            &Vec::from_iter(
-                                Colour::ALL
-                                    .into_iter()
-                                    .zip(names.iter().map(String::as_str)),
-                            ),
-                        );
-                        ui.add(Slider::new(&mut self.grades, 2..=100).text("grades"));
-                    });
-                    look::window(ui, "About", |ui| {
-                        ui.label(
-                            "An independent reconstruction of Peter Somos's programs of 1995. \
-                         The symbols are our own.",
-                        );
-                        history::timeline(ui);
-                    });
+        layout::show(ui, desktop, |ui, section| match section {
+            Section::Presets => look::window(ui, "The 1995 experiments", |ui| self.experiments(ui)),
+            Section::View => look::window(ui, "NNFilter and RecogNN", |ui| self.pages(ui)),
+            Section::Settings => {
+                look::window(ui, "Settings", |ui| self.learning_controls(ui));
+                look::window(ui, "Display", |ui| self.display_controls(ui));
+                look::window(ui, "About", |ui| {
+                    ui.label("An independent reconstruction of Peter Somos's programs of 1995. The symbols are our own.");
+                    timeline::show(ui);
                 });
-            });
-        egui::CentralPanel::default().frame(desktop).show(ui, |ui| {
-            egui::ScrollArea::vertical().show(ui, |ui| {
-                look::window(ui, "NNFilter and RecogNN", |ui| self.pages(ui))
-            });
+            }
         });
+    }
+
+    fn display_controls(&mut self, ui: &mut Ui) {
+        let names = Colour::ALL.map(|colour| format!("{colour:?}"));
+        let options = Colour::ALL
+            .into_iter()
+            .zip(names.iter().map(String::as_str));
+        choice(ui, &mut self.colour, &Vec::from_iter(options));
+        ui.add(slider(&mut self.grades, 2..=100, "grades"));
     }
 
     fn palette(&self) -> Palette {
@@ -129,10 +122,19 @@ impl Retro {
         let set = &self.sets[self.set].1;
         if set != self.training.pipeline().set() {
             self.drawing.clone_from(&set.symbols()[0].pixels);
+            self.picked = 0;
         }
         self.training =
             Training::new(set.clone(), self.settings).expect("the sliders hold it in range");
+        self.result = None;
         self.search = None;
+    }
+
+    /// Starts to learn anew, within an experiment or by the visitor's own settings.
+    fn start(&mut self, experiment: Option<Experiment>) {
+        self.experiment = experiment;
+        self.playback.playing = true;
+        self.reset();
     }
 
     /// The search while its page is open, and otherwise the filter and the reader.
@@ -147,19 +149,18 @@ impl Retro {
             });
             return;
         }
-        let training = &mut self.training;
-        let goal = Goal::default();
+        // An experiment's end pauses it once.
         self.playback.run(ui, |steps| {
             (0..steps).all(|_| {
-                let had_learned = goal.is_met(training);
-                if training.steps() < MAX_STEPS {
-                    training.step();
+                if self.training.steps() == MAX_STEPS {
+                    return false;
                 }
-                let ends = |it: &Experiment| {
-                    training.steps() == goal.step_limit
-                        || it.stops_when_learned && !had_learned && goal.is_met(training)
+                self.training.step();
+                let (Some(experiment), None) = (&self.experiment, &self.result) else {
+                    return true;
                 };
-                training.steps() < MAX_STEPS && !self.experiment.as_ref().is_some_and(ends)
+                self.result = experiment.result(&mut self.training);
+                self.result.is_none()
             })
         });
     }
@@ -172,15 +173,17 @@ impl Retro {
             &Vec::from_iter(self.sets.iter().map(|(name, _)| name.as_str()).enumerate()),
         );
         ui.label("Or drop a .NFS file on the window.");
-        ui.add(
-            Slider::new(&mut self.settings.hidden, 1..=ORIGINAL_MAX_HIDDEN).text("hidden units"),
-        );
-        ui.add(
-            Slider::new(&mut self.settings.learning.rate, 0.01..=5.0)
-                .logarithmic(true)
-                .text("rate μ"),
-        );
-        ui.add(Slider::new(&mut self.settings.noise, 0.0..=1.0).text("training noise"));
+        ui.add(slider(
+            &mut self.settings.hidden,
+            1..=ORIGINAL_MAX_HIDDEN,
+            "hidden units",
+        ));
+        ui.add(slider(&mut self.settings.learning.rate, 0.01..=5.0, "rate μ").logarithmic(true));
+        ui.add(slider(
+            &mut self.settings.noise,
+            0.0..=1.0,
+            "training noise",
+        ));
         choice(
             ui,
             &mut self.settings.learning.rule,
@@ -190,71 +193,59 @@ impl Retro {
             ],
         );
         if (self.set, self.settings) != before {
-            self.experiment = None;
-            self.file_error = None;
-            self.playback.playing = true;
-            self.reset();
+            self.file_notes.clear();
+            self.start(None);
         }
     }
 
     fn experiments(&mut self, ui: &mut Ui) {
         ui.horizontal_wrapped(|ui| {
-            for experiment in history::experiments() {
-                if ui
-                    .add(egui::Button::new(experiment.name).wrap_mode(egui::TextWrapMode::Extend))
-                    .on_hover_text(experiment.finding)
-                    .clicked()
-                {
+            for experiment in experiments::all() {
+                let is_running = self
+                    .experiment
+                    .as_ref()
+                    .is_some_and(|it| it.name == experiment.name);
+                let response = ui.add(button(experiment.name).selected(is_running));
+                if response.on_hover_text(experiment.finding).clicked() {
                     self.set = 0;
                     self.settings = experiment.settings;
-                    self.playback.playing = true;
-                    self.file_error = None;
-                    (self.tab, self.test_noise) = experiment
-                        .gallery_noise
-                        .map_or((Tab::Learning, self.test_noise), |noise| {
-                            (Tab::Gallery, noise)
-                        });
-                    self.experiment = Some(experiment);
-                    self.reset();
+                    self.tab = Tab::Learning;
+                    if let Some(noise) = experiment.gallery_noise {
+                        self.tab = Tab::Gallery;
+                        self.test_noise = noise;
+                    }
+                    self.file_notes.clear();
+                    self.start(Some(experiment));
                 }
             }
         });
     }
 
     fn pages(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
-            if self.playback.controls(ui) {
-                self.reset();
-            }
-            let [filter, reader] = [Part::Filter, Part::Reader].map(|part| {
-                let latest = self.training.errors(part).iter().rev().take(100);
-                latest.clone().fold(0.0, |sum, error| sum + error) / latest.len().max(1) as f32
-            });
-            ui.separator();
-            ui.monospace(format!(
-                "step {}   errors: filter {filter:.3}, reader {reader:.3}",
-                self.training.steps()
-            ));
+        let [filter, reader] = [Part::Filter, Part::Reader].map(|part| {
+            let latest = self.training.errors(part).iter().rev().take(100);
+            two_digits(f64::from(latest.clone().sum::<f32>()) / latest.len().max(1) as f64)
         });
-        if let Some(error) = &self.file_error {
-            ui.colored_label(Color32::DARK_RED, error);
+        let status = format!(
+            "step {}\nerrors: filter {filter}, reader {reader}",
+            self.training.steps()
+        );
+        if self.playback.controls(ui, &status) {
+            self.reset();
+        }
+        for note in &self.file_notes {
+            match note {
+                Ok(note) => ui.label(note),
+                Err(problem) => ui.colored_label(Color32::DARK_RED, problem),
+            };
         }
         if let Some(experiment) = &self.experiment {
-            let goal = Goal::default();
-            let steps = self.training.steps();
             ui.label(experiment.finding);
-            if !self.playback.playing
-                && experiment.stops_when_learned
-                && goal.is_met(&self.training)
-            {
-                ui.strong(format!(
-                    "Here: learned after {steps} steps. That is the filter; for the reader, press Play."
-                ));
-            } else if !self.playback.playing
-                && experiment.stops_when_learned
-                && steps >= goal.step_limit
-            {
-                ui.strong(format!("Here: not learned after {steps} steps."));
+        }
+        if let Some(result) = &self.result {
+            ui.strong(format!("Here: {result}."));
+            if !self.playback.playing {
+                ui.label("The reader takes longer than the filter. Play trains both on.");
             }
         }
         if self.training.steps() == MAX_STEPS {
@@ -274,64 +265,41 @@ impl Retro {
         ui.add_space(6.0);
         match self.tab {
             Tab::Test => self.test(ui),
-            Tab::Learning => views::curves(ui, &self.training, 480.0),
+            Tab::Learning => chart::show(ui, &self.training, share_of_height(ui, 0.55)),
             Tab::Gallery => self.gallery(ui),
             Tab::Search => self.size_search(ui),
         }
     }
 
-    /// Returns whether one has arrived.
+    /// Each file becomes a set to choose from, and the last is learned. Returns whether any has
+    /// arrived.
     pub fn take_dropped_files(&mut self, context: &egui::Context) -> bool {
-        for file in context.input(|input| input.raw.dropped_files.clone()) {
-            let inbox = self.inbox.0.clone();
-            let name = file
-                .path()
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned();
-            #[cfg(not(target_arch = "wasm32"))]
-            let _ = inbox.send((
-                name,
-                nfs::read(file.path(), None).map_err(|error| error.to_string()),
-            ));
-            #[cfg(target_arch = "wasm32")]
-            {
-                let context = context.clone();
-                wasm_bindgen_futures::spawn_local(async move {
-                    let decode = |bytes: Vec<u8>| {
-                        nfs::decode(&bytes, nfs::Geometry::from_name(&name))
-                            .map_err(|error| error.to_string())
-                    };
-                    let set = file.bytes_async().await.and_then(decode);
-                    let _ = inbox.send((name, set));
-                    context.request_repaint();
-                });
-            }
+        if self.inbox.accept(context) {
+            self.file_notes.clear();
         }
-        let Some((name, set)) = self.inbox.1.try_iter().last() else {
-            return false;
-        };
-        let fits = |set: &SymbolSet| {
-            set.width() * set.height() <= MAX_PIXELS && set.symbols().len() <= ORIGINAL_MAX_OUTPUTS
-        };
-        match set {
-            Ok(set) if fits(&set) => {
-                self.sets.truncate(3);
-                self.sets.push((format!("{name:.24}"), set));
-                self.set = 3;
-                self.experiment = None;
-                self.file_error = None;
-                self.playback.playing = true;
-                self.reset();
-            }
-            Ok(_) => {
-                self.file_error = Some(format!(
-                    "{name}: the playground takes at most {ORIGINAL_MAX_OUTPUTS} symbols of {MAX_PIXELS} pixels"
-                ))
-            }
-            Err(error) => self.file_error = Some(format!("{name}: {error}")),
+        let arrivals = self.inbox.arrivals();
+        let has_arrivals = !arrivals.is_empty();
+        for (name, set) in arrivals {
+            let note = match set {
+                Ok(set) => {
+                    let count = set.symbols().len();
+                    self.add_set(format!("{name:.24}"), set);
+                    Ok(format!(
+                        "{name}: {count} symbol(s), now among the sets under Settings."
+                    ))
+                }
+                Err(problem) => Err(format!("{name}: {problem}")),
+            };
+            self.file_notes.push(note);
         }
-        true
+        has_arrivals
+    }
+
+    fn add_set(&mut self, name: String, set: SymbolSet) {
+        let entry = (name, set);
+        self.sets.retain(|other| *other != entry);
+        self.set = self.sets.len();
+        self.sets.push(entry);
+        self.start(None);
     }
 }

@@ -1,13 +1,15 @@
 //! The four pages: test, learning, gallery and size search.
 
 use super::look::{NAVY, Screen};
-use super::{Retro, Tab};
-use eframe::egui::{self, Color32, ProgressBar, Sense, Slider, Ui};
-use egui_plot::{GridMark, Legend, Line};
-use neural95::{Goal, Noise, ORIGINAL_MAX_HIDDEN, Part, Reading, SizeSearch, Training};
+use super::pen::Tool;
+use super::{Retro, Tab, chart};
+use crate::layout::{row_from, share_of_height};
+use crate::widgets::{choice, slider};
+use eframe::egui::{self, Color32, ProgressBar, Response, Sense, Ui};
+use neural95::{Goal, Noise, ORIGINAL_MAX_HIDDEN, Reading, SizeSearch, SymbolSet};
 
-/// The points of an error curve. Each is the mean of its steps.
-const CURVE_POINTS: usize = 300;
+/// From this width on, the three images of a test stand in one row.
+const THREE_ABREAST: f32 = 560.0;
 
 impl Retro {
     fn screen(&self) -> Screen {
@@ -27,90 +29,77 @@ impl Retro {
     }
 
     fn noise_controls(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
-            ui.add(Slider::new(&mut self.test_noise, 0.0..=1.0).text("test noise"));
-            self.noise_seed += u64::from(ui.button("New noise").clicked());
+        row_from(400.0, ui, |ui| {
+            ui.add(slider(&mut self.test_noise, 0.0..=1.0, "test noise"));
+            ui.horizontal(|ui| self.noise_seed += u64::from(ui.button("New noise").clicked()));
         });
+    }
+
+    /// Puts a symbol on the canvas, under the noise that it has in the gallery.
+    fn pick(&mut self, set: &SymbolSet, index: usize) {
+        self.drawing.clone_from(&set.symbols()[index].pixels);
+        self.picked = index;
     }
 
     pub(super) fn test(&mut self, ui: &mut Ui) {
         let screen = self.screen();
         let set = self.training.pipeline().set().clone();
         ui.horizontal_wrapped(|ui| {
-            for symbol in set.symbols() {
+            for (index, symbol) in set.symbols().iter().enumerate() {
+                let name = format!("pick {}", symbol.name);
                 if screen
-                    .image(
-                        ui,
-                        &format!("pick {}", symbol.name),
-                        48.0,
-                        &symbol.pixels,
-                        Sense::click(),
-                    )
+                    .image(ui, &name, 48.0, &symbol.pixels, Sense::click())
                     .clicked()
                 {
-                    self.drawing.clone_from(&symbol.pixels);
+                    self.pick(&set, index);
                 }
             }
+        });
+        ui.label("Pick a symbol above, or draw on the first image. The right button or Shift erases too.");
+        self.noise_controls(ui);
+        ui.horizontal(|ui| {
             if ui.button("Clear").clicked() {
                 self.drawing.fill(0.0);
             }
+            choice(
+                ui,
+                &mut self.pen.tool,
+                &[(Tool::Draw, "Draw"), (Tool::Erase, "Erase")],
+            );
         });
-        ui.label(
-            "Pick a symbol above, or drag on the first image to draw. The right button or Shift erases.",
-        );
-        self.noise_controls(ui);
 
-        let (noisy, reading) = self.read(&self.drawing.clone(), 0);
-        let side = (ui.available_width() / 3.0 - 16.0).min(290.0);
-        ui.horizontal_top(|ui| {
-            for (title, pixels) in [
-                ("Your symbol", &self.drawing.clone()),
-                ("With noise", &noisy),
-                ("The filter's image", &reading.cleaned),
-            ] {
-                ui.vertical(|ui| {
-                    ui.strong(title);
-                    let is_canvas = title == "Your symbol";
-                    let image = screen.image(
-                        ui,
-                        if is_canvas { "canvas" } else { "image" },
-                        side,
-                        pixels,
-                        if is_canvas {
-                            Sense::click_and_drag()
-                        } else {
-                            Sense::hover()
-                        },
-                    );
-                    if let Some(pixel) = screen.pixel_at(&image).filter(|_| is_canvas) {
-                        let right = egui::PointerButton::Secondary;
-                        let erases = ui.input(|it| {
-                            it.modifiers.shift
-                                || it.pointer.button_down(right)
-                                || it.pointer.button_released(right)
-                        });
-                        self.drawing[pixel] = f32::from(!erases);
-                        ui.ctx().request_repaint();
-                    }
-                });
-            }
-        });
-        ui.heading(format!("The reader says: {}", reading.name));
-        egui::Grid::new("scores").show(ui, |ui| {
-            for (index, (symbol, &score)) in set.symbols().iter().zip(&reading.scores).enumerate() {
-                ui.monospace(format!("{:>8}: {score:.2}", symbol.name));
-                ui.add(
-                    ProgressBar::new(score)
-                        .desired_width(90.0)
-                        .desired_height(12.0)
-                        .corner_radius(0)
-                        .fill(NAVY),
-                );
-                if index % 4 == 3 {
-                    ui.end_row();
+        let (noisy, reading) = self.read(&self.drawing.clone(), self.picked);
+        let width = ui.available_width();
+        let largest = share_of_height(ui, 0.34);
+        let [canvas_side, side] = if width >= THREE_ABREAST {
+            [width / 3.0 - 16.0; 2]
+        } else {
+            [width, width / 2.0 - 8.0]
+        }
+        .map(|side| side.min(largest));
+        row_from(THREE_ABREAST, ui, |ui| {
+            let canvas = titled(ui, "Your symbol", |ui| {
+                screen.image(
+                    ui,
+                    "canvas",
+                    canvas_side,
+                    &self.drawing,
+                    Sense::click_and_drag(),
+                )
+            });
+            self.pen.paint(ui, &screen, canvas.rect, &mut self.drawing);
+            ui.horizontal_top(|ui| {
+                for (title, pixels) in [
+                    ("With noise", &noisy),
+                    ("The filter's image", &reading.cleaned),
+                ] {
+                    titled(ui, title, |ui| {
+                        screen.image(ui, "image", side, pixels, Sense::hover())
+                    });
                 }
-            }
+            });
         });
+        scores(ui, &set, &reading);
     }
 
     pub(super) fn gallery(&mut self, ui: &mut Ui) {
@@ -143,7 +132,7 @@ impl Retro {
                                     )
                                     .clicked()
                                 {
-                                    self.drawing = symbol.pixels.clone();
+                                    self.pick(&set, index);
                                     self.tab = Tab::Test;
                                 }
                             }
@@ -194,7 +183,7 @@ impl Retro {
                     training.pipeline().filter().sizes()[1],
                     training.steps()
                 ));
-                curves(ui, training, 300.0);
+                chart::show(ui, training, share_of_height(ui, 0.35));
             }
             (None, Some(hidden)) => {
                 _ = ui.strong(format!("The smallest size that succeeded is {hidden}."))
@@ -204,45 +193,29 @@ impl Retro {
     }
 }
 
-/// Both error curves, on a logarithmic scale from 1 down to 0.01.
-pub fn curves(ui: &mut Ui, training: &Training, height: f32) {
-    let marks = |_| {
-        [1.0, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01]
-            .map(|error: f64| GridMark {
-                value: error.log10(),
-                step_size: 1.0,
-            })
-            .into()
-    };
-    let plot = crate::still_plot("errors")
-        .height(height)
-        .legend(Legend::default())
-        .x_axis_label("step")
-        .y_axis_label("mean squared error");
-    let plot = plot
-        .y_grid_spacer(marks)
-        .y_axis_formatter(|mark, _| format!("{:.2}", 10_f64.powf(mark.value)))
-        .show_x(false)
-        .show_y(false);
-    plot.include_y(0.0)
-        .include_y(-2.0)
-        .include_x(0.0)
-        .include_x(1000.0)
-        .show(ui, |plot| {
-            for (part, name, colour) in [
-                (Part::Filter, "filter", NAVY),
-                (Part::Reader, "reader", Color32::DARK_RED),
-            ] {
-                let width = training.steps().div_ceil(CURVE_POINTS).max(1);
-                let means = training
-                    .errors(part)
-                    .chunks_exact(width)
-                    .map(|errors| f64::from(errors.iter().sum::<f32>()) / width as f64);
-                let points: Vec<_> = (1..)
-                    .zip(means)
-                    .map(|(index, mean)| [(index * width) as f64, mean.max(0.01).log10()])
-                    .collect();
-                plot.line(Line::new(name, points).color(colour).width(1.5));
+fn titled(ui: &mut Ui, title: &str, image: impl FnOnce(&mut Ui) -> Response) -> Response {
+    let both = ui.vertical(|ui| {
+        ui.strong(title);
+        image(ui)
+    });
+    both.inner
+}
+
+fn scores(ui: &mut Ui, set: &SymbolSet, reading: &Reading) {
+    ui.heading(format!("The reader says: {}", reading.name));
+    let columns = ((ui.available_width() / 215.0) as usize).max(1);
+    egui::Grid::new("scores")
+        .min_row_height(14.0)
+        .show(ui, |ui| {
+            for (index, (symbol, &score)) in set.symbols().iter().zip(&reading.scores).enumerate() {
+                ui.monospace(format!("{:>8}: {score:.2}", symbol.name));
+                let bar = ProgressBar::new(score)
+                    .desired_width(90.0)
+                    .desired_height(12.0);
+                ui.add(bar.corner_radius(0).fill(NAVY));
+                if (index + 1) % columns == 0 {
+                    ui.end_row();
+                }
             }
         });
 }
