@@ -16,24 +16,34 @@ fn main() -> eframe::Result {
     )
 }
 
+/// `index.html` has a notice for each thing that can go wrong, and shows the one that `data-notice`
+/// names.
 #[cfg(target_arch = "wasm32")]
 fn main() {
+    use eframe::egui::Event;
     use eframe::wasm_bindgen::JsCast;
     wasm_bindgen_futures::spawn_local(async {
         let page = web_sys::window()
             .and_then(|window| window.document())
             .expect("this runs in a page");
-        let [canvas, notice] =
-            ["canvas", "notice"].map(|id| page.get_element_by_id(id).expect("index.html has it"));
+        let canvas = page.get_element_by_id("canvas").expect("index.html has it");
+        let options = eframe::WebOptions {
+            // The browser must see fingers come and move, or it could not zoom by a pinch.
+            should_prevent_default: Box::new(|event| {
+                !matches!(
+                    event,
+                    Event::PointerButton { pressed: true, .. } | Event::PointerMoved(_)
+                )
+            }),
+            ..Default::default()
+        };
         let app: eframe::AppCreator<'static> = Box::new(|_| Ok(Box::<Playground>::default()));
-        match eframe::WebRunner::new()
-            .start(canvas.unchecked_into(), Default::default(), app)
-            .await
-        {
-            Ok(()) => notice.remove(),
-            Err(error) => notice.set_text_content(Some(&format!(
-                "The playground needs WebGL, and could not start: {error:?}"
-            ))),
-        }
+        let started = eframe::WebRunner::new()
+            .start(canvas.clone().unchecked_into(), options, app)
+            .await;
+        let notice = if started.is_ok() { "none" } else { "webgl" };
+        canvas
+            .set_attribute("data-notice", notice)
+            .expect("the name is valid");
     });
 }
