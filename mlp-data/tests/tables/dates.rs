@@ -143,9 +143,9 @@ fn the_order_is_told_from_the_column_and_remembered() {
     let encoder = fitted(&column_of(&["13/02/2024", "14/02/2024"]));
     assert_eq!(
         asked(&encoder, "x\n01/03/2024\n2024-03-01").unwrap(),
-        [16.0, 16.0]
+        [16.5, 16.5]
     );
-    assert_eq!(field(&encoder, "01/03/2024").unwrap(), [16.0]);
+    assert_eq!(field(&encoder, "01/03/2024").unwrap(), [16.5]);
     assert_refused(asked(&encoder, "x\n03/13/2024"), "in another order");
     let american = read(given(DateOrder::MonthFirst), "x\n03/01/2024").unwrap();
     assert_eq!(encoder.encode(&american).unwrap()[(0, 0)], 16.0);
@@ -230,6 +230,6 @@ fn digits_are_a_date_on_request() {
         .unwrap();
     assert_eq!(
         asked(&encoder, "x\n20240301\n2024-01-31").unwrap(),
-        [29.0, -1.0]
+        [29.5, -0.5]
     );
 }

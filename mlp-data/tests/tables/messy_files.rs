@@ -309,7 +309,10 @@ fn what_only_looks_like_a_feature_is_left_out_or_refused() {
     let codes = generated("code,x", 20, |row| {
         format!("{},{}", 100_000_001 + row % 2, row % 3)
     });
-    assert_eq!(encoded(&codes).unwrap().1.column(0).sum(), -10.0);
+    assert_eq!(
+        encoded(&codes).unwrap().1.column(0).to_vec(),
+        [-0.5, 0.5].repeat(10)
+    );
     assert_eq!(
         table(&codes).suggest_task("code").unwrap(),
         Task::Classification

@@ -182,8 +182,8 @@ fn a_marker_can_be_named_as_missing() {
         [Some(1.0), None, None, None, Some(2.0)]
     );
     let encoder = mlp_data::Encoder::builder().fit(&table).unwrap();
-    assert_eq!(asked(&encoder, "x\n-9999").unwrap(), [2.0, 1.0]);
-    assert_eq!(field(&encoder, "-9999").unwrap(), [2.0, 1.0]);
+    assert_eq!(asked(&encoder, "x\n-9999").unwrap(), [1.5, 1.0]);
+    assert_eq!(field(&encoder, "-9999").unwrap(), [1.5, 1.0]);
 }
 
 #[test]
