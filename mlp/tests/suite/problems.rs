@@ -85,11 +85,24 @@ fn levenberg_marquardt_sees_the_loss_and_the_gradient_that_the_others_do() {
         .unwrap();
     problem.add_l2(0.01).unwrap();
 
+    assert_both_ways_agree(&mut problem, &mut network);
+
+    // Alone in a problem, each channel decides which entry of the gradient is the steepest.
+    for quantity in [V.d(1), U.d(0).d(2), V.laplacian(0..3)] {
+        let mut problem = Problem::new(&network);
+        problem
+            .add(Term::new(&x, [quantity], |point, [q]| q - point[0]))
+            .unwrap();
+        assert_both_ways_agree(&mut problem, &mut network);
+    }
+}
+
+fn assert_both_ways_agree(problem: &mut Problem<'_, f64>, network: &mut Network<f64>) {
     let mut reported = Vec::new();
     let solver = Solver::levenberg_marquardt().max_steps(1);
     let observer = |iteration: &mlp::optim::Iteration, _: &Network<f64>| reported.push(*iteration);
-    problem.solve_with(&mut network, &solver, observer).unwrap();
-    let loss = problem.loss_and_gradient(&network).unwrap();
+    problem.solve_with(network, &solver, observer).unwrap();
+    let loss = problem.loss_and_gradient(network).unwrap();
     let gradient = problem.gradient().iter().chain(problem.unknowns_gradient());
     let steepest = gradient.fold(0.0, |largest, slope| slope.abs().max(largest));
     approx::assert_relative_eq!(reported[0].value, loss, max_relative = 1e-12);
