@@ -16,7 +16,7 @@ pub const MAX_FEATURES: usize = 20_000;
 /// let table = Table::<f32>::parse(&b"size,colour,price\n1,red,5\n,blue,7\n3,red,9"[..])?;
 /// let encoder = Encoder::builder().drop("price").fit(&table)?;
 /// assert_eq!(encoder.feature_names(), ["size", "size is missing", "colour=blue", "colour=red"]);
-/// assert_eq!(encoder.encode(&table)?.row(1), array![3.0, 1.0, 1.0, 0.0]);
+/// assert_eq!(encoder.encode(&table)?.row(1), array![2.0, 1.0, 1.0, 0.0]);
 /// let row = encoder.encode_row::<f32>([("colour", "green"), ("size", "2")])?;
 /// assert_eq!(row, array![[2.0, 0.0, 0.0, 0.0]]);
 /// # Ok::<(), mlp_data::Error>(())

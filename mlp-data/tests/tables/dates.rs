@@ -148,7 +148,7 @@ fn the_order_is_told_from_the_column_and_remembered() {
     assert_eq!(field(&encoder, "01/03/2024").unwrap(), [16.5]);
     assert_refused(asked(&encoder, "x\n03/13/2024"), "in another order");
     let american = read(given(DateOrder::MonthFirst), "x\n03/01/2024").unwrap();
-    assert_eq!(encoder.encode(&american).unwrap()[(0, 0)], 16.0);
+    assert_eq!(encoder.encode(&american).unwrap()[(0, 0)], 16.5);
 
     let encoder = fitted(&column_of(&["2024-02-13", "2024-02-14"]));
     assert_refused(
