@@ -89,6 +89,7 @@ fn levenberg_marquardt_sees_the_loss_and_the_gradient_that_the_others_do() {
 
     // Alone in a problem, each channel decides which entry of the gradient is the steepest.
     for quantity in [V.d(1), U.d(0).d(2), V.laplacian(0..3)] {
+        let mut network = self::network::<f64>(3, &[4, 4], 2);
         let mut problem = Problem::new(&network);
         problem
             .add(Term::new(&x, [quantity], |point, [q]| q - point[0]))
