@@ -3,8 +3,11 @@
 //!
 //! Only raw words are taken from `rand`: its distributions may change from one release to the next.
 
+#[cfg(not(all(target_arch = "x86_64", not(target_feature = "sse2"))))]
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
+#[cfg(all(target_arch = "x86_64", not(target_feature = "sse2")))]
+use rand_chacha::ChaCha8Rng;
 
 #[derive(Clone, Copy)]
 pub enum Use {
