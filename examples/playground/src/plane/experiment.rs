@@ -113,21 +113,14 @@ impl Experiment {
         let before = self.network.parameters().to_vec();
         let samples = Samples::new(&self.train.inputs, &self.train.targets);
         let stepped = self.trainer.run(samples).steps(1).fit(&mut self.network);
-        if stepped.is_ok() && !self.has_run_away() {
+        let loss = stepped.and_then(|_| self.loss(&self.train));
+        if loss.is_ok_and(|loss| loss <= self.ceiling) {
             self.steps += 1;
         } else {
             self.network.parameters_mut().copy_from_slice(&before);
             self.diverged_at = Some(self.steps + 1);
         }
         self.diverged_at.is_none()
-    }
-
-    /// A few rows are asked first, since all of them would take longer than the step.
-    fn has_run_away(&self) -> bool {
-        let is_high = |loss: mlp::Result<f64>| !loss.is_ok_and(|loss| loss <= self.ceiling);
-        let few = Vec::from_iter(0..self.train.len().min(16));
-        let samples = Samples::new(&self.train.inputs, &self.train.targets);
-        is_high(self.network.loss(LOSS, samples.rows(&few))) && is_high(self.loss(&self.train))
     }
 
     /// Brings the scores and the curve up to date.

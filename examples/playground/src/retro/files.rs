@@ -29,7 +29,8 @@ impl Inbox {
     /// Starts to read this frame's files. Returns whether there are any.
     pub fn accept(&self, context: &Context) -> bool {
         let files = context.input(|input| input.raw.dropped_files.clone());
-        for file in files.iter().cloned() {
+        let has_files = !files.is_empty();
+        for file in files {
             let sender = self.sender.clone();
             let name = file
                 .path()
@@ -59,7 +60,7 @@ impl Inbox {
                 });
             }
         }
-        !files.is_empty()
+        has_files
     }
 
     /// Those that have been read since the last call.
