@@ -28,9 +28,9 @@ use_conda_rust() {
     export PATH=$prefix/bin:$PATH
 }
 
-# A version for which conda-forge has all of these.
+# A version for which conda-forge has all of these. Each is pinned, or an older one that does not fit may be taken.
 use_cross_rust() {
-    use_conda_rust 1.96 rust-src rust-std-wasm32-unknown-unknown rust-std-aarch64-unknown-linux-gnu
+    use_conda_rust 1.94 rust-{src,std-wasm32-unknown-unknown,std-aarch64-unknown-linux-gnu}=1.94
 }
 
 # Makes cargo able to build for a target.
