@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::float::Float;
 use crate::loss::{Loss, LossFunction};
 use crate::network::Network;
-use crate::problem::on_points::{OnPoints, State};
+use crate::problem::on_points::OnPoints;
 use crate::problem::readings::Readings;
 use crate::problem::term::Term;
 use crate::quantity::Quantity;
@@ -90,17 +90,9 @@ impl<'a, F: Float> OnSamples<'a, F> {
         })
     }
 
-    /// Returns the mean loss, and adds to the gradient unless that is empty.
-    pub fn loss(&mut self, state: &mut State<'_, F>, gradient: &mut [F]) -> Result<f64> {
-        // A step is judged by comparing this with the residuals' squares, so both round alike.
-        if let Some(residuals) = self.as_residuals.as_ref().filter(|_| gradient.is_empty()) {
-            return Ok(residuals.loss(state, gradient));
-        }
-        let network = state.network;
+    /// Returns the mean loss, and adds to the gradient.
+    pub fn loss(&mut self, network: &Network<F>, gradient: &mut [F]) -> Result<f64> {
         let batch = self.data.batch(network.architecture())?;
-        if gradient.is_empty() {
-            return network.mean_loss(&batch, state.workspace);
-        }
         let backprop = self.backprop.get_or_insert_with(|| Backprop::new(network));
         let sum = backprop.compute(network, &batch)?;
         scan::add_scaled(gradient, F::one(), backprop.gradient());

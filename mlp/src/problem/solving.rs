@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::float::Float;
 use crate::network::Network;
 use crate::problem::on_points::Trial;
-use crate::problem::sum::{Gradient, Problem};
+use crate::problem::sum::Problem;
 use alloc::vec::Vec;
 use mlp_optim::Error::{NonFiniteGradient, NonFiniteValue};
 use mlp_optim::{Control, Iteration, Next, NormalEquations, Objective, Outcome, Solver};
@@ -92,9 +92,7 @@ impl<F: Float> Objective for Solving<'_, '_, F> {
         point: &[f64],
         gradient: &mut [f64],
     ) -> mlp_optim::Result<f64> {
-        let loss = self.at(point, |problem, network| {
-            problem.evaluate(network, Gradient::Wanted)
-        })?;
+        let loss = self.at(point, Problem::evaluate)?;
         self.copy_gradient(gradient);
         Ok(loss)
     }
@@ -115,12 +113,6 @@ impl<F: Float> Objective for Solving<'_, '_, F> {
         })?;
         self.copy_gradient(gradient);
         Ok(Some(loss))
-    }
-
-    fn value(&mut self, point: &[f64]) -> mlp_optim::Result<f64> {
-        self.at(point, |problem, network| {
-            problem.evaluate(network, Gradient::Unused)
-        })
     }
 
     fn residuals(

@@ -44,13 +44,6 @@ pub struct Problem<'a, F: Float> {
     workspace: Workspace<F>,
 }
 
-/// Whether an evaluation computes the gradient too.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Gradient {
-    Wanted,
-    Unused,
-}
-
 impl<'a, F: Float> Problem<'a, F> {
     /// An empty problem for any network of this one's shape.
     pub fn new(network: &Network<F>) -> Self {
@@ -149,7 +142,7 @@ impl<'a, F: Float> Problem<'a, F> {
     /// The problem is empty, the network has another shape, or something is not finite.
     pub fn loss_and_gradient(&mut self, network: &Network<F>) -> Result<f64> {
         self.check_use_with(network)?;
-        let loss = self.evaluate(network, Gradient::Wanted)?;
+        let loss = self.evaluate(network)?;
         if loss.is_finite() && scan::first_non_finite(&self.padded).is_none() {
             Ok(loss)
         } else {
@@ -194,24 +187,19 @@ impl<'a, F: Float> Problem<'a, F> {
         Ok(picked)
     }
 
-    /// The loss, which need not be finite.
-    pub(super) fn evaluate(&mut self, network: &Network<F>, wanted: Gradient) -> Result<f64> {
+    /// Returns the loss, which need not be finite, and computes its gradient.
+    pub(super) fn evaluate(&mut self, network: &Network<F>) -> Result<f64> {
         let mut state = State::new(network, &self.unknowns, &mut self.workspace);
-        let gradient = match wanted {
-            Gradient::Wanted => &mut self.padded[..],
-            Gradient::Unused => &mut [],
-        };
+        let gradient = &mut self.padded[..];
         gradient.fill(F::zero());
         let mut loss = network.l2_penalty(self.l2);
         for term in &self.terms {
             loss += term.loss(&mut state, gradient);
         }
         for samples in &mut self.samples {
-            loss += samples.loss(&mut state, gradient)?;
+            loss += samples.loss(network, gradient)?;
         }
-        if wanted == Gradient::Wanted {
-            self.add_l2_gradient(network);
-        }
+        self.add_l2_gradient(network);
         Ok(loss)
     }
 
