@@ -13,7 +13,7 @@ use crate::network::Network;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::Range;
-use mlp_simd::{Aligned, Allowed, scan};
+use mlp_simd::{Aligned, Allowed};
 use ndarray::ArrayView2;
 
 /// The gradient of a network, and the memory to compute it. It does not borrow the network, and
@@ -241,10 +241,7 @@ impl<F: Float> Backprop<F> {
     }
 
     pub(crate) fn add_l2_gradient(&mut self, network: &Network<F>, lambda: f64) {
-        for weights in &self.decayed {
-            let gradient = &mut self.padded[weights.clone()];
-            scan::add_scaled(gradient, F::of(lambda), &network.padded[weights.clone()]);
-        }
+        network.add_l2_gradient_of(self.decayed.iter().cloned(), lambda, &mut self.padded);
     }
 
     /// The gradient, in the order of [`Network::parameters`].

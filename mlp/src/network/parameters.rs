@@ -253,6 +253,23 @@ impl<F: Float> Network<F> {
         lambda / 2.0 * norms.map(|norm| norm * norm).sum::<f64>()
     }
 
+    /// Adds the gradient of that penalty on these weights.
+    #[inline]
+    pub(crate) fn add_l2_gradient_of(
+        &self,
+        weights: impl Iterator<Item = Range<usize>>,
+        lambda: f64,
+        gradient: &mut [F],
+    ) {
+        for range in weights {
+            scan::add_scaled(
+                &mut gradient[range.clone()],
+                F::of(lambda),
+                &self.padded[range],
+            );
+        }
+    }
+
     /// Text of your own, which is saved and loaded with the network.
     pub fn entries(&self) -> &BTreeMap<String, String> {
         &self.entries

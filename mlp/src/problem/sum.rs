@@ -224,10 +224,8 @@ impl<'a, F: Float> Problem<'a, F> {
     }
 
     fn add_l2_gradient(&mut self, network: &Network<F>) {
-        for weights in network.architecture().weight_ranges() {
-            let values = &network.parameters()[weights.clone()];
-            scan::add_scaled(&mut self.padded[weights], F::of(self.l2), values);
-        }
+        let weights = network.architecture().weight_ranges();
+        network.add_l2_gradient_of(weights, self.l2, &mut self.padded);
     }
 
     /// The same loss as a sum of squares.
