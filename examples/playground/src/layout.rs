@@ -21,9 +21,10 @@ pub enum Section {
 
 /// Calls `section` for each, in a place where it can be scrolled to.
 pub fn show(ui: &mut Ui, frame: Frame, mut section: impl FnMut(&mut Ui, Section)) {
+    // The settings' panel is narrower than `LEAST_WIDTH` by design, so the screen decides.
+    let is_too_narrow = ui.available_width() - frame.total_margin().sum().x < LEAST_WIDTH;
     let mut scrolling = |ui: &mut Ui, sections: &[Section]| {
         let width = ui.available_width();
-        let is_too_narrow = sections.len() == 3 && width < LEAST_WIDTH;
         let area = ScrollArea::new([is_too_narrow, true])
             .auto_shrink(false)
             .scroll_source(ScrollSource::ALL);
